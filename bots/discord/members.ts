@@ -1,0 +1,53 @@
+import { type Client, DiscordAPIError, RESTJSONErrorCodes, Routes } from 'discord.js';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import { idOf } from '../bot.ts';
+
+const ROLES_TTL_MS = 10_000;
+const Member = z.object({ roles: z.array(z.string()) });
+
+/** Who is in which server and role. discord.js's own cache never hears of a lost role without a privileged intent. */
+export class Members {
+  readonly #client: Client;
+  /** By `server/user`. False for someone who is not in the server. */
+  readonly #roles: LRUCache<string, string[] | false>;
+
+  constructor(client: Client) {
+    this.#client = client;
+    this.#roles = new LRUCache({
+      max: 10_000,
+      ttl: ROLES_TTL_MS,
+      ignoreFetchAbort: true,
+      fetchMethod: (key) => this.#fetch(key),
+    });
+  }
+
+  /** Messages and clicks come with their sender's roles, which saves a look-up. */
+  observe(payload: unknown): void {
+    const seen = Sighting.safeParse(payload).data;
+    const user = seen?.author ?? seen?.member.user;
+    if (seen && user) this.#roles.set(`${seen.guild_id}/${user.id}`, seen.member.roles);
+  }
+
+  async belongs(user: string, group: string): Promise<boolean> {
+    const id = idOf(group);
+    const isRole = group.startsWith('discord:role:');
+    const server = this.#client.guilds.cache.find((guild) => (isRole ? guild.roles.cache.has(id) : guild.id === id));
+    const roles = server && (await this.#roles.fetch(`${server.id}/${idOf(user)}`));
+    // The @everyone role has the server's id, and is not listed on members.
+    return roles ? id === server.id || roles.includes(id) : false;
+  }
+
+  async #fetch(key: string): Promise<string[] | false> {
+    const [server = '', user = ''] = key.split('/');
+    try {
+      return Member.parse(await this.#client.rest.get(Routes.guildMember(server, user))).roles;
+    } catch (error) {
+      if (error instanceof DiscordAPIError && error.code === RESTJSONErrorCodes.UnknownMember) return false;
+      throw error;
+    }
+  }
+}
+
+const User = z.object({ id: z.string() }).optional();
+const Sighting = z.object({ guild_id: z.string(), author: User, member: Member.extend({ user: User }) });

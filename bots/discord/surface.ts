@@ -1,0 +1,73 @@
+import { type Client, DiscordAPIError, MessageFlags, Routes, SnowflakeUtil } from 'discord.js';
+import { z } from 'zod';
+import { type Address, type Surface, Undeliverable } from '../../core/surface.ts';
+import { idOf } from '../bot.ts';
+import { type DiscordPage, encodePost } from './encode.ts';
+import type { Members } from './members.ts';
+
+/** Discord honours a nonce for "a few minutes". Within this time, sending again is itself the look-up. */
+const NONCE_HOLDS_MS = 60_000;
+const CLOCK_SLACK_MS = 5000;
+
+const Created = z.object({ id: z.string() });
+const History = z.array(
+  Created.extend({
+    content: z.string(),
+    author: Created,
+    message_reference: z.object({ message_id: z.string().optional() }).optional(),
+  }),
+);
+
+/** Edits parse mentions afresh, so every write carries this. */
+const INERT = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmbeds };
+
+export function discordSurface(client: Client, members: Members, now: () => number): Surface<DiscordPage> {
+  const { rest } = client;
+  const channelOf = async ({ origin, person }: Address) =>
+    person ? (await client.users.createDM(idOf(person))).id : origin.channel;
+  const anchorOf = ({ origin, person }: Address) => (person ? undefined : origin.anchor);
+
+  return {
+    belongs: (user, group) => members.belongs(user, group),
+    isShared: async () => false,
+    render: encodePost,
+    send: (address, page) =>
+      classified(async () => {
+        const anchor = anchorOf(address);
+        const reply = anchor && { message_reference: { message_id: anchor, fail_if_not_exists: false } };
+        const body = { ...page, ...INERT, ...reply, nonce: address.key, enforce_nonce: true };
+        return Created.parse(await rest.post(Routes.channelMessages(await channelOf(address)), { body })).id;
+      }),
+    edit: (address, id, page) =>
+      classified(async () => {
+        await rest.patch(Routes.channelMessage(await channelOf(address), id), { body: { ...page, ...INERT } });
+      }),
+    async find(address, page, triedAt) {
+      if (now() - triedAt < NONCE_HOLDS_MS) return undefined;
+      const after = SnowflakeUtil.generate({ timestamp: Math.floor(triedAt - CLOCK_SLACK_MS) });
+      const query = new URLSearchParams({ after: `${after}`, limit: '100' });
+      const read = async () =>
+        History.parse(await rest.get(Routes.channelMessages(await channelOf(address)), { query }));
+      // Where we may not read the history, a second copy is better than silence.
+      const history = await read().catch((error) => (isRefusal(error) ? [] : Promise.reject(error)));
+      return history.find(
+        ({ author, content, message_reference }) =>
+          author.id === client.user?.id &&
+          content === page.content &&
+          message_reference?.message_id === anchorOf(address),
+      )?.id;
+    },
+  };
+}
+
+/** discord.js waits out rate limits and retries server errors by itself. What is left is a lasting no, or a bad token. */
+const isRefusal = (error: unknown): error is DiscordAPIError =>
+  error instanceof DiscordAPIError && error.status !== 401;
+
+async function classified<T>(call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    throw isRefusal(error) ? new Undeliverable(`Discord said ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import type { Message } from '../../core/surface.ts';
+
+export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
+export type Identity = z.infer<typeof Identity>;
+
+/** Anything else, such as a join, an edit or another bot's post, is not a request. */
+const Envelope = z.object({
+  is_ext_shared_channel: z.boolean().default(false),
+  event: z.object({
+    type: z.enum(['app_mention', 'message']),
+    subtype: z.enum(['file_share', 'thread_broadcast']).optional(),
+    bot_id: z.null().optional(),
+    user: z.string(),
+    channel: z.string(),
+    channel_type: z.string().optional(),
+    text: z.string().default(''),
+    ts: z.string(),
+    thread_ts: z.string().optional(),
+  }),
+});
+
+export const Command = z.object({
+  command: z.string(),
+  text: z.string().default(''),
+  user_id: z.string(),
+  channel_id: z.string(),
+  trigger_id: z.string(),
+});
+
+export const Click = z.object({
+  user: z.object({ id: z.string() }),
+  channel: z.object({ id: z.string() }),
+  message: z.object({ thread_ts: z.string().optional() }).optional(),
+  actions: z.tuple([z.object({ action_id: z.string() })]),
+});
+
+/** One mention can come as both `app_mention` and `message`, and again after an edit. All get the same id. */
+export function decodeEvent(body: unknown, me: Identity): Message | undefined {
+  const envelope = Envelope.safeParse(body).data;
+  if (!envelope || envelope.event.user === me.user_id) return undefined;
+  const { type, user, channel, channel_type, text, ts, thread_ts } = envelope.event;
+  const mention = new RegExp(`<@${me.user_id}(\\|[^>]*)?>[:,]?[^\\S\\n]?`);
+  const direct = channel_type === 'im';
+  if (!direct && type !== 'app_mention' && !mention.test(text)) return undefined;
+  const anchor = thread_ts ?? (direct ? undefined : ts);
+  return {
+    id: `slack:${me.team_id}:${channel}:${ts}`,
+    surface: 'slack',
+    user: `slack:${user}`,
+    channel,
+    thread: anchor ?? user,
+    anchor,
+    direct,
+    shared: envelope.is_ext_shared_channel,
+    text: decodeText(text.replace(mention, '')),
+    sentAt: Number(ts) * 1000,
+  };
+}
+
+/** A command has no `ts`. Its trigger is what Slack knows it by. */
+export function decodeCommand(command: z.infer<typeof Command>, me: Identity, now: number): Message {
+  const { user_id, channel_id, trigger_id, text } = command;
+  return {
+    id: `slack:${me.team_id}:${channel_id}:${trigger_id}`,
+    surface: 'slack',
+    user: `slack:${user_id}`,
+    channel: channel_id,
+    thread: user_id,
+    unseen: true,
+    text: decodeText(text),
+    sentAt: now,
+  };
+}
+
+/** What the person typed. Slack's wrappers go first, so that a typed "<" is never taken for one. */
+function decodeText(text: string): string {
+  return text
+    .replace(/<((?:https?:|mailto:|tel:|[@#!])[^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => {
+      if (/^(mailto|tel):/.test(target)) return target.slice(target.indexOf(':') + 1);
+      if (target.startsWith('!')) return label ?? `@${target.slice(1)}`;
+      if (/^[@#]/.test(target)) return label ? target.charAt(0) + label : target;
+      // Slack makes a link of a bare name such as notes.md. Under any other label, the address is what counts.
+      return label && target.replace(/^https?:\/\//, '') === label ? label : target;
+    })
+    .replaceAll('&lt;', '<')
+    .replaceAll('&gt;', '>')
+    .replaceAll('&amp;', '&')
+    .trim();
+}

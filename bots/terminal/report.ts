@@ -1,0 +1,39 @@
+import { plainText } from '../../core/content.ts';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { postsOf } from '../../core/request/posts.ts';
+import { type Outcome, openQuestions, optionsOf, type Question, type Request } from '../../core/request/record.ts';
+import type { Runtime } from '../../core/runtime.ts';
+
+const WAITING = {
+  choice: 'needs_choice',
+  form: 'needs_input',
+  approval: 'needs_approval',
+  unknown: 'unknown',
+} as const;
+
+/** Where a settled request stands: the JSON that `ask`, `answer` and `cancel` print. */
+export interface Report {
+  request_id: string;
+  status: Outcome['status'] | (typeof WAITING)[Question['kind']];
+  skill: string | null;
+  args: JsonObject | null;
+  data: Json;
+  text: string;
+  question: Pick<Question, 'id' | 'kind' | 'options'> | null;
+}
+
+export function reportOf(runtime: Runtime, request: Request): Report {
+  const { message, outcome, skill = null, args = null } = request;
+  const [question] = openQuestions(request);
+  const isCard = (id: string) => request.questions.some((each) => id.startsWith(each.id));
+  const posts = postsOf(runtime, request).filter(({ id }) => (question ? id === question.id : !isCard(id)));
+  return {
+    request_id: message.id,
+    status: question ? WAITING[question.kind] : (outcome?.status ?? 'cancelled'),
+    skill,
+    args: runtime.secrets.mask(args),
+    data: outcome?.data ?? null,
+    text: plainText(posts.flatMap(({ body, footer }) => [...body, ...footer])),
+    question: question ? { id: question.id, kind: question.kind, options: optionsOf(question, runtime.now()) } : null,
+  };
+}

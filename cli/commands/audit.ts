@@ -1,0 +1,13 @@
+import { visible } from '../../core/content.ts';
+import { readAudit } from '../../core/request/audit.ts';
+import { EXIT, type GlobalOptions, type Output } from '../output.ts';
+import { openProject } from '../project.ts';
+import { openStore } from '../wiring.ts';
+
+export async function audit(options: GlobalOptions): Promise<Output> {
+  const entries = await readAudit(await openStore(await openProject(options)));
+  const lines = entries.map(({ at, request_id, requester, by = requester, event, skill = '-', detail }) =>
+    [new Date(at).toISOString(), request_id, by, event, skill, detail.replace(/\s+/g, ' ')].join('  '),
+  );
+  return { json: entries, text: visible(lines.join('\n')) || 'Nothing yet.', exitCode: EXIT.ok };
+}

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TerminalChat } from '../../bots/terminal/chat.ts';
+import type { GlobalOptions } from '../output.ts';
+import { openProject } from '../project.ts';
+import { startServer } from '../server.ts';
+
+/** What is still running after this is taken up by the next process, as after a crash. */
+const DRAIN_MS = 25_000;
+
+export async function start(options: GlobalOptions): Promise<undefined> {
+  const server = await startServer(await openProject({ ...options, serving: true }));
+  const { log } = server.runtime;
+  // One skill's stray promise must not take the other requests down.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'A promise was rejected and nobody was waiting for it'));
+
+  if (server.platforms.length === 0) {
+    const { stdin, stdout } = process;
+    const chat = new TerminalChat(server.runtime, stdin, stdout, Boolean(stdin.isTTY && stdout.isTTY));
+    process.on('SIGINT', () => chat.interrupt()).once('SIGTERM', () => chat.close());
+    await chat.run();
+  } else {
+    await new Promise((resolve, reject) => {
+      process.once('SIGINT', resolve).once('SIGTERM', resolve);
+      server.connected.catch(reject);
+    });
+    log.info('Stopping');
+  }
+  await Promise.race([server.stop(), sleep(DRAIN_MS)]);
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'dotenv';
+import { z } from 'zod';
+import { ConfigError } from '../core/errors.ts';
+import { readText } from '../core/skill/yaml-file.ts';
+
+const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `expected an address such as ${example}` });
+const baseUrl = (fallback: string) => url(/^https?$/, fallback).default(fallback);
+
+const Environment = z.object({
+  SLACK_BOT_TOKEN: z.string().optional(),
+  SLACK_APP_TOKEN: z.string().optional(),
+  SLACK_SIGNING_SECRET: z.string().optional(),
+  SLACK_API_URL: baseUrl('https://slack.com/api/'),
+  DISCORD_TOKEN: z.string().optional(),
+  DISCORD_API_URL: baseUrl('https://discord.com/api/'),
+  OPENAI_API_KEY: z.string().optional(),
+  OPENAI_BASE_URL: url(/^https?$/, 'http://127.0.0.1:8080/v1').optional(),
+  OPENAI_MODEL: z.string().optional(),
+  REDIS_URL: url(/^rediss?$/, 'redis://127.0.0.1:6379').optional(),
+  SMTP_URL: url(/^smtps?$/, 'smtps://user:password@mail.example.com').optional(),
+  SKILLBOT_DATA_DIR: z.string().default('.skillbot'),
+  HOST: z.string().default('127.0.0.1'),
+  PORT: z.coerce.number('expected a port number').int().min(0).max(65_535).optional(),
+  LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
+});
+export type Environment = z.infer<typeof Environment>;
+
+export const OWN_SECRETS = [
+  'SLACK_BOT_TOKEN',
+  'SLACK_APP_TOKEN',
+  'SLACK_SIGNING_SECRET',
+  'DISCORD_TOKEN',
+  'OPENAI_API_KEY',
+  'REDIS_URL',
+  'SMTP_URL',
+];
+
+/** All that a skill's child process inherits, beside the secrets that the skill declares. */
+export const INHERITED = ['PATH', 'HOME', 'LANG', 'TZ', 'TMPDIR'];
+
+export type Variables = Record<string, string>;
+
+/** The process's variables over those of `.env`. An empty one counts as unset. */
+export function readVariables(home: string, own: NodeJS.ProcessEnv): Variables {
+  const file = join(home, '.env');
+  const all = { ...(existsSync(file) ? parse(readText(file)) : {}), ...own };
+  return Object.fromEntries(Object.entries(all).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+export function parseEnvironment(variables: Variables): Environment {
+  const parsed = Environment.safeParse(variables);
+  if (parsed.success) return parsed.data;
+  throw new ConfigError(parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}.`).join('\n'));
+}

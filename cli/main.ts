@@ -1,0 +1,70 @@
+#!/usr/bin/env node
+import { Console } from 'node:console';
+import { Command, CommanderError } from 'commander';
+import { ConfigError, reasonOf } from '../core/errors.ts';
+import { audit } from './commands/audit.ts';
+import { check } from './commands/check.ts';
+import { init } from './commands/init.ts';
+import { answer, ask, cancel } from './commands/requests.ts';
+import { start } from './commands/start.ts';
+import { EXIT, type GlobalOptions, type Output } from './output.ts';
+
+// Standard output is for the answer alone, whatever a skill prints.
+globalThis.console = new Console(process.stderr);
+
+let output: Output | undefined;
+
+const program = new Command('skillbot')
+  .description('A bot that picks a skill, asks for approval and runs it once')
+  .option('--registry <file>', 'the registry (default: skills.registry.yaml in this folder)')
+  .option('--json', 'print one JSON value')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+function subcommand(usage: string, description: string, run: (command: Command) => Promise<Output | undefined>) {
+  const command = program.command(usage).description(description);
+  return command.action(async () => {
+    output = await run(command);
+  });
+}
+
+const first = (command: Command) => command.args[0] ?? '';
+const user = ['--user <name>', 'act as terminal:NAME', 'local'] as const;
+
+subcommand('start', 'connect each platform that has a token, or open the terminal chat', (command) =>
+  start(command.optsWithGlobals()),
+);
+subcommand('ask <text...>', 'send one message, and wait until it ends or needs a person', (command) =>
+  ask(command.args.join(' '), command.optsWithGlobals()),
+)
+  .option(...user)
+  .option('--thread <id>', 'the conversation that it belongs to')
+  .option('--request-id <id>', 'makes a repeat harmless: it only reports');
+subcommand('answer <question> <value...>', 'answer a question, and wait likewise', (command) =>
+  answer(first(command), command.args.slice(1).join(' '), command.optsWithGlobals()),
+).option(...user);
+subcommand('cancel <request>', 'withdraw or stop a request', (command) =>
+  cancel(first(command), command.optsWithGlobals()),
+);
+subcommand('audit', 'list who decided and what ran', (command) => audit(command.optsWithGlobals()));
+subcommand('check', 'validate the registry and every skill', (command) => check(command.optsWithGlobals()));
+subcommand('init', 'write a registry and an .env in this folder', (command) => init(command.optsWithGlobals())).option(
+  '--yes',
+  'ask nothing',
+);
+
+let exitCode: number;
+try {
+  await program.parseAsync();
+  exitCode = output?.exitCode ?? EXIT.ok;
+} catch (error) {
+  const expected = error instanceof ConfigError || error instanceof CommanderError;
+  const message = expected ? error.message : reasonOf(error);
+  exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.ok : expected ? EXIT.usage : EXIT.failed;
+  // Commander has printed its own.
+  if (!(error instanceof CommanderError)) process.stderr.write(`${message}\n`);
+  if (exitCode !== EXIT.ok) output = { json: { error: message }, text: '', exitCode };
+}
+const printed = program.opts<GlobalOptions>().json && output ? JSON.stringify(output.json) : output?.text;
+// An explicit exit, because a skill that timed out may still hold the event loop. Pipes are flushed first.
+process.stderr.write('', () => process.stdout.write(printed ? `${printed}\n` : '', () => process.exit(exitCode)));

@@ -1,0 +1,116 @@
+import { once } from 'node:events';
+import { createServer, type Server as HttpServer, type RequestListener } from 'node:http';
+import type { Bot } from '../bots/bot.ts';
+import { ConfigError, reasonOf } from '../core/errors.ts';
+import { startWorker } from '../core/request/worker.ts';
+import type { Runtime } from '../core/runtime.ts';
+import type { Project } from './project.ts';
+import { wire } from './wiring.ts';
+
+const DEFAULT_PORT = 3000;
+
+export interface Server {
+  runtime: Runtime;
+  /** Empty when no platform has a token. */
+  platforms: string[];
+  /** Rejects if every platform refused to connect. */
+  connected: Promise<void>;
+  port: number | undefined;
+  /** Stops taking messages, and waits for the requests in hand. */
+  stop(): Promise<void>;
+}
+
+/** Connects each platform that has a token, with a worker for each, and serves the HTTP endpoints. */
+export async function startServer(project: Project, now = Date.now): Promise<Server> {
+  const { environment, log } = project;
+  const { bots, slackListener } = await createBots(project, now);
+  const runtime = await wire(project, { surfaces: new Map([...bots].map(([name, bot]) => [name, bot.surface])), now });
+  // With a server about, terminal requests expire and recover although their command has exited.
+  const workers = bots.size > 0 ? [startWorker(runtime, 'terminal')] : [];
+  const failed = new Set<string>();
+
+  async function isReady(): Promise<boolean> {
+    const storeAnswers = await runtime.store.get('ready').then(
+      () => true,
+      () => false,
+    );
+    return storeAnswers && [...bots].every(([name, bot]) => bot.isConnected() || failed.has(name));
+  }
+
+  const listener: RequestListener = async (request, response) => {
+    const reply = (status: number, text: string) =>
+      void response.writeHead(status, { 'content-type': 'text/plain' }).end(`${text}\n`);
+    const path = request.url?.split('?')[0];
+    if (path === '/healthz') return reply(200, 'ok');
+    if (path === '/readyz') return (await isReady()) ? reply(200, 'ready') : reply(503, 'not ready');
+    if (path !== '/slack/events' || request.method !== 'POST' || !slackListener) return reply(404, 'not found');
+    return bots.get('slack')?.isConnected() ? slackListener(request, response) : reply(503, 'not ready');
+  };
+  const port = environment.PORT ?? (slackListener && DEFAULT_PORT);
+  const http = port === undefined ? undefined : await listen(createServer(listener), environment.HOST, port);
+
+  async function connect(name: string, bot: Bot): Promise<void> {
+    try {
+      await bot.connect(runtime);
+      workers.push(startWorker(runtime, name));
+      log.info(`Connected to ${name}`);
+    } catch (error) {
+      failed.add(name);
+      log.error(reasonOf(error));
+      if (failed.size === bots.size) throw new ConfigError('No platform could be connected.');
+    }
+  }
+
+  const address = http?.address();
+  return {
+    runtime,
+    platforms: [...bots.keys()],
+    port: typeof address === 'object' ? address?.port : undefined,
+    connected: Promise.all([...bots].map(([name, bot]) => connect(name, bot))).then(() => {}),
+    async stop() {
+      http?.close();
+      // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
+      await Promise.all(workers.map((stopWorker) => stopWorker()));
+      await Promise.allSettled([...bots.values()].map((bot) => bot.disconnect()));
+      http?.closeAllConnections();
+      await runtime.store.close();
+    },
+  };
+}
+
+async function createBots({ environment, log }: Project, now: () => number) {
+  const {
+    SLACK_BOT_TOKEN: token,
+    SLACK_APP_TOKEN: appToken,
+    SLACK_SIGNING_SECRET: signingSecret,
+    DISCORD_TOKEN,
+  } = environment;
+  const transport = appToken ? { appToken } : signingSecret ? { signingSecret } : undefined;
+  if (Boolean(token) !== Boolean(transport)) {
+    throw new ConfigError(
+      'Slack needs SLACK_BOT_TOKEN together with SLACK_APP_TOKEN or SLACK_SIGNING_SECRET. Set both.',
+    );
+  }
+  const bots = new Map<string, Bot>();
+  let slackListener: RequestListener | undefined;
+  if (token && transport) {
+    const { slackBot } = await import('../bots/slack/bot.ts');
+    const bot = slackBot({ token, transport, apiUrl: environment.SLACK_API_URL }, log);
+    bots.set('slack', bot);
+    slackListener = bot.listener;
+  }
+  if (DISCORD_TOKEN) {
+    const { discordBot } = await import('../bots/discord/bot.ts');
+    bots.set('discord', discordBot({ token: DISCORD_TOKEN, apiUrl: environment.DISCORD_API_URL }, log, now));
+  }
+  return { bots, slackListener };
+}
+
+async function listen(server: HttpServer, host: string, port: number): Promise<HttpServer> {
+  try {
+    await once(server.listen(port, host), 'listening');
+    return server;
+  } catch (error) {
+    throw new ConfigError(`Cannot listen on ${host}:${port}: ${reasonOf(error)}. Change HOST or PORT.`);
+  }
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export const Json: z.ZodType<Json> = z.json();
+export const JsonObject: z.ZodType<JsonObject> = z.record(z.string(), Json);
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value as it will come back from the store. */
+export function toJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value) ?? 'null');
+}
+
+/** A copy with every string passed through `change`. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? change(item) : item));
+}
+
+/** SHA-256 in hex, whatever the order of keys. */
+export function digest(value: unknown): string {
+  const sortKeys = (_: string, item: unknown) =>
+    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return createHash('sha256').update(JSON.stringify(value, sortKeys)).digest('hex');
+}

@@ -1,0 +1,57 @@
+import type { Json, JsonObject } from '../json.ts';
+
+export interface Turn {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+export interface Prompt {
+  /** Names the schema to the server, and the call in a log. */
+  name: string;
+  turns: Turn[];
+  schema: JsonObject;
+  maxTokens: number;
+  signal?: AbortSignal | undefined;
+}
+
+/** A language model that answers in JSON. Servers differ in how well they keep to the schema, so check the answer. */
+export interface Model {
+  /** The raw answer. Undefined if the model is down or too slow: every caller has a way to go on without it. */
+  complete(prompt: Prompt): Promise<string | undefined>;
+}
+
+export type Review<T> = { ok: true; value: T } | { ok: false; complaint: string; salvage?: T };
+
+/** Asks, and gives the model one chance to correct an answer that `review` turns down. */
+export async function askModel<T>(
+  model: Model,
+  prompt: Prompt,
+  review: (answer: Json) => Review<T>,
+): Promise<T | undefined> {
+  const judge = (text: string): Review<T> => {
+    const answer = extractJson(text);
+    return answer === undefined ? { ok: false, complaint: 'That is not valid JSON.' } : review(answer);
+  };
+  const text = await model.complete(prompt);
+  if (text === undefined) return undefined;
+  const first = judge(text);
+  if (first.ok) return first.value;
+
+  const correction: Turn[] = [
+    { role: 'assistant', content: text },
+    { role: 'user', content: `${first.complaint} Answer again, with JSON only.` },
+  ];
+  const second = judge((await model.complete({ ...prompt, turns: [...prompt.turns, ...correction] })) ?? '');
+  return second.ok ? second.value : (second.salvage ?? first.salvage);
+}
+
+/** Small models think aloud, or wrap their JSON in a fence or a sentence. */
+function extractJson(text: string): Json | undefined {
+  const answer = text.trimStart().startsWith('{') ? text : text.replace(/^.*?<\/think>/s, '');
+  if (answer.trimStart().startsWith('<think>')) return undefined;
+  try {
+    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import { isObject, type Json, type JsonObject } from '../json.ts';
+import { propertiesOf, requiredOf } from '../skill/shape.ts';
+
+/**
+ * The model's copy of a schema, in the subset that every server's constrained decoding takes: all keys required,
+ * none extra, and no patterns, formats or bounds. Any argument can be null, so that the model need not invent one.
+ */
+export function strictSchema(schema: JsonObject): JsonObject {
+  return strictObject(schema, []);
+}
+
+function strictObject(schema: JsonObject, mandatory: string[]): JsonObject {
+  const entries = [...propertiesOf(schema)].map(([name, inner]): [string, Json] => [
+    name,
+    mandatory.includes(name) ? strict(inner) : { anyOf: [strict(inner), { type: 'null' }] },
+  ]);
+  const required = entries.map(([name]) => name);
+  return { type: 'object', properties: Object.fromEntries(entries), required, additionalProperties: false };
+}
+
+function strict(schema: JsonObject): JsonObject {
+  const { type, items } = schema;
+  const options =
+    schema.anyOf ?? schema.oneOf ?? (Array.isArray(type) ? type.map((each) => ({ ...schema, type: each })) : null);
+  if (Array.isArray(options)) return { anyOf: options.map((option) => strict(isObject(option) ? option : {})) };
+  if (propertiesOf(schema).size > 0) return strictObject(schema, requiredOf(schema));
+  if (type === 'array') return { type, items: strict(isObject(items) ? items : {}) };
+  const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
+  // An object with free keys cannot be said in this subset. It comes as JSON text, which binding converts.
+  return { type: !type || type === 'object' ? 'string' : type, ...(values && { enum: values }) };
+}
+
+/** Undoes the nulls that `strictSchema` allowed. */
+export function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isObject(value)) return value;
+  const present = Object.entries(value).filter(([, item]) => item !== null && item !== '');
+  return Object.fromEntries(present.map(([key, item]) => [key, withoutNulls(item)]));
+}

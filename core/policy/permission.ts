@@ -1,0 +1,44 @@
+import { digest } from '../json.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Prepared } from '../skill/define.ts';
+import type { Skill } from '../skill/skill.ts';
+import { surfaceOf } from './roles.ts';
+import { type Approval, approvalOf, type Effect, Rule, rulesIn, strongest } from './rules.ts';
+
+export function hasRole(runtime: Runtime, user: string, names: string[]): Promise<boolean> {
+  return runtime.registry.roles.includes(names, user, runtime.surface(surfaceOf(user)));
+}
+
+const operatorRules = (skill: Skill) => rulesIn(skill.override.settings).map((entry) => entry.rule);
+
+/** Who may do anything at all with the skill: its `allow`, and that of each of the operator's rules. */
+export function audienceOf(skill: Skill): string[] {
+  return [...new Set([skill, ...operatorRules(skill)].flatMap((each) => each.allow ?? []))];
+}
+
+export async function offeredTo(runtime: Runtime, user: string, skills: Skill[]): Promise<Skill[]> {
+  const permitted = await Promise.all(skills.map((skill) => hasRole(runtime, user, audienceOf(skill))));
+  return skills.filter((_, index) => permitted[index]);
+}
+
+export interface Terms {
+  effect: Effect;
+  allow: string[];
+  approval: Approval | null;
+}
+
+/** Who may do one prepared action, and who must agree. */
+export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect' | 'rule'>): Terms {
+  const picked = Rule.parse(prepared.rule ?? {});
+  // A skill can point at one of the operator's rules. It cannot write one.
+  const rule = operatorRules(skill).find((each) => digest(each) === digest(picked)) ?? {};
+  const effect = strongest(skill.effect, prepared.effect ?? skill.effect);
+  // Where `prepare` sorts actions by effect, the skill's approval is for the risky ones.
+  const general = prepared.effect && effect !== 'risky' ? undefined : skill.manifest.approval;
+  const needed = rule.approval ?? general ?? effect === 'risky';
+  return {
+    effect,
+    allow: rule.allow ?? skill.manifest.allow ?? (effect === 'pure' ? skill.allow : ['admin']),
+    approval: needed ? approvalOf(skill.manifest.approval, rule.approval) : null,
+  };
+}

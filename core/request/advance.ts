@@ -1,0 +1,91 @@
+import type { Runtime } from '../runtime.ts';
+import { deliver } from './deliver.ts';
+import { handle } from './handle.ts';
+import { LEASE_MS, Lease, LeaseLost } from './lease.ts';
+import { openQuestions, type Request } from './record.ts';
+import { MAX_SETBACKS, Step, Stop, Waiting } from './step.ts';
+import { attentionAt, indexes, read, type Snapshot, update, wake } from './storage.ts';
+
+const FIRST_RETRY_MS = 500;
+
+/** Takes a request as far as it can go without a person. Harmless to call twice, or from two processes at once. */
+export async function advance(runtime: Runtime, key: string, work = handle): Promise<void> {
+  const snapshot = await read(runtime, key);
+  if (!snapshot || (snapshot.request.outcome && attentionAt(snapshot.request) === undefined)) return;
+  if (await mustQueue(runtime, snapshot)) return;
+  const lease = await Lease.take(runtime, snapshot);
+  if (!lease) return;
+  try {
+    // Cards show who decided before the work starts, since the work may be long.
+    await deliver(lease);
+    const retryAt = lease.request.outcome ? undefined : await enter(lease, work);
+    await deliver(lease);
+    await lease.release((draft) => {
+      draft.inLine &&= retryAt !== undefined || draft.outage !== undefined;
+      draft.dueAt = earliest([draft.dueAt, retryAt, draft.outage?.retryAt, ...timers(draft, lease.takenAt)]);
+    });
+  } catch (error) {
+    if (error instanceof LeaseLost) return;
+    throw error;
+  } finally {
+    lease.drop();
+  }
+  await wakeSuccessors(runtime, lease.stored, snapshot.request.inLine);
+}
+
+/** Runs the request from the top. Resolves to a time for another try, if something broke that may mend. */
+async function enter(lease: Lease, work: typeof handle): Promise<number | undefined> {
+  const { runtime } = lease;
+  const finish = (outcome: Request['outcome']) =>
+    lease.note((draft) => {
+      draft.outcome = outcome;
+      for (const question of openQuestions(draft)) question.state = 'withdrawn';
+    });
+  try {
+    finish(await work(new Step(lease)));
+  } catch (error) {
+    if (error instanceof LeaseLost) throw error;
+    if (error instanceof Stop) return void finish(error.outcome);
+    const setbacks = error instanceof Waiting ? 0 : lease.request.setbacks + 1;
+    lease.note((draft) => Object.assign(draft, { setbacks }));
+    if (setbacks === 0) return undefined;
+    const { id } = lease.request.message;
+    runtime.log.error({ request_id: id, err: error }, 'A request hit an error');
+    if (setbacks <= MAX_SETBACKS + 1) return runtime.now() + FIRST_RETRY_MS * 2 ** (setbacks - 1);
+    finish({ status: 'failed', reply: [`I kept failing at this, and cannot tell how far it got (request ${id}).`] });
+  }
+  return undefined;
+}
+
+/** A thread's requests start in arrival order. The one ahead wakes the next; the due time is only a safety net. */
+async function mustQueue(runtime: Runtime, snapshot: Snapshot): Promise<boolean> {
+  const { inLine, cancelledBy, lease, message, dueAt = 0 } = snapshot.request;
+  if (!inLine || cancelledBy || lease) return false;
+  const [first = snapshot.key] = await runtime.store.range(indexes.line(message), { limit: 1 });
+  if (first === snapshot.key) return false;
+  if (dueAt > runtime.now()) return true;
+  await update(runtime, snapshot, (draft) => {
+    if (draft.inLine && !draft.lease && !draft.cancelledBy) draft.dueAt = runtime.now() + LEASE_MS;
+  });
+  return true;
+}
+
+async function wakeSuccessors(runtime: Runtime, stored: Snapshot, wasInLine: boolean): Promise<void> {
+  const { message, inLine, dueAt } = stored.request;
+  if (dueAt !== undefined && dueAt <= runtime.now()) wake(runtime, stored, { urgent: true });
+  if (inLine || !wasInLine) return;
+  const [next] = await runtime.store.range(indexes.line(message), { limit: 1 });
+  if (next) runtime.wake(message.surface, { id: `${next}-after-${stored.key}`, key: next });
+}
+
+/** The moments at which open questions change by themselves, unless this turn began after them. */
+function timers(request: Request, since: number): (number | undefined)[] {
+  return openQuestions(request)
+    .flatMap((question) => [question.expiresAt, question.later?.at])
+    .filter((at) => at !== undefined && at > since);
+}
+
+function earliest(times: (number | undefined)[]): number | undefined {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? Math.min(...known) : undefined;
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { answer } from './inbox.ts';
+import { openQuestions, type Request } from './record.ts';
+import type { Step } from './step.ts';
+import { indexes, read } from './storage.ts';
+
+/** A message is the answer to its sender's open form in the thread, unless it plainly asks for something else. */
+export async function fillOpenForm(top: Step): Promise<boolean> {
+  const { runtime, message, lease } = top;
+  const form = await top.run('form', z.object({ request: z.string(), question: z.string() }).nullable(), findForm);
+  if (!form) return false;
+  // Once given, the answer closes the form: the link must be stored first, or a crash would make this a new request.
+  await lease.save((draft) => Object.assign(draft, { answers: form.request }));
+  const verdict = await answer(runtime, form.question, {
+    user: message.user,
+    value: message.text,
+    message: message.id,
+  });
+  if (verdict.kind === 'accepted') return true;
+  lease.note((draft) => Object.assign(draft, { answers: undefined }));
+  return false;
+}
+
+async function findForm({ runtime, message, lease }: Step) {
+  if (!message.text || runtime.router.isCall(message.text)) return null;
+  // A form posted for a slash command starts a thread of its own.
+  const isHere = (other: Request) =>
+    other.message.thread === message.thread ||
+    Object.values(other.deliveries).some((delivery) => delivery.reference === message.thread);
+  for (const key of (await runtime.store.range(indexes.forms(message), { to: lease.request.receivedAt })).reverse()) {
+    const other = (await read(runtime, key))?.request;
+    const question = other && isHere(other) && openQuestions(other).find((each) => each.kind === 'form');
+    if (question) return { request: other.message.id, question: question.id };
+  }
+  return null;
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { type JsonObject, toJson } from '../json.ts';
+import { termsOf } from '../policy/permission.ts';
+import { Effect, Rule } from '../policy/rules.ts';
+import { resultOfError } from '../skill/result.ts';
+import type { Loaded, Skill } from '../skill/skill.ts';
+import { outline } from '../skill/wording.ts';
+import { broken, failure, refusal } from './endings.ts';
+import { invoke } from './invoke.ts';
+import type { Frozen } from './record.ts';
+import type { Step } from './step.ts';
+
+/** What survives being stored: a Date or a Buffer would come back as something else. */
+const Storable: z.ZodType = z.lazy(() =>
+  z.union(
+    [z.string(), z.number(), z.boolean(), z.null(), z.undefined(), z.array(Storable), z.record(z.string(), Storable)],
+    {
+      error: 'must be plain JSON',
+    },
+  ),
+);
+
+const Prepared = z.strictObject({
+  action: Storable,
+  preview: z.string().optional(),
+  effect: Effect.optional(),
+  rule: Rule.optional(),
+});
+
+/** Validates the arguments and lets the skill turn them into the one action that may run. */
+export async function freeze(step: Step, skill: Skill, { body, revision }: Loaded, given: JsonObject): Promise<Frozen> {
+  const checked = body.input.check(given);
+  if (!checked.ok) {
+    const problems = checked.problems.map((problem) => problem.message).join('; ');
+    throw refusal(step, skill.name, `${skill.name} cannot take those arguments (${problems}).`);
+  }
+
+  let returned: unknown = { action: checked.value };
+  try {
+    const { prepare } = body;
+    if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
+  } catch (thrown) {
+    step.stopIfCalledOff();
+    const { error } = resultOfError(thrown);
+    const refused = error.kind === 'refused' || error.kind === 'invalid' || error.kind === 'error';
+    throw refused ? refusal(step, skill.name, error.message) : failure(error);
+  }
+
+  const prepared = Prepared.safeParse(returned);
+  if (!prepared.success) {
+    const advice = 'Its arguments, or the { action, preview } that prepare returns, must be plain JSON.';
+    throw broken(step, `${skill.folder}: ${advice} ${z.prettifyError(prepared.error)}`);
+  }
+  const action = toJson(prepared.data.action);
+  return {
+    skill: skill.name,
+    revision,
+    args: toJson(checked.value),
+    action,
+    preview: step.runtime.secrets.mask(prepared.data.preview ?? outline(step.runtime.secrets.mask(action))),
+    idempotent: skill.manifest.idempotent ?? false,
+    ...termsOf(skill, prepared.data),
+  };
+}

@@ -1,0 +1,36 @@
+import { milliseconds } from '../duration.ts';
+import { bind } from './bind.ts';
+import { fillOpenForm } from './form-reply.ts';
+import { callSkill } from './gate.ts';
+import type { Outcome } from './record.ts';
+import { route } from './route.ts';
+import { type Step, Stop } from './step.ts';
+
+export const MAX_MESSAGE_LENGTH = 12_000;
+
+/** The way of a request. After a wait or a crash it is entered again from the top. */
+export async function handle(top: Step): Promise<Outcome> {
+  admit(top);
+  if (await fillOpenForm(top)) return { status: 'done', reply: [] };
+
+  const pick = await route(top);
+  top.lease.note((draft) => Object.assign(draft, { skill: pick.skill }));
+
+  const args = await bind(top, pick);
+  top.lease.note((draft) => Object.assign(draft, { args }));
+
+  return callSkill(top, 'run', { skill: pick.skill, args });
+}
+
+function admit({ runtime, lease }: Step): void {
+  const { message, receivedAt, steps } = lease.request;
+  const { retention } = runtime.registry;
+  if (Object.keys(steps).length > 0) return;
+  // The ledger may have forgotten a message this old, so it could be a repeat.
+  if (receivedAt - message.sentAt > milliseconds(retention)) {
+    throw new Stop('refused', `That message is more than ${retention} old. Send it again if you still want it.`);
+  }
+  if (message.text.length > MAX_MESSAGE_LENGTH) {
+    throw new Stop('refused', `That message is too long. The limit is ${MAX_MESSAGE_LENGTH} characters.`);
+  }
+}

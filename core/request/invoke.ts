@@ -1,0 +1,41 @@
+import type { Body } from '../skill/bodies/body.ts';
+import { contextFor } from '../skill/context.ts';
+import type { SkillContext } from '../skill/define.ts';
+import { SkillError } from '../skill/result.ts';
+import type { Skill } from '../skill/skill.ts';
+import type { Step } from './step.ts';
+
+/** The skill's code was still running at its time-out, or when the request was cancelled. */
+export class Interrupted extends SkillError {}
+
+export interface Invocation<T> {
+  /** Rejects with `Interrupted` when the wait is over. */
+  inTime: Promise<T>;
+  /** Code cannot be forced to stop, and may still come to an end. */
+  atLast: Promise<T>;
+}
+
+/** Calls one of a skill's functions with its context, under its time-out. */
+export function invoke<T>(
+  step: Step,
+  skill: Skill,
+  { settings }: Body,
+  call: (context: SkillContext) => T | Promise<T>,
+): Invocation<T> {
+  const { runtime, message, key, lease } = step;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const interrupted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+  const timeOut = () =>
+    controller.abort(new Interrupted('timeout', `It did not finish within ${skill.timeoutMs / 1000} s.`));
+  const cancel = () => controller.abort(new Interrupted('error', 'It was stopped while it ran.'));
+  const timer = setTimeout(timeOut, skill.timeoutMs);
+  lease.cancelled.addEventListener('abort', cancel);
+
+  const atLast = (async () => call(contextFor(runtime, skill, { message, key, settings, signal })))();
+  const inTime = Promise.race([interrupted, atLast]).finally(() => {
+    clearTimeout(timer);
+    lease.cancelled.removeEventListener('abort', cancel);
+  });
+  return { inTime, atLast };
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import PQueue from 'p-queue';
+import type { Runtime } from '../runtime.ts';
+import type { Request } from './record.ts';
+import { type Edit, type Snapshot, update } from './storage.ts';
+
+/** How long a dead worker's request stays stuck. */
+export const LEASE_MS = 6000;
+/** Also how soon a running step hears of a cancellation. */
+const RENEW_EVERY_MS = 1000;
+
+/** Another worker has the request now. */
+export class LeaseLost extends Error {}
+
+/** The right to advance one request. Every write under it checks the owner, so a stalled worker can do no harm. */
+export class Lease {
+  readonly runtime: Runtime;
+  readonly takenAt: number;
+  readonly #owner: string;
+  readonly #writes = new PQueue({ concurrency: 1 });
+  readonly #cancellation = new AbortController();
+  readonly #renewal: NodeJS.Timeout;
+  #notes: Edit[] = [];
+  #stored: Snapshot;
+  #view: Request;
+
+  /** Undefined if someone else holds it. */
+  static async take(runtime: Runtime, snapshot: Snapshot): Promise<Lease | undefined> {
+    const owner = randomUUID();
+    try {
+      const [taken] = await update(runtime, snapshot, (draft) => {
+        if (draft.lease && draft.lease.until > runtime.now()) throw new LeaseLost();
+        if (draft.lease) draft.setbacks += 1;
+        draft.lease = { owner, until: runtime.now() + LEASE_MS };
+        // From here on, a due time means that something came in which this turn may have missed.
+        draft.dueAt = undefined;
+      });
+      return new Lease(runtime, owner, taken);
+    } catch (error) {
+      if (error instanceof LeaseLost) return undefined;
+      throw error;
+    }
+  }
+
+  private constructor(runtime: Runtime, owner: string, snapshot: Snapshot) {
+    this.runtime = runtime;
+    this.takenAt = runtime.now();
+    this.#owner = owner;
+    this.#stored = snapshot;
+    this.#view = structuredClone(snapshot.request);
+    // A failed renewal shows at the next write that matters.
+    this.#renewal = setInterval(() => this.#writes.pending || this.save(() => {}).catch(() => {}), RENEW_EVERY_MS);
+  }
+
+  /** The request with all notes applied. */
+  get request(): Request {
+    return this.#view;
+  }
+
+  get stored(): Snapshot {
+    return this.#stored;
+  }
+
+  get cancelled(): AbortSignal {
+    return this.#cancellation.signal;
+  }
+
+  /** A change that rides along with the next write. For what a crash may lose, because nothing outside has seen it. */
+  note(edit: Edit): void {
+    this.#notes.push(edit);
+    edit(this.#view, () => {});
+  }
+
+  /** A change that is in the store when this resolves. */
+  save<T>(edit: Edit<T>): Promise<T> {
+    return this.#writes.add(async () => {
+      const notes = [...this.#notes];
+      const [stored, result] = await update(this.runtime, this.#stored, (draft, audit) => {
+        if (draft.lease?.owner !== this.#owner) throw new LeaseLost();
+        draft.lease.until = this.runtime.now() + LEASE_MS;
+        for (const note of notes) note(draft, audit);
+        return edit(draft, audit);
+      });
+      this.#stored = stored;
+      this.#notes = this.#notes.slice(notes.length);
+      this.#view = structuredClone(stored.request);
+      for (const note of this.#notes) note(this.#view, () => {});
+      if (stored.request.cancelledBy) this.#cancellation.abort();
+      return result;
+    });
+  }
+
+  release(edit: Edit): Promise<void> {
+    return this.save((draft, audit) => {
+      edit(draft, audit);
+      draft.lease = undefined;
+    });
+  }
+
+  /** Stops renewing. If the lease was not released, it runs out. */
+  drop(): void {
+    clearInterval(this.#renewal);
+  }
+}

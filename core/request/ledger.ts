@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import { line } from '../content.ts';
+import { approvalOf } from '../policy/rules.ts';
+import { type Result, resultOf, resultOfError } from '../skill/result.ts';
+import { audienceFor, shown } from './approval.ts';
+import type { Cleared } from './authorize.ts';
+import { conclude, start } from './execute.ts';
+import { Interrupted } from './invoke.ts';
+import { LeaseLost } from './lease.ts';
+import { ask } from './question.ts';
+import type { Attempt, Frozen, Outcome } from './record.ts';
+import type { Step } from './step.ts';
+import { type Edit, update, wake } from './storage.ts';
+
+const IDEMPOTENT_ATTEMPTS = 3;
+const IDEMPOTENT_PAUSE_MS = 250;
+/** About a minute: a result is worth holding on to through a restart of the store. */
+const RECORD_RETRIES = { retries: 15, minTimeout: 100, maxTimeout: 5000 };
+
+/** What the ledger knows of this step. Undefined means that an attempt may start; any doubt is put to a person. */
+export async function consultLedger(step: Step): Promise<Outcome | undefined> {
+  const { attempts, frozen } = step.record;
+  const last = attempts.at(-1);
+  if (!last || !frozen) return undefined;
+  if (last.outcome) return last.outcome;
+
+  const doubt = last.doubt ?? 'The bot stopped while it ran.';
+  if (!last.doubt) await record(step, attempts.length - 1, { doubt });
+  if (frozen.idempotent && attempts.length < IDEMPOTENT_ATTEMPTS && !step.lease.request.cancelledBy) {
+    await sleep(IDEMPOTENT_PAUSE_MS * attempts.length);
+    return undefined;
+  }
+  return askWhatHappened(step, frozen, { ...last, doubt });
+}
+
+/** What must be added when a step stops short while an attempt is still unaccounted for. */
+export function doubtsOf({ record: { attempts, frozen } }: Step): string[] {
+  const open = attempts.some((each) => !each.outcome);
+  return open ? [`${frozen?.skill} had started, so it may have taken effect. Please check.`] : [];
+}
+
+async function askWhatHappened(step: Step, frozen: Frozen, attempt: Attempt): Promise<Outcome | undefined> {
+  // Where no approval was needed, the requester's word was enough to run it, and is enough now.
+  const deciders = frozen.approval ?? approvalOf({ by: [step.message.user, 'admin'] });
+  const { last } = await ask(step, {
+    ...(await audienceFor(step, deciders)),
+    topic: `attempt${step.record.attempts.length}`,
+    kind: 'unknown',
+    body: [
+      line`It is unknown whether ${{ strong: frozen.skill }} happened for ${{ person: step.message.user }}.`,
+      `${attempt.doubt} It may have gone through, so I will not repeat it by myself.`,
+      ...shown(frozen),
+    ],
+    options: ['happened', 'leave'],
+    later: { option: 'again', at: attempt.deadline },
+  });
+  const who = { person: last.user };
+  if (last.value === 'again') return undefined;
+  if (last.value === 'happened')
+    return { status: 'done', reply: [line`${who} confirmed that ${frozen.skill} happened.`] };
+  return { status: 'cancelled', reply: [line`${who} left it as it is. Whether ${frozen.skill} happened is unknown.`] };
+}
+
+/** Stores "started", runs the action, and stores how it ended or that this is in doubt. */
+export async function attempt(step: Step, cleared: Cleared): Promise<void> {
+  const { runtime, lease, path } = step;
+  const { skill, frozen } = cleared;
+  const deadline = runtime.now() + skill.timeoutMs;
+  const index = await lease.save((draft, audit) => {
+    const attempts = draft.steps[path]?.attempts;
+    if (!attempts) throw new Error(`Step ${path} has no record`);
+    // A late result may have come in since the ledger was consulted.
+    if (attempts.at(-1)?.outcome) return undefined;
+    step.stopIfCalledOff(draft);
+    audit({ event: 'started', skill: skill.name, detail: frozen.preview });
+    return attempts.push({ startedAt: runtime.now(), deadline }) - 1;
+  });
+  if (index === undefined) return;
+  // A worker that was frozen past the deadline may have been replaced by "Run again".
+  if (runtime.now() >= deadline) return record(step, index, { doubt: 'The bot stalled as it was about to run.' });
+
+  const ending = (result: Result): Ending =>
+    result.status === 'failed' && (result.error?.kind === 'unknown' || result.error?.kind === 'timeout')
+      ? { doubt: runtime.secrets.mask(result.error.message) }
+      : { outcome: conclude(step, cleared, result) };
+  const { inTime, atLast } = start(step, cleared);
+  const first = await inTime.then(resultOf, (error) => (error instanceof Interrupted ? error : resultOfError(error)));
+  if (!(first instanceof Interrupted)) return record(step, index, ending(first));
+
+  // Only a return counts as a late result. A late exception is likely the abort itself.
+  const recordLate = (returned: unknown) =>
+    recordUnleased(step, index, ending(resultOf(returned))).catch((err) =>
+      runtime.log.error({ request_id: step.message.id, err }, 'A late result could not be stored'),
+    );
+  await record(step, index, { doubt: first.message });
+  atLast.then(recordLate, () => {});
+}
+
+type Ending = { doubt: string } | { outcome: Outcome };
+
+async function record(step: Step, index: number, ending: Ending): Promise<void> {
+  const shouldRetry = ({ error }: { error: Error }) => !(error instanceof LeaseLost);
+  try {
+    await pRetry(() => step.lease.save(entryFor(step, index, ending)), { ...RECORD_RETRIES, shouldRetry });
+  } catch (error) {
+    if (error instanceof LeaseLost) await recordUnleased(step, index, ending);
+    throw error;
+  }
+}
+
+/** What became of an effect is recorded by whoever knows it, however late. */
+async function recordUnleased(step: Step, index: number, ending: Ending): Promise<void> {
+  const { runtime, lease } = step;
+  const edit: Edit = (draft, audit) => {
+    entryFor(step, index, ending)(draft, audit);
+    draft.dueAt = runtime.now();
+  };
+  const [stored] = await pRetry(() => update(runtime, lease.stored, edit), RECORD_RETRIES);
+  wake(runtime, stored, { urgent: true });
+}
+
+function entryFor({ path }: Step, index: number, ending: Ending): Edit {
+  return (draft, audit) => {
+    const { attempts = [], frozen } = draft.steps[path] ?? {};
+    const entry = attempts[index];
+    if (!entry || entry.outcome) return;
+    Object.assign(entry, ending);
+    if ('doubt' in ending) audit({ event: 'in_doubt', skill: frozen?.skill, detail: ending.doubt });
+    else audit({ event: 'ended', skill: frozen?.skill, detail: ending.outcome.status });
+  };
+}

@@ -1,0 +1,99 @@
+import type { z } from 'zod';
+import type { Part } from '../content.ts';
+import { toJson } from '../json.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Message } from '../surface.ts';
+import type { Audit } from './audit.ts';
+import type { Lease } from './lease.ts';
+import { Outcome, openQuestions, type Request, type StepRecord } from './record.ts';
+
+/** Keeps a request that crashes its worker from doing so for ever. */
+export const MAX_SETBACKS = 5;
+
+/** Unwinds a request that needs a person. It is entered again from the top when the answer comes. */
+export class Waiting extends Error {}
+
+/** Ends the nearest step that yields an outcome, without a result. */
+export class Stop extends Error {
+  readonly outcome: Outcome;
+
+  constructor(status: Outcome['status'], ...reply: Part[]) {
+    super(status);
+    this.outcome = { status, reply };
+  }
+}
+
+export const succeeded = ({ status }: Outcome) => status === 'done' || status === 'partial';
+
+/** A place in a request's tree of steps. A step that has finished returns what it recorded, and does not run again. */
+export class Step {
+  readonly lease: Lease;
+  /** The step ids from the top, joined with slashes. Empty for the request itself. */
+  readonly path: string;
+
+  constructor(lease: Lease, path = '') {
+    this.lease = lease;
+    this.path = path;
+  }
+
+  get runtime(): Runtime {
+    return this.lease.runtime;
+  }
+
+  get message(): Message {
+    return this.lease.request.message;
+  }
+
+  get record(): StepRecord {
+    return this.#recordIn(this.lease.request);
+  }
+
+  /** The same on every entry, in every process, and safe in a header. */
+  get key(): string {
+    return `${this.message.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
+  }
+
+  async run<T>(id: string, schema: z.ZodType<T>, work: (step: Step) => Promise<T>): Promise<T> {
+    const step = new Step(this.lease, this.path ? `${this.path}/${id}` : id);
+    if (step.record.result !== undefined) return schema.parse(step.record.result);
+    // Once anything is in the ledger, only the gate may stop the request: it knows what has to be told.
+    if (!Object.values(this.lease.request.steps).some((each) => each.attempts.length > 0)) this.stopIfCalledOff();
+    step.#enter('running');
+    try {
+      const result = toJson(await work(step));
+      const outcome = Outcome.safeParse(result).data;
+      step.#enter(outcome && !succeeded(outcome) ? 'failed' : 'done', { result, endedAt: this.runtime.now() });
+      return schema.parse(result);
+    } catch (error) {
+      step.#enter(error instanceof Waiting ? 'waiting' : 'failed');
+      throw error;
+    }
+  }
+
+  /** Changes this step's record along with the next write. */
+  note(edit: (record: StepRecord, audit: Audit) => void): void {
+    const now = this.runtime.now();
+    this.lease.note((draft, audit) => {
+      draft.steps[this.path] ??= { state: 'running', startedAt: now, attempts: [] };
+      edit(this.#recordIn(draft), audit);
+    });
+  }
+
+  stopIfCalledOff({ cancelledBy, setbacks, message }: Request = this.lease.request): void {
+    if (cancelledBy) throw new Stop('cancelled', 'Cancelled.');
+    if (setbacks > MAX_SETBACKS)
+      throw new Stop('failed', `I kept failing at this, so I stopped (request ${message.id}).`);
+  }
+
+  #enter(state: StepRecord['state'], ending?: Pick<StepRecord, 'result' | 'endedAt'>): void {
+    this.note((record) => Object.assign(record, { state }, ending));
+    if (!ending) return;
+    this.lease.note((draft) => {
+      for (const question of openQuestions(draft)) if (question.step === this.path) question.state = 'withdrawn';
+    });
+  }
+
+  #recordIn(request: Request): StepRecord {
+    return request.steps[this.path] ?? { state: 'running', startedAt: this.runtime.now(), attempts: [] };
+  }
+}

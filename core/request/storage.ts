@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto';
+import { milliseconds } from '../duration.ts';
+import { ConfigError } from '../errors.ts';
+import { digest } from '../json.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Write } from '../storage/store.ts';
+import type { Message } from '../surface.ts';
+import { AUDIT_INDEX, type Audit, type AuditEntry } from './audit.ts';
+import { FORMAT, openQuestions, Request } from './record.ts';
+
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** Short and plain whatever the `request_id` holds, so that it fits in a job id and on a button. */
+export const keyOf = (requestId: string) => `r${digest(requestId).slice(0, 20)}`;
+
+export const indexes = {
+  /** Every request that is not at rest, by when it next needs attention. */
+  due: (surface: string) => `due:${surface}`,
+  /** The requests of one thread that have yet to wait or end, by arrival. */
+  line: ({ surface, channel, thread }: Message) => `line:${surface}:${channel}:${thread}`,
+  /** The requests that wait for this person to fill in a form here. */
+  forms: ({ channel, user }: Message) => `forms:${user}:${channel}`,
+};
+
+export interface Snapshot {
+  key: string;
+  version: number;
+  request: Request;
+}
+
+/** Changes the draft in place. It may run again on a newer draft, and must do nothing else. */
+export type Edit<T = void> = (draft: Request, audit: Audit) => T;
+
+export async function read({ store }: Runtime, key: string): Promise<Snapshot | undefined> {
+  const stored = await store.get(key);
+  if (!stored) return undefined;
+  const value = JSON.parse(stored.value);
+  if (value.format > FORMAT) throw new ConfigError(`Record ${key} is from a newer Skillbot. Upgrade this process.`);
+  return { key, version: stored.version, request: Request.parse(value) };
+}
+
+/** False if the request exists already. */
+export function create(runtime: Runtime, request: Request): Promise<boolean> {
+  return runtime.store.commit([writeOf(runtime, { key: keyOf(request.message.id), version: 0, request })]);
+}
+
+/** One compare-and-set of the record, its indexes and its audit entries, retried until no one else got between. */
+export async function update<T>(runtime: Runtime, known: Snapshot, edit: Edit<T>): Promise<[Snapshot, T]> {
+  const { key } = known;
+  for (let base: Snapshot | undefined = known; base; base = await read(runtime, key)) {
+    const request = structuredClone(base.request);
+    const entries: Write[] = [];
+    const result = edit(request, (entry) => entries.push(auditWrite(runtime, request, entry, entries.length)));
+    if (await runtime.store.commit([writeOf(runtime, { ...base, request }), ...entries])) {
+      return [{ key, version: base.version + 1, request }, result];
+    }
+  }
+  throw new Error(`Record ${key} is gone`);
+}
+
+/** When a worker should look at the request next. Undefined while only a person can move it, and once it is over. */
+export function attentionAt({ lease, dueAt }: Request): number | undefined {
+  return lease?.until ?? dueAt;
+}
+
+/** Puts the request's key on its surface's queue. Wakes for one version collapse into one job. */
+export function wake(runtime: Runtime, { key, version, request }: Snapshot, { urgent = false } = {}): void {
+  runtime.wake(request.message.surface, { id: `${key}-${version}`, key, urgent });
+}
+
+function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
+  const { message, receivedAt } = request;
+  const write = { key, version, value: JSON.stringify(request) };
+  const at = attentionAt(request);
+  if (request.outcome && at === undefined) return { ...write, ttlMs: milliseconds(runtime.registry.retention) };
+  const hasForm = openQuestions(request).some((question) => question.kind === 'form');
+  return {
+    ...write,
+    indexes: {
+      [indexes.due(message.surface)]: at ?? NEVER,
+      ...(request.inLine && { [indexes.line(message)]: receivedAt }),
+      ...(hasForm && { [indexes.forms(message)]: receivedAt }),
+    },
+  };
+}
+
+function auditWrite(runtime: Runtime, { message, skill }: Request, entry: Parameters<Audit>[0], order: number): Write {
+  const at = runtime.now();
+  const whole: AuditEntry = { format: 1, at, request_id: message.id, requester: message.user, skill, ...entry };
+  const value = JSON.stringify(runtime.secrets.mask(whole));
+  return { key: `audit:${order}:${randomUUID()}`, version: 0, value, indexes: { [AUDIT_INDEX]: at } };
+}

@@ -1,0 +1,28 @@
+import type { Logger } from 'pino';
+import type { Model } from './model/model.ts';
+import type { Secrets } from './policy/secrets.ts';
+import type { Router } from './routing/router.ts';
+import type { Catalog } from './skill/catalog.ts';
+import type { Registry } from './skill/registry.ts';
+import type { Job, Store } from './storage/store.ts';
+import type { Surface } from './surface.ts';
+
+/** Everything that the core is given. Only `cli/` builds one. */
+export interface Runtime {
+  registry: Registry;
+  catalog: Catalog;
+  router: Router;
+  model: Model | undefined;
+  store: Store;
+  secrets: Secrets;
+  log: Logger;
+  /** What a skill's child processes inherit. */
+  childEnvironment: Record<string, string>;
+  /** The bot's own files and folders, which no skill may read. */
+  ownFiles: string[];
+  now(): number;
+  /** Throws for a surface that this process does not serve. */
+  surface(name: string): Surface;
+  /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */
+  wake(surface: string, job: Job): void;
+}

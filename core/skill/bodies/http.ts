@@ -1,0 +1,66 @@
+import { isObject, JsonObject } from '../../json.ts';
+import { type HttpRequest, onlyReads } from '../../policy/network.ts';
+import { MASK } from '../../policy/secrets.ts';
+import type { SkillContext } from '../define.ts';
+import type { HttpTemplate } from '../manifest.ts';
+import { SkillError } from '../result.ts';
+import { expand, expandUrl, type Scope, textOf } from '../template.ts';
+import type { Body, Fault } from './body.ts';
+
+/** Undefined unless the scheme and the host are written out in full. */
+export function ownHost({ url }: HttpTemplate): string | undefined {
+  const [origin] = /^https?:\/\/[^/?#$@]+(?=[/?]|$)/.exec(url) ?? [];
+  return origin && URL.parse(origin)?.host;
+}
+
+export function httpFaults(template: HttpTemplate): Fault[] {
+  if (!ownHost(template)) {
+    return [{ path: ['http', 'url'], problem: 'write out http:// or https:// and the host. References go after it' }];
+  }
+  if (template.body !== undefined && onlyReads(template.method)) {
+    return [{ path: ['http', 'body'], problem: `a ${template.method} has no body. Set the method` }];
+  }
+  return [];
+}
+
+/** The action is the arguments: the template and settings are in the approval's digest, and secrets are never stored. */
+export function httpBody(template: HttpTemplate): Pick<Body, 'prepare' | 'run'> {
+  const scopeOf = (input: unknown, { settings }: SkillContext, secrets: JsonObject): Scope => ({
+    input: JsonObject.parse(input),
+    settings: JsonObject.parse(settings),
+    secrets,
+  });
+  return {
+    prepare(args, context) {
+      const hidden = Object.fromEntries(Object.keys(context.secrets).map((name) => [name, MASK]));
+      const { method, url, headers, body } = build(template, scopeOf(args, context, hidden));
+      const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+      return { action: args, preview: [`${method} ${url}`, ...head, ...(body ? ['', body] : [])].join('\n') };
+    },
+    run(args, context) {
+      const request = build(template, scopeOf(args, context, context.secrets));
+      return context.network.request({ ...request, headers: { 'Idempotency-Key': context.key, ...request.headers } });
+    },
+  };
+}
+
+function build(template: HttpTemplate, scope: Scope): HttpRequest & { headers: Record<string, string> } {
+  const headers: Record<string, string> = {};
+  for (const [name, value] of Object.entries(JsonObject.parse(expand(template.headers ?? {}, scope)))) {
+    headers[name] = textOf(value);
+    if (/[^\t\x20-\x7e\xa0-\xff]/.test(headers[name])) {
+      throw new SkillError('refused', `The ${name} header can hold only one line of Latin text.`);
+    }
+  }
+  const request = { method: template.method, url: expandUrl(template.url, scope), headers };
+  const body = template.body === undefined ? undefined : expand(template.body, scope);
+  if (body === undefined) return request;
+  if (typeof body === 'string') return { ...request, body };
+  const type = Object.entries(headers).find(([name]) => name.toLowerCase() === 'content-type')?.[1];
+  if (!type) headers['Content-Type'] = 'application/json';
+  if (type?.includes('x-www-form-urlencoded') && isObject(body)) {
+    const fields = Object.entries(body).map(([name, value]): [string, string] => [name, textOf(value)]);
+    return { ...request, body: new URLSearchParams(fields).toString() };
+  }
+  return { ...request, body: JSON.stringify(body) };
+}

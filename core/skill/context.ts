@@ -1,0 +1,50 @@
+import { guardFiles } from '../policy/files.ts';
+import { guardNetwork } from '../policy/network.ts';
+import { offeredTo } from '../policy/permission.ts';
+import { runProcess } from '../policy/processes.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Message } from '../surface.ts';
+import { ownHost } from './bodies/http.ts';
+import type { SkillContext } from './define.ts';
+import type { Skill } from './skill.ts';
+import { expand } from './template.ts';
+
+export interface Occasion {
+  message: Message;
+  key: string;
+  settings: unknown;
+  signal: AbortSignal;
+}
+
+/** The world as one skill may see it: bounded by its `access`, on behalf of the person who asked. */
+export function contextFor(runtime: Runtime, skill: Skill, { message, key, settings, signal }: Occasion): SkillContext {
+  const { access, http } = skill.manifest;
+  const { home } = runtime.registry;
+  const listed = (list: string | string[] = []) =>
+    [expand(list, { settings: skill.settings }) ?? []].flat(2).map(String);
+  const secrets = runtime.secrets.take(access?.secrets ?? []);
+  const env = { ...runtime.childEnvironment, ...secrets };
+  return {
+    user: message.user,
+    channel: message.channel,
+    text: message.text,
+    key,
+    folder: skill.folder,
+    settings,
+    secrets,
+    signal,
+    files: guardFiles({ home, roots: listed(access?.read), closed: runtime.ownFiles }),
+    network: guardNetwork({ hosts: listed(access?.hosts), ownHost: http && ownHost(http), signal }),
+    exec: (argv, { cwd = home } = {}) => runProcess(argv, { cwd, env, signal }),
+    async skills() {
+      const offered = await offeredTo(runtime, message.user, [...runtime.catalog.skills.values()]);
+      return offered.map(({ name, group, manifest, examples, effect }) => ({
+        name,
+        group,
+        description: manifest.description,
+        examples: examples.map((example) => example.text),
+        needsApproval: Boolean(manifest.approval ?? effect === 'risky'),
+      }));
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { z } from 'zod';
+import type { Part } from '../content.ts';
+import type { Files } from '../policy/files.ts';
+import type { Network } from '../policy/network.ts';
+import type { ProcessResult } from '../policy/processes.ts';
+import type { Effect, Rule } from '../policy/rules.ts';
+import type { SkillResult } from './result.ts';
+
+export interface SkillContext<Settings = unknown> {
+  /** Who asked, such as `slack:U01LEAD`. */
+  user: string;
+  channel: string;
+  /** The message as the person wrote it. */
+  text: string;
+  /** The same on every attempt at this step. Pass it on as an idempotency key. */
+  key: string;
+  /** The skill's own folder. */
+  folder: string;
+  settings: Settings;
+  /** The values of `access.secrets`. */
+  secrets: Record<string, string>;
+  /** Aborted at the time-out, or when the request is cancelled. */
+  signal: AbortSignal;
+  files: Files;
+  network: Network;
+  /** Runs a program without a shell, in a minimal environment, by default in the registry's folder. */
+  exec(argv: string[], options?: { cwd?: string }): Promise<ProcessResult>;
+  /** The skills that this person may run. */
+  skills(): Promise<SkillSummary[]>;
+}
+
+export interface SkillSummary {
+  name: string;
+  group: string;
+  description: string;
+  examples: string[];
+  needsApproval: boolean;
+}
+
+export interface Prepared<Action> {
+  /** Frozen as JSON, and handed to `run` once approved. */
+  action: Action;
+  /** The whole action in words, for the card. By default the action itself is shown. */
+  preview?: string;
+  /** This action's effect. It can raise the skill's, never lower it. */
+  effect?: Effect;
+  /** The entry of the operator's settings whose `allow` and `approval` govern this action. */
+  rule?: Rule;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface SkillDefinition<Args = unknown, Action = Args, Data = unknown, Settings = unknown> {
+  input?: z.ZodType<Args>;
+  output?: z.ZodType<Data>;
+  settings?: z.ZodType<Settings>;
+  /** Has no effects. Throws to refuse. */
+  prepare?(args: Args, context: SkillContext<Settings>): Awaitable<Prepared<Action>>;
+  run(action: Action, context: SkillContext<Settings>): Awaitable<Data | SkillResult<Data>>;
+  /** Words the result for the person. A `reply` in `skill.yaml` or the registry goes before it. */
+  reply?(data: Data, args: Args): Part | Part[];
+}
+
+/**
+ * The body of a skill: the default export of its `index.ts`.
+ *
+ * @example
+ * export default defineSkill({
+ *   input: z.object({ name: z.string() }),
+ *   run: ({ name }) => `Hello, ${name}.`,
+ * });
+ */
+export function defineSkill<Args, Action = Args, Data = unknown, Settings = Record<string, unknown>>(
+  definition: SkillDefinition<Args, Action, Data, Settings>,
+): SkillDefinition<Args, Action, Data, Settings> {
+  return definition;
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { Duration, milliseconds } from '../duration.ts';
+import { Json, JsonObject } from '../json.ts';
+import { ApprovalSetting, Effect } from '../policy/rules.ts';
+
+const DAY_MS = 86_400_000;
+
+export const SkillName = z
+  .string()
+  .regex(/^[a-z][a-z0-9_]{0,30}$/, 'use up to 31 lower-case letters, digits and underscores, starting with a letter');
+
+const Words = z.string().trim().min(1, 'must not be empty');
+/** YAML reads `version: 1.2` and the 5 in `[sleep, 5]` as numbers. */
+const Scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+/** A list, or a reference to one such as `${settings.roots}`. */
+const List = z.union([z.array(z.string()), z.string()]);
+
+const Pattern = z.string().superRefine((source, context) => {
+  try {
+    compilePattern(source);
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: `not a regular expression: ${String(error).split(': ').at(-1)}` });
+  }
+});
+
+export const compilePattern = (source: string) => new RegExp(`^(?:${source})$`, 'isu');
+
+export const HttpTemplate = z.strictObject({
+  method: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']))
+    .default('GET'),
+  url: z.string(),
+  headers: z.record(z.string(), Scalar).optional(),
+  body: Json.optional(),
+});
+export type HttpTemplate = z.infer<typeof HttpTemplate>;
+
+/** `skill.yaml`. No key has a default here, so that the registry's keys can be laid over it. */
+export const Manifest = z.strictObject({
+  name: SkillName,
+  description: Words,
+  version: Scalar.optional(),
+  author: z.string().optional(),
+  tags: z.array(z.string()).optional(),
+  group: Words.optional(),
+  when: Words.optional(),
+  not_when: Words.optional(),
+  examples: z.array(z.union([Words, z.strictObject({ text: Words, args: JsonObject.optional() })])).optional(),
+  keywords: z.array(Words).optional(),
+  patterns: z.array(Pattern).optional(),
+  priority: z.number().optional(),
+  conflicts_with: z.array(SkillName).optional(),
+  slash: z
+    .string()
+    .regex(/^[a-z0-9_-]{1,31}$/, 'use up to 31 lower-case letters, digits, - and _, without the slash')
+    .optional(),
+  effect: Effect.optional(),
+  idempotent: z.boolean().optional(),
+  private: z.boolean().optional(),
+  allow: z.array(z.string()).optional(),
+  approval: z
+    .union([z.boolean().refine(Boolean, 'only the registry can waive an approval'), ApprovalSetting])
+    .optional(),
+  cache: Duration.optional(),
+  timeout: Duration.refine((text) => milliseconds(text) <= DAY_MS, 'must be at most 1d').optional(),
+  requires: z.strictObject({ programs: z.array(Words).optional(), skills: z.array(SkillName).optional() }).optional(),
+  access: z
+    .strictObject({
+      secrets: z.array(Words).optional(),
+      read: List.optional(),
+      write: List.optional(),
+      hosts: List.optional(),
+      network: z.boolean().optional(),
+    })
+    .optional(),
+  fallback: z.partialRecord(z.enum(['not_found', 'permission', 'timeout', 'unavailable']), SkillName).optional(),
+  settings: JsonObject.optional(),
+  input: JsonObject.optional(),
+  output: JsonObject.optional(),
+  http: HttpTemplate.optional(),
+  command: z.array(Scalar).min(1).optional(),
+  reply: z.string().optional(),
+});
+export type Manifest = z.infer<typeof Manifest>;

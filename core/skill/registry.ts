@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { Duration, milliseconds } from '../duration.ts';
+import { Principal, Roles } from '../policy/roles.ts';
+import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
+import { Manifest } from './manifest.ts';
+import { unknown, YamlFile } from './yaml-file.ts';
+
+/** Slack redelivers for up to a day, and the ledger must outlive that. */
+const MIN_RETENTION = '2d';
+
+/** A heading with nothing under it reads as null. */
+const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema);
+
+const Override = Manifest.omit({ name: true })
+  .partial()
+  .extend({ ...ruleFields, enabled: z.boolean().optional() });
+export type Override = z.infer<typeof Override>;
+
+const RegistryFile = z.strictObject({
+  paths: z.array(z.string()).optional(),
+  retention: Duration.refine(
+    (text) => milliseconds(text) >= milliseconds(MIN_RETENTION),
+    `must be at least ${MIN_RETENTION}`,
+  ).default('30d'),
+  roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Principal))),
+  groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
+  routing: section(z.strictObject({ always_ask_model: z.boolean().default(false) })),
+  model: section(
+    z.strictObject({
+      timeout: Duration.default('60s'),
+      temperature: z.number().nullable().optional(),
+      token_limit_field: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+    }),
+  ),
+  skills: section(z.record(z.string(), section(Override))),
+});
+
+/** The operator's word: `skills.registry.yaml`. */
+export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | 'roles'> {
+  source: YamlFile;
+  file: string;
+  /** The folder that relative paths start from. */
+  home: string;
+  paths: string[];
+  roles: Roles;
+}
+
+/** Throws a `ConfigError` on any fault, since the file holds the permissions. */
+export function readRegistry(file: string): Registry {
+  const source = new YamlFile(file);
+  const written = source.parse(RegistryFile);
+  const home = dirname(file);
+  const roles = new Roles(written.roles);
+  for (const [name, override] of Object.entries(written.skills)) {
+    checkRoles(source, roles, { rule: override, path: ['skills', name] });
+    for (const entry of rulesIn(override.settings, ['skills', name, 'settings'])) checkRoles(source, roles, entry);
+  }
+  for (const [index, path] of (written.paths ?? []).entries()) {
+    if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
+  }
+  const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path)).filter((path) => existsSync(path));
+  return { ...written, source, file, home, paths, roles };
+}
+
+export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rule: Rule; path: Path }): void {
+  const lists: [Path, string[] | undefined][] = [
+    [['allow'], rule.allow],
+    [['approval', 'by'], typeof rule.approval === 'object' ? rule.approval.by : undefined],
+  ];
+  for (const [keys, names] of lists) {
+    const stranger = names?.find((name) => !roles.knows(name));
+    if (stranger !== undefined) throw source.error([...path, ...keys], unknown('role', stranger, roles.names));
+  }
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { codesOf, reasonOf } from '../errors.ts';
+
+/** `refused` is policy saying no. `unknown` means that the effect may or may not have happened. */
+export const ErrorKind = z.enum([
+  'refused',
+  'invalid',
+  'not_found',
+  'permission',
+  'timeout',
+  'unavailable',
+  'unknown',
+  'error',
+]);
+export type ErrorKind = z.infer<typeof ErrorKind>;
+
+/**
+ * A failure that a skill can name. The message is shown to the person.
+ *
+ * @example throw new SkillError('not_found', `There is no service ${name}.`);
+ */
+export class SkillError extends Error {
+  override readonly name = 'SkillError';
+  readonly kind: ErrorKind;
+  readonly data: unknown;
+
+  constructor(kind: ErrorKind, message: string, data?: unknown) {
+    super(message);
+    this.kind = kind;
+    this.data = data;
+  }
+}
+
+/** What `run` returns when bare data would not say enough. */
+export interface SkillResult<Data = unknown> {
+  status: 'success' | 'partial' | 'failed';
+  confidence?: number;
+  data?: Data;
+  error?: string | { kind: ErrorKind; message: string };
+}
+
+export const Failure = z.object({ kind: ErrorKind, message: z.string() });
+export type Failure = z.infer<typeof Failure>;
+
+const Result = z.strictObject({
+  status: z.enum(['success', 'partial', 'failed']),
+  confidence: z.number().min(0).max(1).optional(),
+  data: z.unknown().optional(),
+  error: z.union([Failure, z.string().transform((message): Failure => ({ kind: 'error', message }))]).nullish(),
+});
+export type Result = z.infer<typeof Result>;
+
+export function resultOf(returned: unknown): Result {
+  return Result.safeParse(returned).data ?? { status: 'success', data: returned };
+}
+
+// By name, because a team's skill may import another installed copy of the class.
+const Named = z.object({ name: z.literal('SkillError'), kind: ErrorKind, message: z.string(), data: z.unknown() });
+const BROKEN_CONNECTION = /^(ECONNRESET|EPIPE|ETIMEDOUT|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT))$/;
+
+export function resultOfError(error: unknown): Result & { error: Failure } {
+  const named = Named.safeParse(error).data;
+  const inDoubt =
+    codesOf(error).some((code) => BROKEN_CONNECTION.test(code)) ||
+    (error instanceof Error && /^(Timeout|Abort)Error$/.test(error.name));
+  const { kind, message } = named ?? { kind: inDoubt ? 'unknown' : 'error', message: reasonOf(error) };
+  return { status: 'failed', confidence: 0, data: named?.data, error: { kind, message } };
+}

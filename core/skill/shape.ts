@@ -1,0 +1,133 @@
+import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
+import formats from 'ajv-formats';
+import { z } from 'zod';
+import { isObject, type Json, JsonObject, toJson } from '../json.ts';
+
+export interface Problem {
+  /** The top-level field, or an empty string for the value as a whole. */
+  field: string;
+  message: string;
+}
+
+export type Checked = { ok: true; value: unknown } | { ok: false; problems: Problem[] };
+
+/** A skill's input or output, whether it was written in zod or in JSON Schema. */
+export interface Shape {
+  schema: JsonObject;
+  check(value: unknown): Checked;
+}
+
+export function zodShape(type: z.ZodType): Shape {
+  return {
+    schema: JsonObject.parse(toJson(z.toJSONSchema(type, { io: 'input', unrepresentable: 'any' }))),
+    check(value) {
+      const parsed = type.safeParse(value);
+      if (parsed.success) return { ok: true, value: parsed.data };
+      return { ok: false, problems: parsed.error.issues.map((issue) => problem(issue.path, issue.message)) };
+    },
+  };
+}
+
+const validators = { input: validator(false), output: validator(true) };
+
+function validator(removeAdditional: boolean): Ajv2020 {
+  const ajv = new Ajv2020({
+    allErrors: true,
+    useDefaults: true,
+    removeAdditional,
+    addUsedSchema: false,
+    logger: false,
+  });
+  return formats.default(ajv);
+}
+
+/** Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output. */
+export function jsonShape({ $schema: _, ...schema }: JsonObject, side: 'input' | 'output'): Shape {
+  const validate = validators[side].compile(closed(schema));
+  return {
+    schema,
+    check(given) {
+      const value = toJson(given);
+      return validate(value) ? { ok: true, value } : { ok: false, problems: (validate.errors ?? []).map(ajvProblem) };
+    },
+  };
+}
+
+function closed(schema: JsonObject): JsonObject {
+  const { properties, items } = schema;
+  const close = (inner: Json) => (isObject(inner) ? closed(inner) : inner);
+  return {
+    ...(isObject(properties) && { additionalProperties: false }),
+    ...schema,
+    ...(isObject(properties) && {
+      properties: Object.fromEntries(Object.entries(properties).map(([key, inner]) => [key, close(inner)])),
+    }),
+    ...(items !== undefined && { items: close(items) }),
+  };
+}
+
+function ajvProblem({ instancePath, params, message = 'is not valid' }: ErrorObject): Problem {
+  const path = instancePath.split('/').slice(1);
+  if (params.missingProperty) return problem([...path, params.missingProperty], 'is missing');
+  if (params.additionalProperty) return problem([...path, params.additionalProperty], 'is not expected');
+  return problem(path, params.allowedValues ? `must be one of ${params.allowedValues.join(', ')}` : message);
+}
+
+function problem(path: PropertyKey[], message: string): Problem {
+  return { field: String(path[0] ?? ''), message: path.length > 0 ? `${path.join('.')}: ${message}` : message };
+}
+
+export function propertiesOf({ properties }: JsonObject): Map<string, JsonObject> {
+  const entries = isObject(properties) ? Object.entries(properties) : [];
+  return new Map(entries.map(([name, schema]) => [name, isObject(schema) ? schema : {}]));
+}
+
+export function requiredOf({ required }: JsonObject): string[] {
+  return Array.isArray(required) ? required.map(String) : [];
+}
+
+export function typesOf(schema: JsonObject): string[] {
+  const options = [schema.anyOf ?? [], schema.oneOf ?? []].flat();
+  const own = [schema.type ?? []].flat().map(String);
+  return [...own, ...options.flatMap((option) => (isObject(option) ? typesOf(option) : []))];
+}
+
+/** People and small models write "5" for 5 and "a, b" for a list. Text is converted only where text is not wanted. */
+export function coerce(value: Json, schema: JsonObject): Json {
+  const types = typesOf(schema);
+  if (Array.isArray(value)) return value.map((item) => coerce(item, isObject(schema.items) ? schema.items : {}));
+  if (isObject(value)) {
+    const properties = propertiesOf(schema);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, coerce(item, properties.get(key) ?? {})]),
+    );
+  }
+  if (typeof value !== 'string') return value;
+  if (Array.isArray(schema.enum)) {
+    const same = (option: Json) => String(option).toLowerCase() === value.toLowerCase();
+    return schema.enum.includes(value) ? value : (schema.enum.find(same) ?? value);
+  }
+  if (types.length === 0 || types.includes('string')) return value;
+  if (types.includes('boolean') && /^(true|false|yes|no)$/i.test(value)) return /^[ty]/i.test(value);
+  const parsed = parseJson(value);
+  if (types.includes('array')) {
+    return coerce(
+      Array.isArray(parsed)
+        ? parsed
+        : value
+            .split(/[,;]/)
+            .map((item) => item.trim())
+            .filter(Boolean),
+      schema,
+    );
+  }
+  return parsed === undefined || typeof parsed === 'string' ? value : coerce(parsed, schema);
+}
+
+function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

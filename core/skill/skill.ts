@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { milliseconds } from '../duration.ts';
+import { digest, type JsonObject } from '../json.ts';
+import type { Effect } from '../policy/rules.ts';
+import type { Body } from './bodies/body.ts';
+import { compilePattern, type Manifest } from './manifest.ts';
+import type { Override } from './registry.ts';
+
+export interface Example {
+  text: string;
+  args?: JsonObject | undefined;
+}
+
+export interface Loaded {
+  body: Body;
+  instructions: string;
+  /** Changes with any of the skill's files or settings. */
+  revision: string;
+}
+
+/** A skill's `skill.yaml` with the operator's keys laid over it, and its body on demand. */
+export class Skill {
+  readonly folder: string;
+  readonly manifest: Omit<Manifest, 'approval'> & Override & Pick<Manifest, 'description'>;
+  /** What the registry alone says. Only this can waive an approval. */
+  readonly override: Override;
+  readonly name: string;
+  readonly group: string;
+  readonly effect: Effect;
+  readonly allow: string[];
+  readonly timeoutMs: number;
+  readonly settings: JsonObject;
+  readonly examples: Example[];
+  readonly patterns: RegExp[];
+  readonly #open: () => Promise<Omit<Loaded, 'revision'>>;
+  #loaded: Loaded | undefined;
+
+  constructor(folder: string, own: Manifest, override: Override, open: () => Promise<Omit<Loaded, 'revision'>>) {
+    this.settings = { ...own.settings, ...override.settings };
+    const manifest = Object.assign({}, own, override, { settings: this.settings });
+    this.folder = folder;
+    this.manifest = manifest;
+    this.override = override;
+    this.name = manifest.name;
+    this.group = manifest.group ?? basename(dirname(folder));
+    this.effect = manifest.effect ?? 'risky';
+    this.allow = manifest.allow ?? [this.effect === 'pure' ? 'everyone' : 'admin'];
+    this.timeoutMs = milliseconds(manifest.timeout ?? '30s');
+    this.examples = (manifest.examples ?? []).map((example) =>
+      typeof example === 'string' ? { text: example } : example,
+    );
+    this.patterns = (manifest.patterns ?? []).map(compilePattern);
+    this.#open = open;
+  }
+
+  async load(): Promise<Loaded> {
+    return this.#loaded ?? this.reload();
+  }
+
+  /** Looks at the disk again, so that the code that runs is the code that the revision names. */
+  async reload(): Promise<Loaded> {
+    const revision = digest([this.manifest, await fingerprint(this.folder)]);
+    if (this.#loaded?.revision !== revision) this.#loaded = { ...(await this.#open()), revision };
+    return this.#loaded;
+  }
+}
+
+/** Folders that tools fill, and that are not the skill's own files. */
+export const isGenerated = (name: string) => /^(\.|node_modules$|__pycache__$)/.test(name);
+
+async function fingerprint(path: string): Promise<unknown> {
+  const found = await stat(path).catch(() => undefined);
+  if (found?.isFile())
+    return createHash('sha256')
+      .update(await readFile(path))
+      .digest('hex');
+  if (!found?.isDirectory()) return null;
+  const entries = await readdir(path, { withFileTypes: true });
+  const names = entries.filter((entry) => entry.isFile() || !isGenerated(entry.name)).map((entry) => entry.name);
+  return Promise.all(names.sort().map(async (name) => [name, await fingerprint(join(path, name))]));
+}

@@ -1,0 +1,129 @@
+import { Queue as BullQueue, Worker } from 'bullmq';
+import { Redis, type Result } from 'ioredis';
+import type { Logger } from 'pino';
+import { ConfigError, reasonOf } from '../errors.ts';
+import type { Bounds, Queue, Store } from './store.ts';
+
+const PREFIX = 'skillbot';
+/** Short enough to answer Slack and Discord within their three seconds. */
+const COMMAND_TIMEOUT_MS = 2000;
+
+// A record is a hash that also lists its indexes, so that a write can leave those it no longer names.
+const COMMIT = `
+  local writes = cjson.decode(ARGV[1])
+  for i, write in ipairs(writes) do
+    if tonumber(redis.call('HGET', KEYS[i], 'version') or 0) ~= write.version then return 0 end
+  end
+  for i, write in ipairs(writes) do
+    for index in pairs(cjson.decode(redis.call('HGET', KEYS[i], 'indexes') or '{}')) do
+      if not write.indexes[index] then redis.call('ZREM', index, write.key) end
+    end
+    for index, at in pairs(write.indexes) do redis.call('ZADD', index, at, write.key) end
+    redis.call('HSET', KEYS[i], 'version', write.version + 1, 'value', ARGV[i + 1], 'indexes', cjson.encode(write.indexes))
+    if write.ttl then redis.call('PEXPIRE', KEYS[i], write.ttl) else redis.call('PERSIST', KEYS[i]) end
+  end
+  return 1`;
+
+declare module 'ioredis' {
+  interface RedisCommander<Context> {
+    commitWrites(keyCount: number, ...keysAndArguments: string[]): Result<number, Context>;
+  }
+}
+
+const recordKey = (key: string) => `${PREFIX}:record:${key}`;
+const indexKey = (index: string) => `${PREFIX}:index:${index}`;
+
+/** The shared store: any number of processes on any number of machines. */
+export async function openRedis(url: string, log: Logger): Promise<Store> {
+  // By default ioredis holds commands while offline and resends unanswered ones. Both hide what happened.
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    enableOfflineQueue: false,
+    autoResendUnfulfilledCommands: false,
+    commandTimeout: COMMAND_TIMEOUT_MS,
+    scripts: { commitWrites: { lua: COMMIT } },
+  });
+  await connect(redis);
+  const report = (error: Error) => log.warn(`Redis: ${reasonOf(error)}`);
+  redis.on('error', report);
+  const producers = new Map<string, BullQueue>();
+
+  function producer(name: string): BullQueue {
+    const queue = producers.get(name) ?? new BullQueue(name, { connection: redis, prefix: PREFIX }).on('error', report);
+    producers.set(name, queue);
+    return queue;
+  }
+
+  const queue = (name: string): Queue => ({
+    async add({ id, key, urgent }) {
+      // BullMQ refuses ids that are all digits, and takes jobs without a priority first.
+      const options = { jobId: `job-${id}`, priority: urgent ? 0 : 1, removeOnComplete: true, removeOnFail: true };
+      await producer(name).add('advance', key, options);
+    },
+    work(concurrency, handle) {
+      const connection = new Redis(url, { maxRetriesPerRequest: null }).on('error', report);
+      const running = new Set<Promise<void>>();
+      const run = (key: string) => {
+        const job = handle(key).finally(() => running.delete(job));
+        running.add(job);
+        return job;
+      };
+      // A stalled job only has to free its id: the sweep brings the work back.
+      const options = { connection, prefix: PREFIX, concurrency, lockDuration: 6000, stalledInterval: 2000 };
+      const worker = new Worker<string>(name, (job) => run(job.data), options).on('error', report);
+      return async () => {
+        // A graceful close waits for Redis without end, so wait for the jobs here.
+        await worker.close(true);
+        await Promise.all(running);
+        connection.disconnect();
+      };
+    },
+  });
+
+  return {
+    async get(key) {
+      const [version, value] = await redis.hmget(recordKey(key), 'version', 'value');
+      return version && typeof value === 'string' ? { version: Number(version), value } : undefined;
+    },
+    async commit(writes) {
+      // Numbers travel as strings because Lua's JSON keeps only 14 digits.
+      const plan = writes.map(({ key, version, indexes = {}, ttlMs }) => ({
+        key,
+        version,
+        indexes: Object.fromEntries(Object.entries(indexes).map(([index, at]) => [indexKey(index), String(at)])),
+        ttl: ttlMs === undefined ? undefined : String(Math.ceil(ttlMs)),
+      }));
+      const keys = writes.map((write) => recordKey(write.key));
+      const values = writes.map((write) => write.value);
+      return (await redis.commitWrites(keys.length, ...keys, JSON.stringify(plan), ...values)) === 1;
+    },
+    range: (index, { from, to, limit = -1 }: Bounds = {}) =>
+      redis.zrangebyscore(indexKey(index), from ?? '-inf', to ?? '+inf', 'LIMIT', 0, limit),
+    queue,
+    async close() {
+      await Promise.allSettled([...producers.values()].map((each) => each.close()));
+      redis.disconnect();
+    },
+  };
+}
+
+async function connect(redis: Redis): Promise<void> {
+  let cause: unknown;
+  const remember = (error: Error) => {
+    cause ??= error;
+  };
+  redis.on('error', remember);
+  try {
+    await redis.connect();
+    const memory = await redis.info('memory');
+    const policy = /maxmemory_policy:(\S+)/.exec(memory)?.[1] ?? 'noeviction';
+    if (policy !== 'noeviction') {
+      throw new ConfigError(`Redis may evict the ledger: its maxmemory-policy is ${policy}. Set it to noeviction.`);
+    }
+    redis.off('error', remember);
+  } catch (error) {
+    redis.disconnect();
+    if (error instanceof ConfigError) throw error;
+    throw new ConfigError(`Cannot use Redis: ${reasonOf(cause ?? error)}. Start it, or correct REDIS_URL.`);
+  }
+}

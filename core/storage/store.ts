@@ -1,0 +1,47 @@
+/** All that Skillbot needs from a database. Every decision is made above this port. */
+export interface Store {
+  get(key: string): Promise<Stored | undefined>;
+  /** Applies all writes, or none if any version is out of date. After a rejection either may be true. */
+  commit(writes: Write[]): Promise<boolean>;
+  /** The index's keys, earliest first, and by key at equal times. */
+  range(index: string, bounds?: Bounds): Promise<string[]>;
+  queue(name: string): Queue;
+  close(): Promise<void>;
+}
+
+export interface Stored {
+  version: number;
+  value: string;
+}
+
+export interface Write {
+  key: string;
+  /** The version being replaced, or 0 for a key that must not exist. The new version is one more. */
+  version: number;
+  value: string;
+  /** Every index the key is in from now on, with its time there. */
+  indexes?: Record<string, number>;
+  /** Forget the key after this long. Only for keys that are in no index. */
+  ttlMs?: number;
+}
+
+export interface Bounds {
+  from?: number;
+  to?: number;
+  limit?: number;
+}
+
+/** A hint that a key needs attention. Jobs may be lost or repeated; timers are times in an index. */
+export interface Job {
+  /** A job is dropped while one with the same id is waiting or running. Letters, digits and hyphens. */
+  id: string;
+  key: string;
+  /** Goes before all jobs that are not urgent. */
+  urgent?: boolean;
+}
+
+export interface Queue {
+  add(job: Job): Promise<void>;
+  /** Starts taking jobs. `handle` must not reject. The returned function stops, after the running jobs end. */
+  work(concurrency: number, handle: (key: string) => Promise<void>): () => Promise<void>;
+}

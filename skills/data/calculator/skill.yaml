@@ -1,0 +1,16 @@
+name: calculator
+description: Work out an arithmetic expression
+when: someone wants a sum, a product, a percentage, a power or a root
+examples:
+  - { text: what is 12 * 12, args: { expression: 12 * 12 } }
+  - { text: how much is 15 percent of 80, args: { expression: 15% of 80 } }
+  - { text: divide 1024 by 16, args: { expression: 1024 / 16 } }
+  - { text: what's the square root of 2, args: { expression: sqrt(2) } }
+  - { text: add up 19.99 and 5.50, args: { expression: 19.99 + 5.50 } }
+keywords: [calculate]
+patterns:
+  # With no words before it, 2027-01-05 or 3/4 is more likely a date than a sum.
+  - >-
+    (?:(?:what is|what['’]s|how much is|calculate|compute)\s+|(?=.*[\d)](?:\s?[+*^×÷]|\s[-\/]\s)))(?<expression>(?!\s)(?=.*\d)(?:[-+*\/^%×÷x()\d.,\s]|sqrt|abs|round|floor|ceil|ln|log|exp|pi|of|mod)+)=?\??
+effect: pure
+reply: ${input.expression} = ${output.result}

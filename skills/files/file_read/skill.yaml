@@ -1,0 +1,15 @@
+name: file_read
+description: Show the contents of a text file
+when: someone wants to see what a file says
+not_when: they give a web address
+examples:
+  - { text: read welcome.txt, args: { path: welcome.txt } }
+  - { text: what does notes/plan.md say, args: { path: notes/plan.md } }
+  - { text: show me the first 20 lines of app.log, args: { path: app.log, lines: 20 } }
+  - { text: open the file config.yaml, args: { path: config.yaml } }
+  - { text: print the contents of the README file, args: { path: README } }
+patterns:
+  - (?:read|show|open|cat)(?:\s+me)?(?:\s+(?:the\s+)?file)?\s+(?!https?:)(?<path>(?=\S*[.\/])\S+)
+  - (?:read|show|open)(?:\s+me)?\s+(?:the\s+)?file\s+(?<path>\S+)
+effect: read
+access: { read: "${settings.roots}" }

@@ -1,0 +1,48 @@
+import { Socket } from 'node:net';
+import { createTransport } from 'nodemailer';
+import { SkillError, z } from 'skillbot';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export interface Mail {
+  from: string;
+  to: string[];
+  subject: string;
+  text: string;
+}
+
+const Refusal = z.object({ responseCode: z.number().min(400) });
+
+/** Throws `unknown` only when the server may have taken the mail. */
+export async function send(url: string, mail: Mail, signal: AbortSignal) {
+  // Errors look the same in every phase. Only the log shows whether the server had asked for the text (354).
+  let handedOver = false;
+  const watch = (entry: { tnx?: string }, text: unknown) => {
+    handedOver ||= entry.tnx === 'server' && String(text).startsWith('354');
+  };
+  // Our own socket, so that nothing goes out after a time-out or a cancellation.
+  const socket = new Socket().on('connect', () => signal.aborted && socket.destroy());
+  signal.addEventListener('abort', () => socket.destroy());
+  // A pool resends after a dropped connection, and another logger would blind the watch.
+  const server = new URL(url);
+  for (const option of ['pool', 'logger', 'transactionLog']) server.searchParams.delete(option);
+  const transport = createTransport({
+    url: server.href,
+    socket,
+    connectionTimeout: CONNECT_TIMEOUT_MS,
+    greetingTimeout: CONNECT_TIMEOUT_MS,
+    transactionLog: true,
+    logger: { trace: watch, debug: watch, info: watch, warn: watch, error: watch, fatal: watch },
+  });
+  try {
+    const { accepted, rejected } = await transport.sendMail(mail);
+    return { accepted: accepted.map(String), rejected: rejected.map(String) };
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    if (Refusal.safeParse(error).success) throw new SkillError('error', `The mail was not sent: ${reason}`);
+    if (!handedOver) throw new SkillError('unavailable', `The mail was not sent: ${reason}`);
+    throw new SkillError('unknown', 'The mail server took the text but did not confirm it, so it may have been sent.');
+  } finally {
+    transport.close();
+  }
+}

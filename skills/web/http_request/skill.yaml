@@ -1,0 +1,17 @@
+name: http_request
+description: Fetch a web address, or send a request to it
+when: someone gives a URL to fetch, check or post to
+examples:
+  - { text: fetch https://example.com, args: { url: "https://example.com" } }
+  - text: 'post {"ok":true} to https://example.com/hook'
+    args: { url: "https://example.com/hook", method: POST, body: '{"ok":true}' }
+  - { text: "is https://example.com/health responding?", args: { url: "https://example.com/health" } }
+  - text: send a DELETE request to https://example.com/items/7
+    args: { url: "https://example.com/items/7", method: DELETE }
+  - call the API endpoint and show the response
+patterns:
+  - (?:fetch|curl|get|open|read)\s+(?<url>https?://\S+)
+  - (?<method>head|post|put|patch|delete)\s+(?:to\s+)?(?<url>https?://\S+)
+  - (?<method>post|put)\s+(?<body>[\[\{].*[\]\}])\s+to\s+(?<url>https?://\S+)
+effect: read
+access: { hosts: "${settings.hosts}" }
