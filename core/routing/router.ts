@@ -58,7 +58,7 @@ export class Router {
 
   /** Whether the text is, beyond doubt, a request for some skill. */
   isCall(text: string): boolean {
-    return this.#explicit(text)?.verdict === 'sure' || this.#matchRules(text).some((match) => match.exact);
+    return Boolean(this.#explicit(text)?.candidates.length) || this.#matchRules(text).some((match) => match.exact);
   }
 
   async route(text: string, { signal }: { signal?: AbortSignal } = {}): Promise<Routing> {

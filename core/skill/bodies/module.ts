@@ -6,6 +6,7 @@ import * as skillbot from '../../../index.ts';
 import { ConfigError, reasonOf } from '../../errors.ts';
 import { isObject } from '../../json.ts';
 import type { SkillDefinition } from '../define.ts';
+import { readText } from '../yaml-file.ts';
 
 const Schema = z.instanceof(z.ZodType, { error: 'must be a zod schema' });
 const method = <T>() => z.custom<T>((value) => typeof value === 'function', 'must be a function');
@@ -28,7 +29,7 @@ export class Modules {
   readonly #jiti;
 
   constructor(cacheFolder: string | false) {
-    const options = { virtualModules: { skillbot }, moduleCache: false, fsCache: cacheFolder };
+    const options = { virtualModules: { skillbot }, moduleCache: false, interopDefault: false, fsCache: cacheFolder };
     this.#jiti = createJiti(import.meta.url, options);
   }
 
@@ -43,7 +44,8 @@ export class Modules {
   async #defaultExport<T>(file: string, shape: z.ZodType<T>, example: string): Promise<T> {
     let exports: unknown;
     try {
-      exports = await this.#jiti.import(file);
+      // Left to itself, jiti hands plain JavaScript to Node, which would never load it a second time.
+      exports = await this.#jiti.evalModule(readText(file), { filename: file, async: true, forceTranspile: true });
     } catch (error) {
       const place = error instanceof Error ? error.stack?.split(`${file}:`)[1] : undefined;
       throw new ConfigError(`${file}:${Number.parseInt(place ?? '1', 10)}: ${reasonOf(error)}. Correct the code.`);

@@ -1,0 +1,35 @@
+import { expect } from 'vitest';
+import { startDiscord } from '../stand-ins/discord.ts';
+import { startSlack } from '../stand-ins/slack.ts';
+import { startBot } from './bot.ts';
+import { makeProject } from './project.ts';
+
+export const PLATFORMS = {
+  'Slack over Socket Mode': () => startSlack('socket'),
+  'Slack over HTTP': () => startSlack('http'),
+  Discord: startDiscord,
+};
+
+/** A project in which "lead" is the admin, with a bot connected to the stand-in. */
+export async function connect(chat, { env = {}, registry = {}, files = {}, start = startBot } = {}) {
+  const roles = { admin: [chat.id('lead')], ...chat.roles, ...registry.roles };
+  const project = makeProject({ ...registry, roles }, files);
+  async function launch(...rest) {
+    const bot = await start(project, { ...chat.env, ...env }, ...rest);
+    chat.route(bot);
+    return bot;
+  }
+  return { project, launch, bot: await launch() };
+}
+
+/** Waits for a post, and gives a copy that keeps its buttons, as a stale screen does. */
+export async function postWith(chat, wanted) {
+  const find = () => chat.posts.findLast((post) => post.text.includes(wanted) || wanted in post.buttons);
+  await expect
+    .poll(() => find() ?? `no "${wanted}" in ${JSON.stringify(chat.posts.map((post) => post.text))}`)
+    .toBeTypeOf('object');
+  return { ...find() };
+}
+
+/** The post as it stands now. */
+export const current = (chat, { id }) => chat.posts.find((post) => post.id === id);

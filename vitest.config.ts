@@ -1,0 +1,15 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { skillbot: fileURLToPath(new URL('index.ts', import.meta.url)) } },
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/prerequisites.ts',
+    // The tests mostly wait, on servers and on leases, so there can be more workers than cores.
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    hookTimeout: 30_000,
+    expect: { poll: { timeout: 30_000, interval: 20 } },
+  },
+});
