@@ -2,8 +2,7 @@ import type { JsonObject } from '../json.ts';
 import { propertiesOf } from '../skill/shape.ts';
 
 /** An optional `key=`, then a quoted value or a run of non-blanks. Chat clients curl quotes. */
-const TOKEN =
-  /(?:(?<key>[a-z_]\w*)=)?(?:["“](?<double>(?:\\.|[^"”\\])*)["”](?!\S)|['‘](?<single>[^'’]*)['’](?!\S)|(?<bare>\S*))/gis;
+const TOKEN = /(?:([a-z_]\w*)=)?(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?!\S)|(\S*))/gis;
 
 interface Token {
   key: string | undefined;
@@ -21,38 +20,32 @@ export function parseArguments(line: string, schema: JsonObject, positions: stri
   const declared = propertiesOf(schema);
   const tokens = tokenize(line);
   const args = new Map<string, string>();
-  const isPair = (token: Token | undefined) =>
-    token?.key !== undefined && declared.has(token.key) && !args.has(token.key);
-  /** One token loses its quotes. Several are kept as they were typed. */
-  const span = (first: Token, last: Token) => (first === last ? first.value : line.slice(first.start, last.end));
 
-  for (let index = 0; index < tokens.length; index++) {
-    const token = tokens[index];
-    if (!token) break;
-    const ahead = tokens.slice(index + 1);
-    const open = positions.filter(
-      (name) => !args.has(name) && name !== token.key && !ahead.some((each) => each.key === name),
-    );
-    let length = 0;
-    if (token.key !== undefined) {
-      // With no position left for them, the words after a pair belong to its value.
-      if (open.length === 0) length = [...ahead, undefined].findIndex((each) => each?.key !== undefined || !each);
-    } else if (open.length <= 1) {
-      length = ahead.findLastIndex((each) => !isPair(each)) + 1;
-    }
-    args.set(token.key ?? open[0] ?? '', span(token, ahead[length - 1] ?? token));
-    index += length;
+  /** How many of the following tokens belong to this one's value. */
+  function reach(token: Token, name: string): number {
+    const open = positions.filter((each) => each !== name && !args.has(each));
+    const isNewPair = ({ key }: Token) => key !== undefined && key !== name && declared.has(key) && !args.has(key);
+    if (token.key === undefined) return open.length > 0 ? 0 : tokens.findLastIndex((each) => !isNewPair(each)) + 1;
+    // With no position left for them, the words after a pair are part of its value.
+    if (open.some((each) => !tokens.some(({ key }) => key === each))) return 0;
+    const next = tokens.findIndex(({ key }) => key !== undefined);
+    return next < 0 ? tokens.length : next;
+  }
+
+  for (let token = tokens.shift(); token; token = tokens.shift()) {
+    const name = token.key ?? positions.find((each) => !args.has(each)) ?? '';
+    const last = tokens.splice(0, reach(token, name)).at(-1);
+    // One token loses its quotes. Several are kept as they were typed.
+    args.set(name, last ? line.slice(token.start, last.end) : token.value);
   }
   return Object.fromEntries(args);
 }
 
 function tokenize(line: string): Token[] {
-  return [...line.matchAll(TOKEN)]
-    .filter(([whole]) => whole !== '')
-    .map(({ 0: whole, index, groups: { key, double, single, bare = '' } = {} }) => ({
-      key,
-      value: double?.replace(/\\(["\\])/g, '$1') ?? single ?? bare,
-      start: index + (key === undefined ? 0 : key.length + 1),
-      end: index + whole.length,
-    }));
+  return [...line.matchAll(TOKEN)].flatMap((match) => {
+    const [whole, key, escaped, ...plain] = match;
+    const value = escaped?.replace(/\\(["\\])/g, '$1') ?? plain.find((each) => each !== undefined) ?? '';
+    const start = match.index + (key === undefined ? 0 : key.length + 1);
+    return whole ? { key, value, start, end: match.index + whole.length } : [];
+  });
 }

@@ -1,0 +1,147 @@
+import { expect, test } from 'vitest';
+import { cancel } from '../../../core/request/inbox.ts';
+import { keyOf } from '../../../core/request/storage.ts';
+import { freePort, serve } from '../../stand-ins/loopback.ts';
+import { startBot } from '../../support/bot.ts';
+import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../../support/project.ts';
+
+async function withHook(manifest = {}, files = {}) {
+  const target = await serve(() => ({ json: { ok: true } }));
+  const hook = yamlSkill('hook', { effect: 'write', http: { method: 'POST', url: `${target.url}/hook` }, ...manifest });
+  return { target, bot: await startBot(makeProject({}, { ...hook, ...files })) };
+}
+
+async function withNote(manifest, andThen) {
+  const project = makeProject({}, noteSkill({ effect: 'write', ...manifest }, { andThen }));
+  return { project, bot: await startBot(project), effects: () => project.lines('effects.txt') };
+}
+
+test.each(['slack:T1:C1:1700000000.000100', '123456'])(
+  'a repeat of request %s returns the recorded result',
+  async (id) => {
+    const { bot, effects } = await withNote();
+    const [first, second] = await Promise.all([bot.ask('!note x', { id }), bot.ask('!note x', { id })]);
+    expect(second).toEqual(first);
+    expect(await bot.ask('!note x', { id })).toMatchObject({ request_id: id, status: 'done', data: 'Noted x' });
+    expect(effects()).toEqual(['x']);
+  },
+);
+
+test.each([
+  ['a 503', { status: 503 }],
+  ['a dropped connection', 'drop'],
+  ['a time-out', 'hang'],
+])('%s is unknown, and is neither repeated nor replaced', async (_, fault) => {
+  const fallback = { timeout: 'calculator', unavailable: 'calculator' };
+  const { bot, target } = await withHook({ timeout: '1s', fallback });
+  target.fail(/POST/, fault);
+  const asked = await bot.ask('!hook');
+  expect(asked).toMatchObject({ status: 'unknown', question: { kind: 'unknown' } });
+  expect(await bot.answer(asked, 'leave')).toMatchObject({
+    status: 'cancelled',
+    text: expect.stringContaining('is unknown'),
+  });
+  expect(target.requests).toHaveLength(1);
+});
+
+test('a refused connection or a 4xx is a plain failure', async () => {
+  const down = yamlSkill('down', {
+    effect: 'write',
+    http: { method: 'POST', url: `http://127.0.0.1:${await freePort()}/` },
+  });
+  const { bot, target } = await withHook({}, down);
+  target.fail(/POST/, { status: 422, json: { error: 'no such service' } });
+  expect(await bot.ask('!hook')).toMatchObject({
+    status: 'failed',
+    data: { status: 422 },
+    text: expect.stringContaining('no such service'),
+  });
+  expect(await bot.ask('!down')).toMatchObject({ status: 'failed', text: expect.stringContaining('ECONNREFUSED') });
+});
+
+test('"again" is open only after the deadline, only to approvers, and runs once more under the same key', async () => {
+  const { bot, target } = await withHook({ effect: 'risky', allow: ['everyone'] });
+  target.fail(/POST/, { status: 500 });
+  const asked = await bot.answer(await bot.ask('!hook', { user: 'dev', id: 'r 1' }), 'approve');
+  expect(asked.question.options).toEqual(['happened', 'leave']);
+  expect((await bot.answer(asked, 'again')).notice).toContain('may still be running');
+  bot.clock.ahead = 30_000;
+  expect((await bot.status('r 1')).question.options).toEqual(['happened', 'leave', 'again']);
+  expect((await bot.answer(asked, 'again', 'dev')).notice).toContain('Only admin');
+  expect((await bot.answer(asked, 'again')).status).toBe('done');
+  expect((await bot.answer(asked, 'again')).notice).toContain('already answered');
+  expect(target.requests.map((request) => request.headers['idempotency-key'])).toEqual(['r%201/run', 'r%201/run']);
+});
+
+test('an idempotent skill is repeated by itself, three times at most', async () => {
+  const { bot, target } = await withHook({ idempotent: true });
+  target.fail(/POST/, 'drop');
+  expect((await bot.ask('!hook')).status).toBe('done');
+  expect(target.requests).toHaveLength(2);
+  for (let count = 0; count < 4; count++) target.fail(/POST/, { status: 500 });
+  expect((await bot.ask('!hook')).status).toBe('unknown');
+  expect(target.requests).toHaveLength(5);
+});
+
+test('a doubt about a read is only a failure, and takes its fallback', async () => {
+  const spare = moduleSkill('spare', { effect: 'pure' }, "run: () => 'From the spare'");
+  const { bot, target } = await withHook({ effect: 'read', fallback: { not_found: 'spare' } }, spare);
+  target.fail(/POST/, 'drop');
+  expect(await bot.ask('!hook')).toMatchObject({ status: 'failed', question: null });
+  target.fail(/POST/, { status: 404 });
+  expect(await bot.ask('!hook')).toMatchObject({ status: 'done', text: expect.stringMatching(/404.*From the spare/s) });
+});
+
+test('a late result answers the open question', async () => {
+  const { bot, project } = await withNote({ timeout: '100ms' }, "await until('go');");
+  const asked = await bot.ask('!note x');
+  expect(asked.status).toBe('unknown');
+  project.write('go', '');
+  await expect
+    .poll(() => bot.status(asked.request_id))
+    .toMatchObject({ status: 'done', text: 'Noted x', question: null });
+});
+
+test('a late result is still told after "leave"', async () => {
+  const { bot, project } = await withNote({ timeout: '100ms' }, "await until('go');");
+  const { request_id } = await bot.answer(await bot.ask('!note x'), 'leave');
+  project.write('go', '');
+  await expect
+    .poll(async () => (await bot.status(request_id)).text)
+    .toContain('A late result came in for note:\nNoted x');
+  expect((await bot.audit()).map((entry) => entry.event)).toEqual(['started', 'in_doubt', 'answered', 'ended']);
+});
+
+test('an exception is a failure in one sentence, but a broken connection is a doubt', async () => {
+  const { bot } = await withNote({}, "throw Object.assign(new Error('It broke\\n  at stack'), { code: text });");
+  expect(await bot.ask('!note ENOENT', { id: 'r1' })).toMatchObject({
+    status: 'failed',
+    text: 'note failed: It broke (request r1).',
+  });
+  expect((await bot.ask('!note ECONNRESET')).status).toBe('unknown');
+});
+
+test('cancelling withdraws a card, and a later approval runs nothing', async () => {
+  const { bot, effects } = await withNote({ effect: 'risky' });
+  const asked = await bot.ask('!note x');
+  expect(await cancel(bot.runtime, asked.request_id, 'terminal:local')).toBe(true);
+  expect(await bot.answer(asked, 'approve')).toMatchObject({
+    status: 'cancelled',
+    notice: 'That request was cancelled.',
+  });
+  expect(effects()).toEqual([]);
+});
+
+test('cancelling stops a running effect, and says that it may have happened', async () => {
+  const { bot, effects } = await withNote({}, 'await sleep(60_000, null, { signal: context.signal });');
+  const running = bot.ask('!note x', { id: 'r1' });
+  await expect.poll(effects).toEqual(['x']);
+  await cancel(bot.runtime, 'r1', 'terminal:local');
+  expect(await running).toMatchObject({ status: 'cancelled', text: expect.stringContaining('may have taken effect') });
+});
+
+test('a record from a newer version is refused, not misread', async () => {
+  const { bot } = await withNote();
+  await bot.runtime.store.commit([{ key: keyOf('r1'), version: 0, value: '{"format":2}' }]);
+  await expect(bot.status('r1')).rejects.toThrow('newer Skillbot');
+});

@@ -1,0 +1,83 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { terminalMessage } from '../../../bots/terminal/surface.ts';
+import { advance } from '../../../core/request/advance.ts';
+import { callSkill } from '../../../core/request/gate.ts';
+import { answer, receive } from '../../../core/request/inbox.ts';
+import { Outcome, openQuestions } from '../../../core/request/record.ts';
+import { keyOf, read } from '../../../core/request/storage.ts';
+import { serve } from '../../stand-ins/loopback.ts';
+import { startBot } from '../../support/bot.ts';
+import { makeProject, noteSkill } from '../../support/project.ts';
+import { onBothStores } from '../../support/stores.ts';
+
+onBothStores('work of many steps', (storeEnv) => {
+  async function setUp(work, registry = {}) {
+    const project = makeProject(registry, { ...noteSkill({ effect: 'write' }), ...noteSkill({}, { name: 'risky' }) });
+    const { runtime, clock } = await startBot(project, await storeEnv());
+    const fields = { id: 'r1', user: 'terminal:local', channel: 'c', thread: 't', text: '', sentAt: runtime.now() };
+    await receive(runtime, terminalMessage(fields));
+    async function enter() {
+      await advance(runtime, keyOf('r1'), work);
+      return (await read(runtime, keyOf('r1'))).request;
+    }
+    const approve = (question) => answer(runtime, question.id, { user: 'terminal:local', value: 'approve' });
+    return { enter, approve, clock, effects: () => project.lines('effects.txt') };
+  }
+
+  test('a line written before a wait for approval is not written again', async () => {
+    const target = await serve(() => ({ json: {} }));
+    let thoughts = 0;
+    const work = (top) =>
+      top.run('chain', Outcome, async (chain) => {
+        const text = await chain.run('think', z.string(), async () => `thought ${++thoughts}`);
+        await callSkill(chain, 'log', { skill: 'note', args: { text } });
+        return callSkill(chain, 'post', { skill: 'http_request', args: { url: target.url, method: 'POST' } });
+      });
+    const { enter, approve, effects } = await setUp(work, {
+      skills: { http_request: { settings: { hosts: [target.host] } } },
+    });
+    const waiting = await enter();
+    expect(waiting.steps).toMatchObject({
+      chain: { state: 'waiting' },
+      'chain/log': { state: 'done' },
+      'chain/post': { state: 'waiting' },
+    });
+    await approve(waiting.questions[0]);
+    expect((await enter()).outcome.status).toBe('done');
+    expect(effects()).toEqual(['thought 1']);
+    expect(target.requests.map((request) => request.headers['idempotency-key'])).toEqual(['r1/chain/post']);
+  });
+
+  test('an error after an effect is retried, and the stored result is reported', async () => {
+    let entries = 0;
+    const { enter, effects } = await setUp(async (top) => {
+      const sent = await callSkill(top, 'send', { skill: 'note', args: { text: 'mail' } });
+      if (++entries === 1) throw new Error('HTTP 500');
+      return sent;
+    });
+    expect(await enter()).toMatchObject({ dueAt: expect.any(Number), setbacks: 1 });
+    expect((await enter()).outcome.reply).toEqual(['Noted mail']);
+    expect(effects()).toEqual(['mail']);
+  });
+
+  test('a request that always breaks still ends with a word', async () => {
+    const { enter } = await setUp(() => Promise.reject(new Error('a bug')));
+    for (let count = 0; count < 6; count++) expect((await enter()).outcome).toBeUndefined();
+    expect((await enter()).outcome).toMatchObject({ status: 'failed', reply: [expect.stringContaining('request r1')] });
+  });
+
+  test('parallel steps each have their own question, and each goes on when it is answered', async () => {
+    const { enter, approve, effects } = await setUp(async (top) => {
+      const calls = ['a', 'b'].map((text) => callSkill(top, text, { skill: 'risky', args: { text } }));
+      await Promise.allSettled(calls);
+      return (await Promise.all(calls))[0];
+    });
+    const questions = openQuestions(await enter()).toSorted((a, b) => a.step.localeCompare(b.step));
+    await approve(questions[1]);
+    expect(openQuestions(await enter()).map((question) => question.step)).toEqual(['a']);
+    await approve(questions[0]);
+    expect((await enter()).outcome.status).toBe('done');
+    expect(effects()).toEqual(['b', 'a']);
+  });
+});

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { serve } from '../stand-ins/loopback.ts';
+import { startBot } from '../support/bot.ts';
+import { makeProject } from '../support/project.ts';
+
+async function setUp() {
+  const target = await serve(() => ({ json: { up: true } }));
+  const http_request = { settings: { hosts: [target.host] }, approval: { expires: '5m' } };
+  return { target, bot: await startBot(makeProject({ skills: { http_request } })) };
+}
+
+test('GET and HEAD run at once, and the answer is not raw JSON', async () => {
+  const { bot, target } = await setUp();
+  expect(await bot.ask(`fetch ${target.url}/health`)).toMatchObject({
+    data: { status: 200, body: { up: true } },
+    text: 'status: 200\nbody:\n  up: true',
+  });
+  expect((await bot.ask(`head ${target.url}`)).status).toBe('done');
+  expect(target.requests.map((request) => request.method)).toEqual(['GET', 'HEAD']);
+});
+
+test.each(['POST', 'put', 'PATCH', 'DELETE'])('%s shows the whole request and waits for approval', async (method) => {
+  const { bot, target } = await setUp();
+  const asked = await bot.ask(`!http_request ${target.url}/x method=${method} body='{"a": 1}'`);
+  expect(asked.text).toContain(`${method.toUpperCase()} ${target.url}/x\nContent-Type: application/json\n\n{"a": 1}`);
+  expect(target.requests).toEqual([]);
+  await bot.answer(asked, 'approve');
+  expect(target.requests).toMatchObject([{ method: method.toUpperCase(), body: '{"a": 1}' }]);
+});
+
+test('refuses what is not a web address', async () => {
+  const { bot } = await setUp();
+  for (const url of ['file:///etc/hostname', 'nonsense'])
+    expect((await bot.ask(`!http_request ${url}`)).status).toBe('refused');
+});
