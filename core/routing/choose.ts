@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from '../json.ts';
-import { askModel, type Model } from '../model/model.ts';
+import { askModel, type Model, type Turn } from '../model/model.ts';
 import type { Recalled } from './recall.ts';
 
 const NONE = 'none';
@@ -58,22 +58,26 @@ function choose(
   const options = all.slice(0, MAX_OPTIONS);
   const names = [...options.map((option) => option.name), NONE];
   const system = [
-    `Choose the ${what} that can do what the user's message asks. Answer in JSON: {"${what}": name, "reason": a few words}.`,
-    ...options.map(
-      ({ name, description, example }) => `- ${name}: ${description}${example ? ` (for example: ${example})` : ''}`,
-    ),
+    `You route messages. Choose the ${what} that can do what the message asks, and give a short reason.`,
+    ...options.map(({ name, description }) => `- ${name}: ${description}`),
     `- ${NONE}: none of these fits`,
   ];
+  // Small models follow worked examples far better than descriptions, and the last example most.
+  const shots = options.toReversed().flatMap(({ name, description, example }): Turn[] =>
+    example
+      ? [
+          { role: 'user', content: example },
+          { role: 'assistant', content: JSON.stringify({ [what]: name, reason: description.split(/[.;]/)[0] }) },
+        ]
+      : [],
+  );
   const schema: JsonObject = {
     type: 'object',
     properties: { [what]: { type: 'string', enum: names }, reason: { type: 'string' } },
     required: [what, 'reason'],
     additionalProperties: false,
   };
-  const turns = [
-    { role: 'system' as const, content: system.join('\n') },
-    { role: 'user' as const, content: text },
-  ];
+  const turns: Turn[] = [{ role: 'system', content: system.join('\n') }, ...shots, { role: 'user', content: text }];
   const Answer = z.object({ [what]: z.enum(names), reason: z.string().catch('') });
   return askModel<Choice>(model, { name: what, turns, schema, maxTokens: 300, signal }, (answer) => {
     const parsed = Answer.safeParse(answer).data;
