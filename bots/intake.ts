@@ -23,9 +23,9 @@ export function takeCommand(runtime: Runtime, command: string, message: Message)
   return takeMessage(runtime, { ...message, text: (prefix + message.text).trim() });
 }
 
-export function takeClick(runtime: Runtime, user: string, button: string): Promise<Part | undefined> {
+export function takeClick(runtime: Runtime, user: string, button: string, source?: string): Promise<Part | undefined> {
   const [question = '', value = ''] = button.split(':');
-  return answer(runtime, question, { user, value }).then(
+  return answer(runtime, question, { user, value, source }).then(
     (verdict) => (verdict.kind === 'accepted' ? undefined : verdict.notice),
     notStored(runtime),
   );

@@ -1,29 +1,3 @@
-import { type Part, plainText } from '../core/content.ts';
-import type { Post } from '../core/surface.ts';
-
-const MAX_REPLY_LENGTH = 16_000;
-
-/** Keeps one long result from flooding a channel. An approval card is always shorter than this. */
-export function clipped({ body }: Post): Part[] {
-  const kept: Part[] = [];
-  let room = MAX_REPLY_LENGTH;
-  for (const part of body) {
-    const text = plainText([part]);
-    if (text.length > room) {
-      const [start = ''] = split(text, Math.max(room, 2), (piece) => piece);
-      const left = plainText(body).length - plainText([...kept, start]).length;
-      return [
-        ...kept,
-        typeof part === 'object' && 'code' in part ? { code: start } : start,
-        `[cut: ${left} more characters]`,
-      ];
-    }
-    kept.push(part);
-    room -= text.length + 1;
-  }
-  return kept;
-}
-
 /** Encoded pieces, each within the limit after encoding. Cuts fall at line ends where they can, never inside a character. */
 export function split(text: string, limit: number, encode: (piece: string) => string): string[] {
   const pieces: string[] = [];

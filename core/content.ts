@@ -33,12 +33,24 @@ export function plainText(parts: Part[]): string {
     .join('\n');
 }
 
-/** Spells out characters that could hide or reorder what an approver reads, or drive a terminal. */
+/** Spells out characters that could hide or reorder what an approver reads, or drive a terminal. Joiners are spelling. */
 export function visible(text: string): string {
   return text
     .replaceAll('\r\n', '\n')
-    .replace(
-      /[[\p{Cc}\u202a-\u202e\u2066-\u2069]--[\n\t]]/gv,
-      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
+    .replace(/[[\p{Cc}\p{Cf}]--[\n\t\u200c\u200d]]/gv, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+/** The start of a long text, with a note of how much is missing. */
+export function clip(parts: Part[], limit: number): Part[] {
+  const total = plainText(parts).length;
+  if (total <= limit) return parts;
+  let room = limit;
+  const kept = parts.flatMap((part): Part[] => {
+    const text = plainText([part]);
+    const start = text.slice(0, Math.max(room, 0)).replace(/[\ud800-\udbff]$/, '');
+    room -= text.length + 1;
+    if (start === text) return [part];
+    return start ? [typeof part === 'object' && 'code' in part ? { code: start } : start] : [];
+  });
+  return [...kept, `[cut: ${total - limit} more characters]`];
 }

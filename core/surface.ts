@@ -52,6 +52,8 @@ export interface Surface<Page = unknown> {
   /** Whether the user is in a group of the platform, such as `slack:group:S0ONCALL` or `slack:members`. */
   belongs(user: string, group: string): Promise<boolean>;
   isShared(message: Message): Promise<boolean>;
+  /** How to make the bot hear a reply in a channel. */
+  replyHint?: string;
   render(post: Post): Page[];
   /** Resolves to a reference for `edit`. */
   send(address: Address, page: Page): Promise<string>;

@@ -1,6 +1,7 @@
 import {
   ApplicationCommandOptionType,
   Client,
+  DiscordAPIError,
   type Message as DiscordMessage,
   Events,
   GatewayDispatchEvents,
@@ -11,6 +12,7 @@ import {
   Partials,
   Routes,
 } from 'discord.js';
+import pRetry from 'p-retry';
 import type { Logger } from 'pino';
 import type { Part } from '../../core/content.ts';
 import { ConfigError, reasonOf } from '../../core/errors.ts';
@@ -59,6 +61,13 @@ export function discordBot({ token, apiUrl }: DiscordSettings, log: Logger, now:
       client.on(Events.MessageCreate, (message) => void onMessage(runtime, message).catch(report));
       client.on(Events.InteractionCreate, (interaction) => void onInteraction(runtime, interaction).catch(report));
       const ready = new Promise<Client<true>>((resolve) => client.once(Events.ClientReady, resolve));
+      // discord.js gives up for good if its first call fails, so wait until the API answers.
+      await pRetry(() => client.rest.setToken(token).get(Routes.gatewayBot()), {
+        retries: Number.POSITIVE_INFINITY,
+        maxTimeout: 30_000,
+        shouldRetry: ({ error }) => !(error instanceof DiscordAPIError),
+        onFailedAttempt: ({ error }) => void report(error),
+      }).catch(() => {});
       await client.login(token).catch((error) => {
         throw new ConfigError(`Cannot log in to Discord: ${reasonOf(error)}. Check DISCORD_TOKEN.`);
       });
@@ -81,7 +90,7 @@ async function onInteraction(runtime: Runtime, interaction: Interaction): Promis
     const notice = await takeCommand(runtime, interaction.commandName, decodeCommand(interaction));
     await interaction.reply(privately(notice ?? 'On it.'));
   } else if (interaction.isButton()) {
-    const notice = await takeClick(runtime, `discord:${interaction.user.id}`, interaction.customId);
+    const notice = await takeClick(runtime, `discord:${interaction.user.id}`, interaction.customId, interaction.id);
     await (notice ? interaction.reply(privately(notice)) : interaction.deferUpdate());
   }
 }

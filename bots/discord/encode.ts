@@ -3,7 +3,7 @@ import type { Part, Span } from '../../core/content.ts';
 import type { Button, Post } from '../../core/surface.ts';
 import { idOf } from '../bot.ts';
 import { buttonId } from '../intake.ts';
-import { clipped, fenced, pack, split } from '../pages.ts';
+import { fenced, pack, split } from '../pages.ts';
 
 const CONTENT_LIMIT = 2000;
 /** Kept free on every page of a card, so that a new footer never changes the number of pages. */
@@ -29,7 +29,7 @@ export function encodePost(post: Post): DiscordPage[] {
       room,
       (text) => text.length + 1,
     );
-  const pages = lines(clipped(post), limit);
+  const pages = lines(post.body, limit);
   const [footer = []] = lines(post.footer, FOOTER_LIMIT);
   return pages.map((texts, index) => {
     const last = index === pages.length - 1;

@@ -30,6 +30,7 @@ export function discordSurface(client: Client, members: Members, now: () => numb
   return {
     belongs: (user, group) => members.belongs(user, group),
     isShared: async () => false,
+    replyHint: 'Mention me or reply to this message, so that I hear you.',
     render: encodePost,
     send: (address, page) =>
       classified(async () => {
@@ -43,7 +44,8 @@ export function discordSurface(client: Client, members: Members, now: () => numb
         await rest.patch(Routes.channelMessage(await channelOf(address), id), { body: { ...page, ...INERT } });
       }),
     async find(address, page, triedAt) {
-      if (now() - triedAt < NONCE_HOLDS_MS) return undefined;
+      // Without an anchor, another request's page could read the same.
+      if (now() - triedAt < NONCE_HOLDS_MS || !anchorOf(address)) return undefined;
       const after = SnowflakeUtil.generate({ timestamp: Math.floor(triedAt - CLOCK_SLACK_MS) });
       const query = new URLSearchParams({ after: `${after}`, limit: '100' });
       const read = async () =>

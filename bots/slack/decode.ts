@@ -6,7 +6,7 @@ export type Identity = z.infer<typeof Identity>;
 
 /** Anything else, such as a join, an edit or another bot's post, is not a request. */
 const Envelope = z.object({
-  is_ext_shared_channel: z.boolean().default(false),
+  is_ext_shared_channel: z.boolean().optional(),
   event: z.object({
     type: z.enum(['app_mention', 'message']),
     subtype: z.enum(['file_share', 'thread_broadcast']).optional(),
@@ -67,6 +67,7 @@ export function decodeCommand(command: z.infer<typeof Command>, me: Identity, no
     user: `slack:${user_id}`,
     channel: channel_id,
     thread: user_id,
+    direct: channel_id.startsWith('D'),
     unseen: true,
     text: decodeText(text),
     sentAt: now,

@@ -3,7 +3,7 @@ import { type Part, plainSpan, type Span } from '../../core/content.ts';
 import type { Button, Post } from '../../core/surface.ts';
 import { idOf } from '../bot.ts';
 import { buttonId } from '../intake.ts';
-import { clipped, fenced, pack, split } from '../pages.ts';
+import { fenced, pack, split } from '../pages.ts';
 
 const SECTION_LIMIT = 3000;
 const PAGE_LIMIT = 12_000;
@@ -25,9 +25,7 @@ const markup = (text: string): Text => ({ type: 'mrkdwn', text, verbatim: true }
 const literal = (text: string): types.PlainTextElement => ({ type: 'plain_text', text, emoji: false });
 
 export function encodePost(post: Post): SlackPage[] {
-  const pages = pack(clipped(post).flatMap(encodePart), PAGE_LIMIT, ({ text }) =>
-    Math.max(text.length, MIN_BLOCK_SIZE),
-  );
+  const pages = pack(post.body.flatMap(encodePart), PAGE_LIMIT, ({ text }) => Math.max(text.length, MIN_BLOCK_SIZE));
   return pages.map((texts, index) => {
     const last = index === pages.length - 1;
     const footer = last ? post.footer.flatMap(encodePart) : [];

@@ -66,6 +66,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     belongs: async (user, group) =>
       group === 'slack:members' ? isFullMember(idOf(user)) : (await membersOf(idOf(group))).includes(idOf(user)),
     isShared: async (message) => message.shared ?? isShared(message.channel),
+    replyHint: 'Mention me in this thread, so that I hear you.',
     render: encodePost,
     send: (address, page) =>
       classified(async () => {

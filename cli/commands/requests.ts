@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'shlex';
 import { type Report, reportOf } from '../../bots/terminal/report.ts';
 import { settle } from '../../bots/terminal/settle.ts';
-import { terminalMessage, terminalUser } from '../../bots/terminal/surface.ts';
+import { terminalMessage, terminalSurface, terminalUser } from '../../bots/terminal/surface.ts';
 import { plainText } from '../../core/content.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { OPERATOR, Principal } from '../../core/policy/roles.ts';
@@ -78,7 +78,7 @@ async function find(runtime: Runtime, key: string, what: string): Promise<Reques
 /** Only a server can advance a platform's request, so that is reported as it stands. */
 async function follow(runtime: Runtime, request: Request): Promise<Report> {
   const { id, surface } = request.message;
-  if (surface !== 'terminal') return reportOf(runtime, request);
+  if (surface !== 'terminal') return reportOf({ ...runtime, surface: () => terminalSurface }, request);
   process.once('SIGINT', () => void inbox.cancel(runtime, id, OPERATOR));
   return reportOf(runtime, await settle(runtime, id));
 }

@@ -3,7 +3,7 @@ import type { Runtime } from '../runtime.ts';
 import type { Prepared } from '../skill/define.ts';
 import type { Skill } from '../skill/skill.ts';
 import { surfaceOf } from './roles.ts';
-import { type Approval, approvalOf, type Effect, Rule, rulesIn, strongest } from './rules.ts';
+import { type Approval, approvalOf, type Effect, hasEffects, Rule, rulesIn, strongest } from './rules.ts';
 
 export function hasRole(runtime: Runtime, user: string, names: string[]): Promise<boolean> {
   return runtime.registry.roles.includes(names, user, runtime.surface(surfaceOf(user)));
@@ -33,12 +33,13 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
   // A skill can point at one of the operator's rules. It cannot write one.
   const rule = operatorRules(skill).find((each) => digest(each) === digest(picked)) ?? {};
   const effect = strongest(skill.effect, prepared.effect ?? skill.effect);
-  // Where `prepare` sorts actions by effect, the skill's approval is for the risky ones.
-  const general = prepared.effect && effect !== 'risky' ? undefined : skill.manifest.approval;
+  // Naming approvers for a skill that both reads and writes is not a wish to approve its reads. `true` is.
+  const { approval } = skill.manifest;
+  const general = prepared.effect && !hasEffects(effect) && approval !== true ? undefined : approval;
   const needed = rule.approval ?? general ?? effect === 'risky';
   return {
     effect,
     allow: rule.allow ?? skill.manifest.allow ?? (effect === 'pure' ? skill.allow : ['admin']),
-    approval: needed ? approvalOf(skill.manifest.approval, rule.approval) : null,
+    approval: needed ? approvalOf(approval, rule.approval) : null,
   };
 }

@@ -42,7 +42,8 @@ async function enter(lease: Lease, work: typeof handle): Promise<number | undefi
       for (const question of openQuestions(draft)) question.state = 'withdrawn';
     });
   try {
-    finish(await work(new Step(lease)));
+    const top = new Step(lease);
+    finish(await work(top).finally(() => top.drain()));
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
     if (error instanceof Stop) return void finish(error.outcome);

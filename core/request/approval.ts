@@ -30,11 +30,15 @@ export async function obtainApproval(step: Step, frozen: Frozen, approval: Appro
       'The approvers would not see the card here, and none is named one by one. Ask in a channel of theirs.';
     throw refusal(step, frozen.skill, reason);
   }
+  const asked = step.lease.request.questions.filter((each) => each.step === step.path);
+  // "Run again" is one approver's word. Where one is not enough, it takes a new approval.
+  const reruns = count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
   for (let round = 1; ; round++) {
-    const topic = `${digest(frozen)}.${round}`;
-    const again = step.lease.request.questions.some((each) => each.step === step.path && each.topic !== topic);
+    const topic = `${digest(frozen)}.${reruns}.${round}`;
     const body = [
-      ...(again ? ['The skill, its settings or its approvers changed, so I am asking again.'] : []),
+      ...(round > 1 || asked.some((each) => each.topic !== topic)
+        ? ['I am asking again: the earlier approval no longer holds.']
+        : []),
       line`${{ person: message.user }} asks to run ${{ strong: frozen.skill }}${frozen.preview ? ':' : '.'}`,
       ...shown(frozen),
     ];

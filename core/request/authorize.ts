@@ -22,7 +22,6 @@ export async function authorize(step: Step, call: Call): Promise<Cleared> {
   const skill = await admitTo(step, call.skill);
   const earlier = step.record.frozen;
   const loaded = await load(step, skill.effect === 'pure' && !earlier ? skill.load() : skill.reload());
-  await guardPrivacy(step, skill, skill.allow);
 
   const frozen = earlier?.revision === loaded.revision ? earlier : await freeze(step, skill, loaded, call.args);
   if (frozen !== earlier) step.note((record) => Object.assign(record, { frozen }));
@@ -39,6 +38,7 @@ export async function admitTo(step: Step, name: string): Promise<Skill> {
   const skill = skills.get(name);
   if (!skill) throw refusal(step, name, `${name} is not available: ${withheld.get(name) ?? 'it was removed'}.`);
   await permit(step, skill, audienceOf(skill));
+  await guardPrivacy(step, skill, skill.allow);
   return skill;
 }
 

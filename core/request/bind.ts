@@ -39,7 +39,8 @@ export function bind(top: Step, pick: Candidate): Promise<JsonObject> {
       const options = named.length > 0 ? [...new Set(named)] : [...fields.keys()];
       const wrong = checked.problems.filter(({ field }) => !fields.has(field) || Object.hasOwn(args, field));
       const body = formBody(skill, fields, options, wrong);
-      const { last } = await ask(step, { topic: `${round}`, kind: 'form', body, options, expiresMs: REPLY_WITHIN_MS });
+      const form = { topic: `${round}`, body, options, private: step.lease.request.private };
+      const { last } = await ask(step, { ...form, kind: 'form', expiresMs: REPLY_WITHIN_MS });
       args = { ...args, ...(await readReply(step, `reply${round}`, { skill, loaded, options, text: last.value })) };
     }
     throw new Stop('failed', `I could not get valid arguments for ${skill.name}.`);

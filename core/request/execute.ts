@@ -1,12 +1,15 @@
-import type { Part } from '../content.ts';
+import { clip, type Part, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
-import { toJson } from '../json.ts';
+import { mapStrings, toJson } from '../json.ts';
 import { type Result, resultOf, resultOfError } from '../skill/result.ts';
 import { wordData, wordResult } from '../skill/wording.ts';
 import type { Cleared } from './authorize.ts';
 import { type Invocation, invoke } from './invoke.ts';
 import type { Outcome } from './record.ts';
 import type { Step } from './step.ts';
+
+/** Keeps one long result from flooding a channel. The data is kept whole. */
+const MAX_REPLY_LENGTH = 16_000;
 
 export function start(step: Step, { skill, body, frozen }: Cleared): Invocation<unknown> {
   return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context));
@@ -29,7 +32,7 @@ export function conclude({ runtime, message }: Step, cleared: Cleared, result: R
     const { secrets } = runtime;
     const outcome = outcomeFrom(result, cleared, message.id, (data) => secrets.mask(toJson(data)));
     const error = outcome.error && { ...outcome.error, message: secrets.mask(outcome.error.message) };
-    return { ...outcome, error, reply: secrets.mask(outcome.reply) };
+    return { ...outcome, error, reply: clip(mapStrings(secrets.mask(outcome.reply), visible), MAX_REPLY_LENGTH) };
   } catch (error) {
     runtime.log.error({ request_id: message.id }, `${name} gave a result that cannot be used: ${reasonOf(error)}`);
     const reply = [`${name} ran, but its result was not what it declares (request ${message.id}).`];

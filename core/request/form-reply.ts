@@ -14,7 +14,7 @@ export async function fillOpenForm(top: Step): Promise<boolean> {
   const verdict = await answer(runtime, form.question, {
     user: message.user,
     value: message.text,
-    message: message.id,
+    source: message.id,
   });
   if (verdict.kind === 'accepted') return true;
   lease.note((draft) => Object.assign(draft, { answers: undefined }));
@@ -24,9 +24,10 @@ export async function fillOpenForm(top: Step): Promise<boolean> {
 async function findForm({ runtime, message, lease }: Step) {
   if (!message.text || runtime.router.isCall(message.text)) return null;
   // A form posted for a slash command starts a thread of its own.
+  const inThread = ({ message: { thread }, deliveries }: Request) =>
+    thread === message.thread || Object.values(deliveries).some((each) => each.reference === message.thread);
   const isHere = (other: Request) =>
-    other.message.thread === message.thread ||
-    Object.values(other.deliveries).some((delivery) => delivery.reference === message.thread);
+    other.message.channel === message.channel ? inThread(other) : other.private && message.direct;
   for (const key of (await runtime.store.range(indexes.forms(message), { to: lease.request.receivedAt })).reverse()) {
     const other = (await read(runtime, key))?.request;
     const question = other && isHere(other) && openQuestions(other).find((each) => each.kind === 'form');

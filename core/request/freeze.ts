@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { visible } from '../content.ts';
 import { type JsonObject, toJson } from '../json.ts';
 import { termsOf } from '../policy/permission.ts';
 import { Effect, Rule } from '../policy/rules.ts';
@@ -57,7 +58,7 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
     revision,
     args: toJson(checked.value),
     action,
-    preview: step.runtime.secrets.mask(prepared.data.preview ?? outline(step.runtime.secrets.mask(action))),
+    preview: visible(step.runtime.secrets.mask(prepared.data.preview ?? outline(step.runtime.secrets.mask(action)))),
     idempotent: skill.manifest.idempotent ?? false,
     ...termsOf(skill, prepared.data),
   };

@@ -47,7 +47,7 @@ export async function answer(runtime: Runtime, questionId: string, given: Omit<V
   const [stored, verdict] = await update(runtime, snapshot, (draft, audit): Verdict => {
     const question = find(draft);
     if (!question) return gone;
-    if (given.message && question.votes.some((vote) => vote.message === given.message)) return { kind: 'accepted' };
+    if (given.source && question.votes.some((vote) => vote.source === given.source)) return { kind: 'accepted' };
     const vote = { ...given, at: runtime.now() };
     const objection = draft.cancelledBy ? cancelled : objectionTo(vote, question, entitled);
     const entry = { by: user, detail: question.kind === 'form' ? 'form' : `${question.kind}: ${vote.value}` };

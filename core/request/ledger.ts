@@ -10,7 +10,7 @@ import { Interrupted } from './invoke.ts';
 import { LeaseLost } from './lease.ts';
 import { ask } from './question.ts';
 import type { Attempt, Frozen, Outcome } from './record.ts';
-import type { Step } from './step.ts';
+import { type Step, succeeded } from './step.ts';
 import { type Edit, update, wake } from './storage.ts';
 
 const IDEMPOTENT_ATTEMPTS = 3;
@@ -18,20 +18,27 @@ const IDEMPOTENT_PAUSE_MS = 250;
 /** About a minute: a result is worth holding on to through a restart of the store. */
 const RECORD_RETRIES = { retries: 15, minTimeout: 100, maxTimeout: 5000 };
 
+/** A success settles the step. A failure does so only if no other attempt may have taken effect. */
+function settled(attempts: Attempt[]): Outcome | undefined {
+  const outcomes = attempts.flatMap((each) => each.outcome ?? []);
+  return outcomes.findLast(succeeded) ?? (outcomes.length === attempts.length ? outcomes.at(-1) : undefined);
+}
+
 /** What the ledger knows of this step. Undefined means that an attempt may start; any doubt is put to a person. */
 export async function consultLedger(step: Step): Promise<Outcome | undefined> {
   const { attempts, frozen } = step.record;
-  const last = attempts.at(-1);
-  if (!last || !frozen) return undefined;
-  if (last.outcome) return last.outcome;
+  const known = settled(attempts);
+  const index = attempts.findLastIndex((each) => !each.outcome);
+  const open = attempts[index];
+  if (known || !open || !frozen) return known;
 
-  const doubt = last.doubt ?? 'The bot stopped while it ran.';
-  if (!last.doubt) await record(step, attempts.length - 1, { doubt });
+  const doubt = open.doubt ?? 'The bot stopped while it ran.';
+  if (!open.doubt) await record(step, index, { doubt });
   if (frozen.idempotent && attempts.length < IDEMPOTENT_ATTEMPTS && !step.lease.request.cancelledBy) {
     await sleep(IDEMPOTENT_PAUSE_MS * attempts.length);
     return undefined;
   }
-  return askWhatHappened(step, frozen, { ...last, doubt });
+  return askWhatHappened(step, frozen, { ...open, doubt });
 }
 
 /** What must be added when a step stops short while an attempt is still unaccounted for. */
@@ -50,6 +57,7 @@ async function askWhatHappened(step: Step, frozen: Frozen, attempt: Attempt): Pr
     body: [
       line`It is unknown whether ${{ strong: frozen.skill }} happened for ${{ person: step.message.user }}.`,
       `${attempt.doubt} It may have gone through, so I will not repeat it by myself.`,
+      ...(step.record.attempts.at(-1)?.outcome?.reply ?? []),
       ...shown(frozen),
     ],
     options: ['happened', 'leave'],
@@ -71,7 +79,7 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     const attempts = draft.steps[path]?.attempts;
     if (!attempts) throw new Error(`Step ${path} has no record`);
     // A late result may have come in since the ledger was consulted.
-    if (attempts.at(-1)?.outcome) return undefined;
+    if (settled(attempts)) return undefined;
     step.stopIfCalledOff(draft);
     audit({ event: 'started', skill: skill.name, detail: frozen.preview });
     return attempts.push({ startedAt: runtime.now(), deadline }) - 1;

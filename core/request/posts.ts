@@ -4,6 +4,7 @@ import type { Runtime } from '../runtime.ts';
 import type { Button, Post } from '../surface.ts';
 import { DISMISS } from './question.ts';
 import { Outcome, optionsOf, type Question, type Request } from './record.ts';
+import { succeeded } from './step.ts';
 
 const MAX_NAMED_APPROVERS = 5;
 
@@ -42,16 +43,30 @@ export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
   }
   for (const [id, body] of lateResults(request)) posts.push(say(id, body, alone));
 
-  // What one place will not take goes to the other: to the person in full, or to the channel as a notice.
-  const rerouted = posts.flatMap((post): AddressedPost[] => {
-    if (!request.deliveries[`${post.id}#0`]?.abandoned || (post.person ?? message.user) !== message.user) return [];
-    if (!post.person) return message.direct ? [] : [{ ...post, id: `${post.id}:direct`, person: message.user }];
-    return [say(`${post.id}:notice`, ['My answer is for you alone, but I cannot send you a direct message.'])];
-  });
+  const rerouted = posts.filter((post) => wasRefused(request, post)).flatMap((post) => reroute(runtime, request, post));
   return [...posts, ...rerouted].map((post) => ({
     ...post,
     body: mapStrings(runtime.secrets.mask(post.body), visible),
   }));
+}
+
+function wasRefused({ deliveries }: Request, post: AddressedPost): boolean {
+  return Object.entries(deliveries).some(
+    ([id, { abandoned, reference }]) => id.startsWith(`${post.id}#`) && abandoned && !reference,
+  );
+}
+
+/** What the channel will not take goes to those who need it. What a person's DMs will not take becomes a notice. */
+function reroute({ registry }: Runtime, { message, questions }: Request, post: AddressedPost): AddressedPost[] {
+  if (post.person) {
+    const body = ['My answer is for you alone, but I cannot send you a direct message.'];
+    return post.person === message.user ? [{ id: `${post.id}:notice`, body, footer: [], buttons: [] }] : [];
+  }
+  const { by = [], copies = [] } = questions.find((question) => question.id === post.id) ?? {};
+  const readers = new Set([message.user, ...registry.roles.individuals(by, message.surface)]);
+  return [...readers]
+    .filter((person) => !copies.includes(person))
+    .map((person) => ({ ...post, id: `${post.id}:${person}`, person }));
 }
 
 function cardOf(runtime: Runtime, request: Request, question: Question): Post {
@@ -61,7 +76,9 @@ function cardOf(runtime: Runtime, request: Request, question: Question): Post {
   const buttons: Button[] = values.map((value) => ({ question: id, value, label: value, ...LABELS[kind]?.[value] }));
   if (kind === 'choice' || kind === 'form') {
     const dismiss = { question: id, value: DISMISS, label: kind === 'form' ? 'Cancel' : 'Something else' };
-    return { body, footer: [], buttons: [...buttons, dismiss] };
+    const { direct, surface } = request.message;
+    const hint = kind === 'form' && !direct && !question.private ? runtime.surface(surface).replyHint : undefined;
+    return { body, footer: hint ? [hint] : [], buttons: [...buttons, dismiss] };
   }
   return { body, footer: termsOf(runtime, request, question), buttons };
 }
@@ -108,12 +125,16 @@ function fateOf({ questions, steps, outcome }: Request, question: Question): str
   return next ? 'The outcome is unknown.' : 'Running.';
 }
 
-/** Results that came in after their step had ended without them. */
+/** What attempts gave beside the result that their step ended with. */
 function lateResults({ steps }: Request): [id: string, body: Part[]][] {
-  return Object.entries(steps).flatMap(([path, { attempts, result, frozen }]) =>
-    attempts.flatMap(({ doubt, outcome }, index): [string, Part[]][] => {
-      if (!doubt || !outcome || result === undefined || digest(outcome) === digest(result)) return [];
-      return [[`late:${path}:${index}`, [`A late result came in for ${frozen?.skill}:`, ...outcome.reply]]];
-    }),
-  );
+  return Object.entries(steps).flatMap(([path, { attempts, result, frozen }]) => {
+    if (result === undefined || !attempts.some((each) => each.doubt)) return [];
+    const told = attempts.findLastIndex(({ outcome }) => outcome && digest(outcome) === digest(result));
+    const twice = attempts.filter(({ outcome }) => outcome && succeeded(outcome)).length > 1;
+    return attempts.flatMap(({ doubt, outcome }, index): [string, Part[]][] => {
+      if (!outcome || index === told || !(doubt || succeeded(outcome))) return [];
+      const heading = `A late result came in for ${frozen?.skill}${twice ? ', so it has run more than once' : ''}:`;
+      return [[`late:${path}:${index}`, [heading, ...outcome.reply]]];
+    });
+  });
 }

@@ -47,6 +47,8 @@ export const StepRecord = z.object({
   startedAt: z.number(),
   endedAt: z.number().optional(),
   result: Json.optional(),
+  /** Why it ended without a result. */
+  error: z.string().optional(),
   frozen: Frozen.optional(),
   attempts: z.array(Attempt),
 });
@@ -56,8 +58,8 @@ export const Vote = z.object({
   user: z.string(),
   value: z.string(),
   at: z.number(),
-  /** The id of the message that gave the answer in words. */
-  message: z.string().optional(),
+  /** The id of the message or click that gave it, so that a second copy changes nothing. */
+  source: z.string().optional(),
 });
 export type Vote = z.infer<typeof Vote>;
 

@@ -1,6 +1,6 @@
 import { line } from '../content.ts';
 import { offeredTo } from '../policy/permission.ts';
-import { type Candidate, MAX_CHOICES, Routing } from '../routing/router.ts';
+import { Candidate, MAX_CHOICES, Routing } from '../routing/router.ts';
 import { ask } from './question.ts';
 import { type Step, Stop } from './step.ts';
 
@@ -14,23 +14,21 @@ export async function route(top: Step): Promise<Candidate> {
   const routing = await top.run('route', Routing, (step) =>
     runtime.router.route(message.text, { signal: step.lease.cancelled }),
   );
-  const describe = (name: string) => line`${{ strong: name }}: ${skills.get(name)?.manifest.description ?? ''}`;
-
   const [first] = routing.candidates;
   if (routing.verdict === 'sure' && first) return first;
 
-  if (routing.verdict === 'unsure') {
-    const options = routing.candidates.map((candidate) => candidate.skill);
-    const body = [options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...options.map(describe)];
-    const { last } = await ask(top, { topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS });
-    const chosen = routing.candidates.find((candidate) => candidate.skill === last.value);
-    if (chosen) return chosen;
-  }
-
-  const near = routing.candidates.flatMap((candidate) => skills.get(candidate.skill) ?? []);
-  const offered = (await offeredTo(runtime, message.user, near))
-    .slice(0, MAX_CHOICES)
-    .map((skill) => describe(skill.name));
-  const advice = offered.length > 0 ? ['The nearest, which you can call with !name:', ...offered] : [];
-  throw new Stop('no_skill', 'I have no skill for that.', ...advice);
+  return top.run('choice', Candidate, async (step) => {
+    const near = routing.candidates.flatMap((candidate) => skills.get(candidate.skill) ?? []);
+    const offered = (await offeredTo(runtime, message.user, near)).slice(0, MAX_CHOICES);
+    const list = offered.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
+    if (routing.verdict === 'unsure' && offered.length > 0) {
+      const body = [offered.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
+      const options = offered.map((skill) => skill.name);
+      const { last } = await ask(step, { topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS });
+      const chosen = routing.candidates.find((candidate) => candidate.skill === last.value);
+      if (chosen) return chosen;
+    }
+    if (offered.length === 0) throw new Stop('no_skill', `I have no skill for that which is open to ${message.user}.`);
+    throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
+  });
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Part } from '../content.ts';
-import { toJson } from '../json.ts';
+import { reasonOf } from '../errors.ts';
+import { type Json, toJson } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import type { Audit } from './audit.ts';
@@ -30,8 +31,10 @@ export class Step {
   readonly lease: Lease;
   /** The step ids from the top, joined with slashes. Empty for the request itself. */
   readonly path: string;
+  readonly #begun: Promise<unknown>[];
 
-  constructor(lease: Lease, path = '') {
+  constructor(lease: Lease, path = '', begun: Promise<unknown>[] = []) {
+    this.#begun = begun;
     this.lease = lease;
     this.path = path;
   }
@@ -54,20 +57,18 @@ export class Step {
   }
 
   async run<T>(id: string, schema: z.ZodType<T>, work: (step: Step) => Promise<T>): Promise<T> {
-    const step = new Step(this.lease, this.path ? `${this.path}/${id}` : id);
+    const step = new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
     if (step.record.result !== undefined) return schema.parse(step.record.result);
     // Once anything is in the ledger, only the gate may stop the request: it knows what has to be told.
     if (!Object.values(this.lease.request.steps).some((each) => each.attempts.length > 0)) this.stopIfCalledOff();
-    step.#enter('running');
-    try {
-      const result = toJson(await work(step));
-      const outcome = Outcome.safeParse(result).data;
-      step.#enter(outcome && !succeeded(outcome) ? 'failed' : 'done', { result, endedAt: this.runtime.now() });
-      return schema.parse(result);
-    } catch (error) {
-      step.#enter(error instanceof Waiting ? 'waiting' : 'failed');
-      throw error;
-    }
+    const running = step.#perform(work);
+    this.#begun.push(running);
+    return schema.parse(await running);
+  }
+
+  /** Resolves when no step of this entry is running. One branch may unwind while another is in mid-effect. */
+  async drain(): Promise<void> {
+    while (this.#begun.length > 0) await Promise.allSettled(this.#begun.splice(0));
   }
 
   /** Changes this step's record along with the next write. */
@@ -85,9 +86,24 @@ export class Step {
       throw new Stop('failed', `I kept failing at this, so I stopped (request ${message.id}).`);
   }
 
-  #enter(state: StepRecord['state'], ending?: Pick<StepRecord, 'result' | 'endedAt'>): void {
-    this.note((record) => Object.assign(record, { state }, ending));
-    if (!ending) return;
+  async #perform(work: (step: Step) => Promise<unknown>): Promise<Json> {
+    this.#enter('running');
+    try {
+      const result = toJson(await work(this));
+      const outcome = Outcome.safeParse(result).data;
+      this.#enter(outcome && !succeeded(outcome) ? 'failed' : 'done', { result });
+      return result;
+    } catch (error) {
+      if (error instanceof Waiting) this.#enter('waiting');
+      else this.#enter('failed', { error: this.runtime.secrets.mask(reasonOf(error)) });
+      throw error;
+    }
+  }
+
+  #enter(state: StepRecord['state'], ending?: Pick<StepRecord, 'result' | 'error'>): void {
+    const endedAt = ending && this.runtime.now();
+    this.note((record) => Object.assign(record, { state, endedAt, error: undefined }, ending));
+    if (ending?.result === undefined) return;
     this.lease.note((draft) => {
       for (const question of openQuestions(draft)) if (question.step === this.path) question.state = 'withdrawn';
     });

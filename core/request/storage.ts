@@ -18,8 +18,8 @@ export const indexes = {
   due: (surface: string) => `due:${surface}`,
   /** The requests of one thread that have yet to wait or end, by arrival. */
   line: ({ surface, channel, thread }: Message) => `line:${surface}:${channel}:${thread}`,
-  /** The requests that wait for this person to fill in a form here. */
-  forms: ({ channel, user }: Message) => `forms:${user}:${channel}`,
+  /** The requests that wait for this person to fill in a form. */
+  forms: ({ user }: Message) => `forms:${user}`,
 };
 
 export interface Snapshot {

@@ -58,7 +58,15 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     async add({ id, key, urgent }) {
       // BullMQ refuses ids that are all digits, and takes jobs without a priority first.
       const options = { jobId: `job-${id}`, priority: urgent ? 0 : 1, removeOnComplete: true, removeOnFail: true };
-      await producer(name).add('advance', key, options);
+      const used = producer(name);
+      try {
+        await used.add('advance', key, options);
+      } catch (error) {
+        // A BullMQ queue whose first command failed rejects for ever.
+        if (producers.get(name) === used) producers.delete(name);
+        used.close().catch(report);
+        throw error;
+      }
     },
     work(concurrency, handle) {
       const connection = new Redis(url, { maxRetriesPerRequest: null }).on('error', report);

@@ -66,3 +66,12 @@ test.skipIf(!hasSpec)('the check against Discord’s OpenAPI file can fail', () 
   expect(specViolations('POST', '/channels/1/messages', { content: 'x', nonce: 'n'.repeat(25) })).toEqual([]);
   expect(specViolations('POST', '/channels/1/messages', { content: 'x', nonce: 'n'.repeat(26) })).toHaveLength(1);
 });
+
+test('waits for an API that is down at start, but not for a wrong token', async () => {
+  const chat = await startDiscord();
+  await expect(connect(chat, { env: { DISCORD_TOKEN: 'wrong' } })).rejects.toThrow('No platform');
+  for (let count = 0; count < 4; count++) chat.fail(/gateway/, { status: 503 });
+  await connect(chat);
+  await chat.say('dev', 'what is 12 * 12');
+  await postWith(chat, '144');
+});

@@ -61,9 +61,3 @@ test('Discord shows text as it is', () => {
   const [{ content }] = discord(reply('# a *b* __c__ [d](e) <@1> shell_run 2 * 3 https://x.test/_a_'));
   expect(content).toBe('\\# a \\*b\\* \\_\\_c\\_\\_ \\[d](e) \\<@1> shell_run 2 * 3 https://x.test/_a_');
 });
-
-test('a very long reply is cut, and says so', () => {
-  const pages = discord(reply({ code: 'line\n'.repeat(20_000) }));
-  expect(pages.length).toBeLessThan(10);
-  expect(pages.at(-1).content).toMatch(/cut: 8\d{4} more characters/);
-});

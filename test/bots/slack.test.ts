@@ -105,3 +105,19 @@ test('a refused Slack token is named, and leaves Discord working', async () => {
   await discord.say('dev', 'what is 12 * 12');
   await postWith(discord, '144');
 });
+
+test('the form of a restricted skill stays out of a shared channel, and is answered in the DM', async () => {
+  const { chat } = await setUp('http', { keywords: ['jot'] });
+  await chat.say('outsider', 'jot', { channel: 'CSHARED' });
+  expect((await postWith(chat, 'no skill')).text).not.toContain('note');
+  await chat.say('lead', '!note', { channel: 'CSHARED' });
+  expect(await postWith(chat, 'Reply with the value')).toMatchObject({ channel: 'DU_LEAD' });
+  await chat.say('lead', 'milk', { direct: true });
+  expect(await postWith(chat, 'Noted milk')).toMatchObject({ channel: 'DU_LEAD' });
+});
+
+test.each(['DU_DEV', 'CCLOSED'])('the card of a command in %s reaches its approvers', async (channel) => {
+  const { chat } = await setUp('http', { effect: 'risky', allow: ['everyone'] });
+  await chat.command('dev', 'note x', { channel });
+  await expect.poll(() => chat.posts.map((post) => post.channel)).toEqual(['DU_DEV', 'DU_LEAD']);
+});

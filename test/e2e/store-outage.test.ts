@@ -54,6 +54,16 @@ describe.skipIf(!hasRedis)('while Redis is down', () => {
     expect(project.lines('effects.txt')).toEqual(['held']);
   });
 
+  test('a queue whose first job failed works afterwards', async () => {
+    const redis = await startRedis();
+    const { store } = (await startBot(makeProject(), { REDIS_URL: redis.url })).runtime;
+    const add = () => store.queue('jobs').add({ id: '1', key: 'k' });
+    redis.signal('SIGSTOP');
+    await expect(add()).rejects.toThrow('timed out');
+    redis.signal('SIGCONT');
+    await expect(add()).resolves.toBeUndefined();
+  });
+
   test('the bot does not start, nor on a Redis that evicts', async () => {
     const redis = await startRedis('--maxmemory-policy', 'allkeys-lru');
     await expect(startBot(makeProject(), { REDIS_URL: redis.url })).rejects.toThrow('Set it to noeviction');

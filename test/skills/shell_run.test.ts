@@ -1,3 +1,4 @@
+import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startBot } from '../support/bot.ts';
 import { makeProject } from '../support/project.ts';
@@ -75,4 +76,12 @@ test('a dash that the chat client lengthened is checked as the option it was', a
 test('the command sees none of the bot’s settings', async () => {
   const { bot } = await setUp();
   expect((await bot.ask('run `env`')).text).toBe(`PATH=${process.env.PATH}`);
+});
+
+test('a file that became a link while the card waited is refused', async () => {
+  const { bot, project } = await setUp();
+  const asked = await bot.ask('run sort in.txt');
+  rmSync(`${project.home}/root/in.txt`);
+  symlinkSync(`${project.home}/other.txt`, `${project.home}/root/in.txt`);
+  expect((await bot.answer(asked, 'approve')).status).toBe('refused');
 });

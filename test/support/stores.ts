@@ -20,6 +20,7 @@ export async function startRedis(...options) {
         child.once('exit', () => reject(new Error('redis-server did not start')));
       });
     },
+    signal: (name) => child.kill(name),
     async stop() {
       if (child.kill('SIGKILL')) await once(child, 'exit');
     },

@@ -15,13 +15,17 @@ export default defineSkill({
       const argv = await match(rule.run, asked, files).catch((error) => {
         fileFault ??= error;
       });
-      if (argv) return { action: argv, preview: join(argv), rule };
+      if (argv) return { action: { argv, pattern: rule.run }, preview: join(argv), rule };
     }
     const similar = rules.map((rule) => rule.run).filter((run) => split(run)[0] === asked[0]);
     const hint = similar.length > 0 ? `Allowed: ${similar.join('; ')}` : 'An admin can list it in the registry';
     throw fileFault ?? new SkillError('refused', `That command is not allowed. ${hint}.`);
   },
-  async run(argv, { exec }) {
+  async run({ argv, pattern }, { exec, files }) {
+    // A file may have become a link while the card waited.
+    if (join((await match(pattern, argv, files)) ?? []) !== join(argv)) {
+      throw new SkillError('refused', 'A file in that command now leads somewhere else.');
+    }
     const data = await exec(argv);
     if (data.exit_code === 0) return data;
     throw new SkillError('error', `${argv[0]} exited with code ${data.exit_code}.`, data);

@@ -151,8 +151,8 @@ test('the registry can waive an approval, or demand one for a harmless skill', a
 test('a preview that is too long to read is refused, and hidden characters are spelt out', async () => {
   const body = `input: z.object({ n: z.int() }), prepare: ({ n }) => ({ action: n, preview: 'a\\u202e\\u001b[2K'.repeat(n) }), run() {}`;
   const { bot } = await setUp({}, moduleSkill('note', {}, body));
-  expect((await bot.ask('!note 1')).text).toContain('a\\u202e\\u001b[2K');
-  expect(await bot.ask('!note 3000')).toMatchObject({
+  expect((await bot.ask('!note 1')).text).toContain('a\\u{202e}\\u{1b}[2K');
+  expect(await bot.ask('!note 1000')).toMatchObject({
     status: 'refused',
     text: expect.stringContaining('too long to review'),
   });
@@ -167,4 +167,21 @@ test('a POST to a host that is not listed is refused with no card', async () => 
     text: expect.stringContaining(target.host),
   });
   expect(target.requests).toEqual([]);
+});
+
+test('prepare cannot talk its way out of the operator’s approval', async () => {
+  const files = moduleSkill('note', { effect: 'write' }, "prepare: () => ({ action: 1, effect: 'write' }), run() {}");
+  const { bot } = await setUp({ approval: { by: ['admin'] } }, files);
+  expect((await bot.ask('!note')).status).toBe('needs_approval');
+});
+
+test('where it took two to approve, one cannot run it again', async () => {
+  const files = noteSkill({}, { andThen: "throw new SkillError('unknown', 'Lost.');" });
+  const { bot, effects } = await setUp({ approval: { count: 2 } }, files);
+  const asked = await bot.ask('!note x');
+  await bot.answer(asked, 'approve', 'lead');
+  const doubt = await bot.answer(asked, 'approve', 'ops');
+  bot.clock.ahead = 30_000;
+  expect((await bot.answer(doubt, 'again', 'lead')).status).toBe('needs_approval');
+  expect(effects()).toEqual(['x']);
 });

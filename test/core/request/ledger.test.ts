@@ -145,3 +145,19 @@ test('a record from a newer version is refused, not misread', async () => {
   await bot.runtime.store.commit([{ key: keyOf('r1'), version: 0, value: '{"format":2}' }]);
   await expect(bot.status('r1')).rejects.toThrow('newer Skillbot');
 });
+
+test('a retry that fails does not clear the doubt about the first attempt', async () => {
+  const { bot, target } = await withHook({ idempotent: true, fallback: { unavailable: 'help' } });
+  for (const fault of ['drop', { status: 429 }, { status: 429 }]) target.fail(/POST/, fault);
+  expect(await bot.ask('!hook')).toMatchObject({ status: 'unknown', text: expect.stringContaining('429') });
+});
+
+test('when "again" and the first attempt both succeed, that is said', async () => {
+  const first = "if (fs.readFileSync(home('effects.txt'), 'utf8') === 'x\\n') await until('go');";
+  const { bot, project } = await withNote({ timeout: '1s' }, first);
+  const asked = await bot.ask('!note x');
+  bot.clock.ahead = 1000;
+  const { request_id } = await bot.answer(asked, 'again');
+  project.write('go', '');
+  await expect.poll(async () => (await bot.status(request_id)).text).toContain('it has run more than once');
+});

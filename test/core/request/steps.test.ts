@@ -67,10 +67,22 @@ onBothStores('work of many steps', (storeEnv) => {
     expect((await enter()).outcome).toMatchObject({ status: 'failed', reply: [expect.stringContaining('request r1')] });
   });
 
+  test('a branch that waits does not abandon one that is in mid-effect', async () => {
+    const target = await serve(() => ({ json: {} }));
+    target.fail(/POST/, { delayMs: 300 });
+    const http_request = { settings: { hosts: [target.host] }, approval: false };
+    const work = (top) =>
+      Promise.all([
+        callSkill(top, 'waits', { skill: 'risky', args: { text: 'a' } }),
+        callSkill(top, 'slow', { skill: 'http_request', args: { url: target.url, method: 'POST' } }),
+      ]);
+    const { enter } = await setUp(work, { skills: { http_request } });
+    expect((await enter()).steps).toMatchObject({ waits: { state: 'waiting' }, slow: { state: 'done' } });
+  });
+
   test('parallel steps each have their own question, and each goes on when it is answered', async () => {
     const { enter, approve, effects } = await setUp(async (top) => {
       const calls = ['a', 'b'].map((text) => callSkill(top, text, { skill: 'risky', args: { text } }));
-      await Promise.allSettled(calls);
       return (await Promise.all(calls))[0];
     });
     const questions = openQuestions(await enter()).toSorted((a, b) => a.step.localeCompare(b.step));

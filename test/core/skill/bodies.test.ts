@@ -132,3 +132,9 @@ test('an action that would not survive being stored is the author’s error', as
 function isRunning(pid) {
   return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', `${Number(pid)}`], { encoding: 'utf8' }).stdout);
 }
+
+test('a very long reply is cut and says so, while the data stays whole', async () => {
+  const bot = await startBot(makeProject({}, moduleSkill('long', { effect: 'pure' }, "run: () => 'x'.repeat(20_000)")));
+  const { text, data } = await bot.ask('!long');
+  expect([text, data.length]).toEqual([`${'x'.repeat(16_000)}\n[cut: 4000 more characters]`, 20_000]);
+});
