@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-import { Console } from 'node:console';
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { z } from 'zod';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { audit } from './commands/audit.ts';
 import { check } from './commands/check.ts';
@@ -9,13 +10,13 @@ import { answer, ask, cancel } from './commands/requests.ts';
 import { start } from './commands/start.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
 
-// Standard output is for the answer alone, whatever a skill prints.
-globalThis.console = new Console(process.stderr);
+const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'));
 
 let output: Output | undefined;
 
 const program = new Command('skillbot')
   .description('A bot that picks a skill, asks for approval and runs it once')
+  .version(version)
   .option('--registry <file>', 'the registry (default: skills.registry.yaml in this folder)')
   .option('--json', 'print one JSON value')
   .configureHelp({ showGlobalOptions: true })

@@ -16,6 +16,16 @@ export function toJson(value: unknown): Json {
   return JSON.parse(JSON.stringify(value) ?? 'null');
 }
 
+/** Undefined for what is not JSON. An integer too large for a number, such as a Discord id, stays text. */
+export function parseJson(text: string): Json | undefined {
+  const keepDigits = (token: string) => (/^-?\d+$/.test(token) && !Number.isSafeInteger(+token) ? `"${token}"` : token);
+  try {
+    return JSON.parse(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\deE]+/gs, keepDigits));
+  } catch {
+    return undefined;
+  }
+}
+
 /** A copy with every string passed through `change`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? change(item) : item));

@@ -71,12 +71,12 @@ export class TerminalChat {
 
   async #take(text: string): Promise<void> {
     const [, command, argument = ''] = /^\/(user|cancel|quit)(?:\s+(.*))?$/.exec(text) ?? [];
-    if (command === 'quit') return this.close();
+    if (command === 'quit' || text === 'exit') return this.close();
     if (command === 'user') return this.#become(terminalUser(argument));
     if (command === 'cancel') return this.#cancelLatest();
     if (!text) return;
 
-    const value = text.toLowerCase();
+    const value = this.#meaningOf(text.toLowerCase());
     const offers = ({ question }: Report) => question?.kind !== 'form' && question?.options.includes(value);
     const target = [...this.#waiting.values()].findLast(offers);
     if (!target?.question) return this.#send(text);
@@ -84,6 +84,14 @@ export class TerminalChat {
       return this.#show(target, 'This is the open question. Answer again if you mean it.');
     const verdict = await answer(this.#runtime, target.question.id, { user: this.#user, value });
     return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(plainText([verdict.notice]));
+  }
+
+  /** "Yes" and "no" stand for the options of the question in view, where that leaves no doubt. */
+  #meaningOf(text: string): string {
+    const { kind, options = [] } = this.#waiting.get(this.#focus ?? '')?.question ?? {};
+    const [first = text, second = text] =
+      kind === 'approval' || (kind === 'choice' && options.length === 1) ? options : [];
+    return /^y(es)?$/.test(text) ? first : /^no?$/.test(text) ? second : text;
   }
 
   async #send(text: string): Promise<void> {

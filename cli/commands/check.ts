@@ -1,10 +1,10 @@
 import { reasonOf } from '../../core/errors.ts';
+import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { openProject } from '../project.ts';
 
 /** What a start checks, and also that every body loads. */
 export async function check(options: GlobalOptions): Promise<Output> {
-  const { catalog } = await openProject(options);
+  const { catalog } = await openGuarded(options);
   const problems = [...catalog.problems];
   const ready: string[] = [];
   for (const skill of catalog.skills.values()) {

@@ -11,8 +11,8 @@ import { requestKeyOf } from '../../core/request/question.ts';
 import type { Request } from '../../core/request/record.ts';
 import { keyOf, read } from '../../core/request/storage.ts';
 import type { Runtime } from '../../core/runtime.ts';
+import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { openProject } from '../project.ts';
 import { wire } from '../wiring.ts';
 
 interface AsUser extends GlobalOptions {
@@ -20,7 +20,7 @@ interface AsUser extends GlobalOptions {
 }
 
 export async function ask(text: string, options: AsUser & { thread?: string; requestId?: string }): Promise<Output> {
-  const runtime = await wire(await openProject(options));
+  const runtime = await wire(await openGuarded(options));
   const { requestId: id = `terminal:${randomUUID()}`, thread = id } = options;
   if (!id) throw new ConfigError('--request-id cannot be empty.');
   const message = terminalMessage({
@@ -40,7 +40,7 @@ export async function ask(text: string, options: AsUser & { thread?: string; req
 }
 
 export async function answer(questionId: string, value: string, options: AsUser): Promise<Output> {
-  const runtime = await wire(await openProject(options));
+  const runtime = await wire(await openGuarded(options));
   const verdict = await inbox.answer(runtime, questionId, { user: userOf(options), value });
   const notice = verdict.kind === 'accepted' ? '' : plainText([verdict.notice]);
   if (verdict.kind === 'unknown' || verdict.kind === 'invalid') throw new ConfigError(notice);
@@ -50,7 +50,7 @@ export async function answer(questionId: string, value: string, options: AsUser)
 }
 
 export async function cancel(requestId: string, options: GlobalOptions): Promise<Output> {
-  const runtime = await wire(await openProject(options));
+  const runtime = await wire(await openGuarded(options));
   const inTime = await inbox.cancel(runtime, requestId, OPERATOR);
   const request = await find(runtime, keyOf(requestId), `request ${requestId}`);
   const report = await follow(runtime, request);
@@ -87,7 +87,9 @@ function outputOf(report: Report): Output {
   const { status, question, text } = report;
   const values =
     question?.kind === 'form' ? [join(question.options.map((name) => `${name}=VALUE`))] : question?.options;
-  const hints = (values ?? []).map((value) => `  skillbot answer ${question?.id} ${value}`);
+  const hints = (values ?? []).map(
+    (value) => `  skillbot answer ${question?.id} ${value}${status === 'refused' ? ' --user NAME' : ''}`,
+  );
   const waiting = status === 'unknown' || status.startsWith('needs_');
   const exitCode = status === 'done' ? EXIT.ok : waiting ? EXIT.waiting : EXIT.failed;
   return { json: report, text: [text, ...hints].join('\n'), exitCode };

@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
+import { openGuarded } from '../guard.ts';
 import type { GlobalOptions } from '../output.ts';
-import { openProject } from '../project.ts';
 import { startServer } from '../server.ts';
 
 /** What is still running after this is taken up by the next process, as after a crash. */
 const DRAIN_MS = 25_000;
 
 export async function start(options: GlobalOptions): Promise<undefined> {
-  const server = await startServer(await openProject({ ...options, serving: true }));
+  const server = await startServer(await openGuarded({ ...options, serving: true }));
   const { log } = server.runtime;
-  // One skill's stray promise must not take the other requests down.
-  process.on('unhandledRejection', (err) => log.error({ err }, 'A promise was rejected and nobody was waiting for it'));
 
   if (server.platforms.length === 0) {
     const { stdin, stdout } = process;

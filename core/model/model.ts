@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import { type Json, type JsonObject, parseJson } from '../json.ts';
 
 export interface Turn {
   role: 'system' | 'user' | 'assistant';
@@ -49,9 +49,5 @@ export async function askModel<T>(
 function extractJson(text: string): Json | undefined {
   const answer = text.trimStart().startsWith('{') ? text : text.replace(/^.*?<\/think>/s, '');
   if (answer.trimStart().startsWith('<think>')) return undefined;
-  try {
-    return JSON.parse(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
+  return parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
 }

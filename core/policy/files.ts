@@ -31,7 +31,7 @@ export function guardFiles({ home, roots, closed }: FileBoundary): Files {
       if (found) return found.path;
       // The answer must not tell whether something exists outside the roots.
       if (places[0] && allowed(places[0])) throw new SkillError('not_found', `There is no file ${path}.`);
-      throw new SkillError('refused', `${path} is outside the folders that this skill may read.`);
+      throw new SkillError('refused', `${path} is not among the files that this skill may read.`);
     },
   };
 }

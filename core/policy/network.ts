@@ -4,7 +4,7 @@ import type { LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Response } from 'undici';
 import { codesOf, reasonOf } from '../errors.ts';
-import { Json } from '../json.ts';
+import { type Json, parseJson } from '../json.ts';
 import { SkillError } from '../skill/result.ts';
 
 const MAX_RESPONSE_BYTES = 1_000_000;
@@ -124,13 +124,9 @@ async function readBody(response: Response, url: URL): Promise<Json> {
     }
     chunks.push(chunk);
   }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (!/[/+]json\b/.test(response.headers.get('content-type') ?? '')) return text;
-  try {
-    return Json.parse(JSON.parse(text));
-  } catch {
-    return text;
-  }
+  const type = response.headers.get('content-type') ?? '';
+  const text = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]).decode(Buffer.concat(chunks));
+  return (/[/+]json\b/.test(type) ? parseJson(text) : undefined) ?? text;
 }
 
 function judge(url: URL, response: HttpResponse): HttpResponse {

@@ -1,7 +1,8 @@
-import { clip, type Part, visible } from '../content.ts';
+import { clip, type Part, plainText, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
-import { mapStrings, toJson } from '../json.ts';
-import { type Result, resultOf, resultOfError } from '../skill/result.ts';
+import { type Json, mapStrings, toJson } from '../json.ts';
+import type { Body } from '../skill/bodies/body.ts';
+import { type Failure, type Result, resultOf, resultOfError } from '../skill/result.ts';
 import { wordData, wordResult } from '../skill/wording.ts';
 import type { Cleared } from './authorize.ts';
 import { type Invocation, invoke } from './invoke.ts';
@@ -26,41 +27,52 @@ export async function execute(step: Step, cleared: Cleared): Promise<Outcome> {
 }
 
 /** Validates, words and masks what a skill gave. Never throws: by now the effect has happened. */
-export function conclude({ runtime, message }: Step, cleared: Cleared, result: Result): Outcome {
+export function conclude(step: Step, cleared: Cleared, result: Result): Outcome {
+  const { runtime, message } = step;
+  const { secrets } = runtime;
   const { name } = cleared.skill;
+  const error = result.error ? { ...result.error, message: secrets.mask(result.error.message) } : undefined;
   try {
-    const { secrets } = runtime;
-    const outcome = outcomeFrom(result, cleared, message.id, (data) => secrets.mask(toJson(data)));
-    const error = outcome.error && { ...outcome.error, message: secrets.mask(outcome.error.message) };
-    return { ...outcome, error, reply: clip(mapStrings(secrets.mask(outcome.reply), visible), MAX_REPLY_LENGTH) };
-  } catch (error) {
-    runtime.log.error({ request_id: message.id }, `${name} gave a result that cannot be used: ${reasonOf(error)}`);
+    const data = secrets.mask(toJson(result.status === 'failed' ? result.data : validated(cleared.body, result.data)));
+    const status = statusOf(result);
+    const words =
+      result.status === 'failed' ? failureWords(step, name, error, data) : successWords(step, cleared, data);
+    const caveat = status === 'partial' ? [`Only partly done${error ? `: ${error.message}` : '.'}`] : [];
+    const reply = clip(mapStrings(secrets.mask(words), visible), MAX_REPLY_LENGTH).concat(caveat);
+    return { status, confidence: result.confidence ?? (result.status === 'failed' ? 0 : 1), data, error, reply };
+  } catch (fault) {
+    runtime.log.error({ request_id: message.id }, `${name} gave a result that cannot be used: ${reasonOf(fault)}`);
     const reply = [`${name} ran, but its result was not what it declares (request ${message.id}).`];
     return { status: 'failed', confidence: 0, reply };
   }
 }
 
-function outcomeFrom(
-  result: Result,
-  { skill, body, frozen }: Cleared,
-  requestId: string,
-  clean: typeof toJson,
-): Outcome {
-  const error = result.error ?? undefined;
-  if (result.status === 'failed') {
-    const data = clean(result.data);
-    const cause = error?.message.replace(/\.$/, '') ?? 'it gave no reason';
-    const refused = error?.kind === 'refused';
-    const sentence = refused ? `${cause}.` : `${skill.name} failed: ${cause} (request ${requestId}).`;
-    const reply = [sentence, ...wordData(data)];
-    return { status: refused ? 'refused' : 'failed', confidence: result.confidence ?? 0, data, error, reply };
+function statusOf({ status, error }: Result): Outcome['status'] {
+  if (status === 'failed') return error?.kind === 'refused' ? 'refused' : 'failed';
+  return status === 'success' ? 'done' : 'partial';
+}
+
+function validated({ output }: Body, data: unknown): unknown {
+  const checked = output?.check(data) ?? { ok: true, value: data };
+  if (checked.ok) return checked.value;
+  throw new Error(checked.problems.map((problem) => problem.message).join('; '));
+}
+
+function failureWords({ message }: Step, name: string, error: Failure | undefined, data: Json): Part[] {
+  const cause = error?.message.replace(/\.$/, '') ?? 'it gave no reason';
+  const sentence = error?.kind === 'refused' ? `${cause}.` : `${name} failed: ${cause} (request ${message.id}).`;
+  return [sentence, ...wordData(data)];
+}
+
+/** A fault in the wording does not undo a success. */
+function successWords({ runtime, message }: Step, { skill, body, frozen }: Cleared, data: Json): Part[] {
+  let words: Part[];
+  try {
+    words = wordResult(skill, body, frozen.args, data);
+  } catch (error) {
+    runtime.log.error({ request_id: message.id }, `The reply of ${skill.name} is broken: ${reasonOf(error)}`);
+    words = wordData(data);
   }
-  const checked = body.output?.check(result.data) ?? { ok: true, value: result.data };
-  if (!checked.ok) throw new Error(checked.problems.map((problem) => problem.message).join('; '));
-  const data = clean(checked.value);
-  const words = wordResult(skill, body, frozen.args, data).filter((part) => typeof part !== 'string' || part.trim());
-  const caveat: Part[] = result.status === 'partial' ? [`Only partly done${error ? `: ${error.message}` : '.'}`] : [];
-  const reply = [...words, ...caveat];
-  const status = result.status === 'partial' ? 'partial' : 'done';
-  return { status, confidence: result.confidence ?? 1, data, error, reply: reply.length > 0 ? reply : ['Done.'] };
+  const said = words.filter((part) => plainText([part]).trim());
+  return said.length > 0 ? said : ['Done.'];
 }

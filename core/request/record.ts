@@ -85,6 +85,8 @@ export const Question = z.object({
   /** The original goes to the requester alone. */
   private: z.boolean(),
   expiresAt: z.number().optional(),
+  /** The person has asked for something else since, so only `field=value` still answers this form. */
+  passedOver: z.boolean().optional(),
   state: z.enum(['open', 'answered', 'expired', 'withdrawn']),
   votes: z.array(Vote),
 });

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json.ts';
-import { propertiesOf } from '../skill/shape.ts';
+import { propertiesOf, typesOf } from '../skill/shape.ts';
 
 /** An optional `key=`, then a quoted value or a run of non-blanks. Chat clients curl quotes. */
 const TOKEN = /(?:([a-z_]\w*)=)?(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?!\S)|(\S*))/gis;
@@ -14,7 +14,7 @@ interface Token {
 
 /**
  * Reads `key=value key="two words"`, with `positions` filled in order by words that have no key. The last position
- * takes the rest of the line, less any trailing pairs that name other arguments. Words with no place go under ''.
+ * takes the rest of the line, up to a pair that names another argument. Words with no place go under ''.
  */
 export function parseArguments(line: string, schema: JsonObject, positions: string[]): JsonObject {
   const declared = propertiesOf(schema);
@@ -23,13 +23,18 @@ export function parseArguments(line: string, schema: JsonObject, positions: stri
 
   /** How many of the following tokens belong to this one's value. */
   function reach(token: Token, name: string): number {
+    const until = (ends: (each: Token) => boolean) => (tokens.some(ends) ? tokens.findIndex(ends) : tokens.length);
     const open = positions.filter((each) => each !== name && !args.has(each));
-    const isNewPair = ({ key }: Token) => key !== undefined && key !== name && declared.has(key) && !args.has(key);
-    if (token.key === undefined) return open.length > 0 ? 0 : tokens.findLastIndex((each) => !isNewPair(each)) + 1;
+    if (token.key === undefined && open.length === 0) {
+      return until(({ key }) => key !== undefined && key !== name && declared.has(key) && !args.has(key));
+    }
     // With no position left for them, the words after a pair are part of its value.
-    if (open.some((each) => !tokens.some(({ key }) => key === each))) return 0;
-    const next = tokens.findIndex(({ key }) => key !== undefined);
-    return next < 0 ? tokens.length : next;
+    const placeless = token.key !== undefined && open.every((each) => tokens.some(({ key }) => key === each));
+    if (placeless) return until(({ key }) => key !== undefined);
+    const goesOn = ({ value }: Token) => value.endsWith(',');
+    return typesOf(declared.get(name) ?? {}).includes('array') && goesOn(token)
+      ? until((each) => !goesOn(each)) + 1
+      : 0;
   }
 
   for (let token = tokens.shift(); token; token = tokens.shift()) {

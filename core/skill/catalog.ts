@@ -5,7 +5,7 @@ import { ConfigError } from '../errors.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Modules } from './bodies/module.ts';
 import { openSkill, type SkillFolder } from './folder.ts';
-import { Manifest } from './manifest.ts';
+import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
 import { isGenerated, type Skill } from './skill.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
@@ -80,6 +80,7 @@ function readFolders(folders: string[], reject: (name: string, error: unknown) =
       const file = join(folder, 'skill.yaml');
       if (!existsSync(file)) throw new ConfigError(`${join(folder, 'skill.yml')}:1: rename this file to skill.yaml.`);
       const source = new YamlFile(file);
+      source.keepAsText(TEXT_PATHS);
       name = source.parse(Manifest.pick({ name: true }).loose()).name;
       const twin = found.get(name);
       if (twin) throw source.error(['name'], `${twin.folder} is called ${name} too. Rename one of them`);

@@ -95,10 +95,11 @@ export async function openSkill(found: SkillFolder, registry: Registry, modules:
 function referenceFaults({ manifest }: Skill, inputIsKnown: boolean): Fault[] {
   const input = inputIsKnown ? [...propertiesOf(manifest.input ?? {}).keys()] : undefined;
   const secrets = manifest.access?.secrets ?? [];
+  const output = manifest.http ? ['status', 'body'] : manifest.command && ['exit_code', 'stdout', 'stderr'];
   const scopes: [keyof Manifest, Record<string, string[] | undefined>][] = [
     ['http', { input, secrets, settings: undefined }],
     ['command', { input, settings: undefined }],
-    ['reply', { input, output: undefined, settings: undefined }],
+    ['reply', { input, output, settings: undefined }],
     ['access', { settings: undefined }],
   ];
   return scopes.flatMap(([key, scope]) =>
@@ -108,6 +109,7 @@ function referenceFaults({ manifest }: Skill, inputIsKnown: boolean): Fault[] {
         if (!Object.hasOwn(scope, root)) return { path, problem: unknown('reference', root, Object.keys(scope)) };
         const names = scope[root];
         if (!names || name === undefined || names.includes(name)) return [];
+        if (root === 'output') return { path, problem: unknown('output', name, names) };
         const place = root === 'input' ? 'input.properties' : 'access.secrets';
         return { path, problem: `${name} is not declared. Add it to ${place}` };
       }),

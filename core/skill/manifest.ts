@@ -10,8 +10,6 @@ export const SkillName = z
   .regex(/^[a-z][a-z0-9_]{0,30}$/, 'use up to 31 lower-case letters, digits and underscores, starting with a letter');
 
 const Words = z.string().trim().min(1, 'must not be empty');
-/** YAML reads `version: 1.2` and the 5 in `[sleep, 5]` as numbers. */
-const Scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 /** A list, or a reference to one such as `${settings.roots}`. */
 const List = z.union([z.array(z.string()), z.string()]);
 
@@ -32,16 +30,19 @@ export const HttpTemplate = z.strictObject({
     .pipe(z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']))
     .default('GET'),
   url: z.string(),
-  headers: z.record(z.string(), Scalar).optional(),
+  headers: z.record(z.string(), z.string()).optional(),
   body: Json.optional(),
 });
 export type HttpTemplate = z.infer<typeof HttpTemplate>;
+
+/** Where a manifest holds text that may look like a number. */
+export const TEXT_PATHS = [['version'], ['keywords'], ['command'], ['http', 'headers']];
 
 /** `skill.yaml`. No key has a default here, so that the registry's keys can be laid over it. */
 export const Manifest = z.strictObject({
   name: SkillName,
   description: Words,
-  version: Scalar.optional(),
+  version: z.string().optional(),
   author: z.string().optional(),
   tags: z.array(z.string()).optional(),
   group: Words.optional(),
@@ -80,7 +81,7 @@ export const Manifest = z.strictObject({
   input: JsonObject.optional(),
   output: JsonObject.optional(),
   http: HttpTemplate.optional(),
-  command: z.array(Scalar).min(1).optional(),
+  command: z.array(z.string()).min(1).optional(),
   reply: z.string().optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Duration, milliseconds } from '../duration.ts';
 import { Principal, Roles } from '../policy/roles.ts';
 import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
-import { Manifest } from './manifest.ts';
+import { Manifest, TEXT_PATHS } from './manifest.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
 
 /** Slack redelivers for up to a day, and the ledger must outlive that. */
@@ -50,6 +50,7 @@ export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | '
 /** Throws a `ConfigError` on any fault, since the file holds the permissions. */
 export function readRegistry(file: string): Registry {
   const source = new YamlFile(file);
+  source.keepAsText(source.keysAt(['skills']).flatMap((name) => TEXT_PATHS.map((path) => ['skills', name, ...path])));
   const written = source.parse(RegistryFile);
   const home = dirname(file);
   const roles = new Roles(written.roles);

@@ -1,7 +1,7 @@
 import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { z } from 'zod';
-import { isObject, type Json, JsonObject, toJson } from '../json.ts';
+import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
 
 export interface Problem {
   /** The top-level field, or an empty string for the value as a whole. */
@@ -122,12 +122,4 @@ export function coerce(value: Json, schema: JsonObject): Json {
     );
   }
   return parsed === undefined || typeof parsed === 'string' ? value : coerce(parsed, schema);
-}
-
-function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

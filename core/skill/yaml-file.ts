@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { ConfigError, codesOf } from '../errors.ts';
 import type { Path } from '../policy/rules.ts';
@@ -29,6 +29,18 @@ export class YamlFile {
       const advice = 'Check the indentation, and quote values that hold ": " or "${" inside brackets';
       throw new ConfigError(`${file}:${this.#lines.linePos(fault.pos[0]).line}: ${fault.message}. ${advice}.`);
     }
+  }
+
+  /** Takes the values at these paths as they are spelt: YAML would make 755 of 0755, and 1.1 of 1.10. */
+  keepAsText(paths: Path[]): void {
+    for (const node of paths.map((path) => this.#document.getIn(path, true)).filter(isNode)) {
+      visit(node, { Scalar: (_, scalar) => void Object.assign(scalar, { value: scalar.source }) });
+    }
+  }
+
+  keysAt(path: Path): string[] {
+    const node = this.#document.getIn(path, true);
+    return isMap(node) ? node.items.map((item) => String(item.key)) : [];
   }
 
   has(path: Path): boolean {

@@ -67,7 +67,7 @@ test('after init, the chat does a sum, an approval, and a second person’s appr
   const lines = [
     'what is 12 * 12',
     'run uptime',
-    'approve',
+    'yes',
     'run df -h',
     'approve',
     '/user lead',
@@ -113,4 +113,13 @@ test('check loads every body, from a registry named in another folder', async ()
   });
   rmSync(`${project.home}/skills`, { recursive: true });
   expect(await check()).toMatchObject({ code: 0, ready: expect.arrayContaining(['calculator', 'shell_run']) });
+});
+
+test('what a skill prints or fails to await is masked, and spoils nothing', async () => {
+  const body =
+    "async run(_, { secrets }) { console.log(secrets); Promise.reject(new Error(secrets.KEY)); await sleep(10); return 'ok'; }";
+  const project = makeProject({}, moduleSkill('stray', { effect: 'pure', access: { secrets: ['KEY'] } }, body));
+  const { stdout, stderr } = await runCommand(project, ['ask', '!stray', '--json'], { KEY: 'plain-test-value-81' });
+  expect(JSON.parse(stdout).status).toBe('done');
+  expect(stderr).toMatch(/KEY: '\[secret\]'.*Error: \[secret\]/s);
 });

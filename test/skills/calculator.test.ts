@@ -44,5 +44,6 @@ test('takes sums in plain words from anyone, but not a date', async () => {
     data: { result: 20 },
   });
   expect((await bot.ask('2^64')).data).toEqual({ result: '18446744073709551616' });
+  expect([(await bot.ask('log(100)')).data, (await bot.ask('7 mod 3')).data]).toEqual([{ result: 2 }, { result: 1 }]);
   expect((await bot.ask('2027-01-05')).status).not.toBe('done');
 });

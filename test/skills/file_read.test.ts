@@ -56,7 +56,7 @@ test('refuses what is outside its roots, whether or not it exists', async () => 
   ]) {
     expect(await bot.ask(`!file_read ${path}`)).toMatchObject({
       status: 'refused',
-      text: `${path} is outside the folders that this skill may read.`,
+      text: `${path} is not among the files that this skill may read.`,
     });
   }
 });

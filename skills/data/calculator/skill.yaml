@@ -11,6 +11,6 @@ keywords: [calculate]
 patterns:
   # With no words before it, 2027-01-05 or 3/4 is more likely a date than a sum.
   - >-
-    (?:(?:what is|what['’]s|how much is|calculate|compute)\s+|(?=.*[\d)](?:\s?[+*^×÷]|\s[-\/]\s)))(?<expression>(?!\s)(?=.*\d)(?:[-+*\/^%×÷x()\d.,\s]|sqrt|abs|round|floor|ceil|ln|log|exp|pi|of|mod)+)=?\??
+    (?:(?:what is|what['’]s|how much is|calculate|compute)\s+|(?=.*[\d)](?:\s?[+*^×÷]|\s(?:[-\/]|mod)\s)|[a-z]+\())(?<expression>(?!\s)(?=.*\d)(?:[-+*\/^%×÷x()\d.,\s]|sqrt|abs|round|floor|ceil|ln|log|exp|pi|of|mod)+)=?\??
 effect: pure
 reply: ${input.expression} = ${output.result}

@@ -37,6 +37,7 @@ function wordsOf(command: string): string[] {
   const typed = command
     .trim()
     .replace(/^```(?:\w*\n)?(.*)```$|^`([^`]*)`$/s, '$1$2')
+    .replaceAll('\u00a0', ' ')
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'")
     .replace(/(?<=\s)[—–](?=\w)/g, '--');

@@ -7,6 +7,7 @@ export default defineSkill({
     body: z.string().optional().describe('what to send, for POST, PUT and PATCH'),
   }),
   prepare({ url: address, method, body }, { network }) {
+    if (/\s/.test(address)) throw new SkillError('invalid', `An address has no spaces: ${address}`);
     const url = network.check(address);
     const reads = method === 'GET' || method === 'HEAD';
     if (reads && body) throw new SkillError('invalid', `A ${method} request has no body. Add method=POST.`);

@@ -40,16 +40,23 @@ test('asks for what is missing or wrong, and takes pairs or a bare value', async
   expect((await bot.answer(second, 'Prod')).data).toEqual({ service: 'the api', env: 'prod' });
 });
 
-test('takes the next message in the thread as the answer, unless it is a call or from someone else', async () => {
+test('takes the person’s next message in the thread as the answer', async () => {
   const { bot } = await setUp();
   const asked = await bot.ask('!deploy api', { thread: 't' });
-  expect((await bot.ask('what is 1 + 1', { thread: 't' })).text).toBe('1 + 1 = 2');
-  expect((await bot.ask('prod', { thread: 't', user: 'other' })).status).toBe('no_skill');
-  expect((await bot.ask('prod', { thread: 'elsewhere' })).status).toBe('no_skill');
+  expect((await bot.ask('banana', { thread: 't', user: 'other' })).status).toBe('no_skill');
+  expect((await bot.ask('banana', { thread: 'elsewhere' })).status).toBe('no_skill');
   expect(await bot.ask('staging', { thread: 't' })).toMatchObject({
     request_id: asked.request_id,
     data: { env: 'staging' },
   });
+});
+
+test('once the person has moved on, only a pair answers the form', async () => {
+  const { bot } = await setUp();
+  await bot.ask('!deploy api', { thread: 't' });
+  expect((await bot.ask('what is 1 + 1', { thread: 't' })).text).toBe('1 + 1 = 2');
+  expect((await bot.ask('banana', { thread: 't' })).status).toBe('no_skill');
+  expect((await bot.ask('env=prod', { thread: 't' })).data).toEqual({ service: 'api', env: 'prod' });
 });
 
 test('rejects an undeclared argument', async () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseArguments } from '../../../core/routing/arguments.ts';
 
-const schema = { properties: { to: {}, subject: {}, body: {}, cc: {} } };
+const schema = { properties: { to: { type: 'array' }, subject: {}, body: {}, cc: {} } };
 const parse = (line) => parseArguments(line, schema, ['to', 'subject', 'body']);
 
 test.each([
@@ -17,6 +17,8 @@ test.each([
   ['a b "not closed', { to: 'a', subject: 'b', body: '"not closed' }],
   ['https://x.test/?a=b', { to: 'https://x.test/?a=b' }],
   ['to= __proto__=x', { to: '', ['__proto__']: 'x' }],
+  ['a, b Hi there', { to: 'a, b', subject: 'Hi', body: 'there' }],
+  ['a b c cc={"x": 1} odd=2', { to: 'a', subject: 'b', body: 'c', cc: '{"x": 1}', odd: '2' }],
   ['', {}],
 ])('%j', (line, expected) => {
   expect(parse(line)).toEqual(expected);

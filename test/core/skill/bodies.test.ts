@@ -138,3 +138,31 @@ test('a very long reply is cut and says so, while the data stays whole', async (
   const { text, data } = await bot.ask('!long');
   expect([text, data.length]).toEqual([`${'x'.repeat(16_000)}\n[cut: 4000 more characters]`, 20_000]);
 });
+
+test('numbers keep their digits: in a command, an argument and a response', async () => {
+  const id = '1234567890123456789';
+  const target = await serve(() => ({
+    headers: { 'content-type': 'application/json' },
+    text: `{"id":${id},"n":[1.5,"${id} \\" 2"]}`,
+  }));
+  const bot = await startBot(
+    makeProject(
+      {},
+      {
+        'skills/team/cmd/skill.yaml':
+          'name: cmd\ndescription: x\nversion: 1.10\neffect: read\ncommand: [echo, 0755, 1.10, true]',
+        ...yamlSkill('get', { effect: 'read', input, http: { url: `${target.url}/\${input.a}?n=\${input.n}` } }),
+      },
+    ),
+  );
+  expect((await bot.ask('!cmd')).text).toBe('0755 1.10 true');
+  expect((await bot.ask(`!get a=x n=${id}`)).status).toBe('needs_input');
+  expect((await bot.ask('!get x')).data.body).toEqual({ id, n: [1.5, `${id} " 2`] });
+});
+
+test('a reply function that throws does not turn a success into a failure', async () => {
+  const bot = await startBot(
+    makeProject({}, moduleSkill('odd', { effect: 'write' }, "run: () => 'ran', reply: (data) => data.a.b")),
+  );
+  expect(await bot.ask('!odd')).toMatchObject({ status: 'done', text: 'ran' });
+});

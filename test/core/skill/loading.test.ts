@@ -26,6 +26,7 @@ test.each([
     `${head}input: { properties: { h: {} } }\nhttp:\n  url: https://example.com\${input.h}`,
     /skill.yaml:5: http.url: write out/,
   ],
+  [`${head}command: [date]\nreply: \${output.stdot}`, /skill.yaml:4: reply: .*Did you mean "stdout"/],
   [Buffer.from(`\ufeff${head}`, 'utf16le'), /skill.yaml: is not UTF-8 text/],
 ])('a broken skill is reported with file, line and fix, and the others load (%#)', async (yaml, expected) => {
   const bot = await startBot(makeProject({}, { 'skills/team/bad/skill.yaml': yaml }));
