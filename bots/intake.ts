@@ -1,6 +1,8 @@
 import type { Part } from '../core/content.ts';
 import { reasonOf } from '../core/errors.ts';
+import { objectTo } from '../core/request/correction.ts';
 import { answer, receive } from '../core/request/inbox.ts';
+import { OBJECT } from '../core/request/question.ts';
 import type { Runtime } from '../core/runtime.ts';
 import type { Button, Message } from '../core/surface.ts';
 
@@ -25,10 +27,9 @@ export function takeCommand(runtime: Runtime, command: string, message: Message)
 
 export function takeClick(runtime: Runtime, user: string, button: string, source?: string): Promise<Part | undefined> {
   const [question = '', value = ''] = button.split(':');
-  return answer(runtime, question, { user, value, source }).then(
-    (verdict) => (verdict.kind === 'accepted' ? undefined : verdict.notice),
-    notStored(runtime),
-  );
+  const taken =
+    value === OBJECT ? objectTo(runtime, question, user) : answer(runtime, question, { user, value, source });
+  return taken.then((verdict) => (verdict.kind === 'accepted' ? undefined : verdict.notice), notStored(runtime));
 }
 
 const notStored = (runtime: Runtime) => (error: unknown) => {

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { z } from 'zod';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { audit } from './commands/audit.ts';
 import { check } from './commands/check.ts';
+import { evaluate } from './commands/eval.ts';
 import { init } from './commands/init.ts';
+import { picks } from './commands/picks.ts';
 import { answer, ask, cancel } from './commands/requests.ts';
 import { start } from './commands/start.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
@@ -47,6 +49,17 @@ subcommand('answer <question> <value...>', 'answer a question, and wait likewise
 subcommand('cancel <request>', 'withdraw or stop a request', (command) =>
   cancel(first(command), command.optsWithGlobals()),
 );
+subcommand('eval', "score routing on the skills' own cases, or on a data set", (command) =>
+  evaluate(command.optsWithGlobals()),
+)
+  .option('--skills <file>', 'a JSON list of {name, group, description, examples}')
+  .option('--cases <file>', 'one {text, skill} per line, with null for out of scope')
+  .option('--examples <n>', 'use only the first n examples of each skill')
+  .option('--sample <n>', 'use a seeded sample of n cases')
+  .option('--min <bound...>', 'fail below this accuracy, or below measure=value');
+subcommand('picks [accept|drop] [ids...]', 'list, accept or drop the skills that people picked', (command) =>
+  picks(command.args, command.optsWithGlobals()),
+).addOption(new Option('--as <kind>', 'what accepted picks become').choices(['examples', 'cases']).default('examples'));
 subcommand('audit', 'list who decided and what ran', (command) => audit(command.optsWithGlobals()));
 subcommand('check', 'validate the registry and every skill', (command) => check(command.optsWithGlobals()));
 subcommand('init', 'write a registry and an .env in this folder', (command) => init(command.optsWithGlobals())).option(

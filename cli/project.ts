@@ -15,15 +15,21 @@ export const REGISTRY_FILE = 'skills.registry.yaml';
 /** This file runs from `dist/cli` when built, and from `cli` under test. */
 export const PACKAGE_ROOT = fileURLToPath(new URL(import.meta.url.endsWith('.ts') ? '..' : '../..', import.meta.url));
 
-/** What the files and the environment say, before anything is connected. */
-export interface Project {
-  registry: Registry;
-  catalog: Catalog;
+/** What the environment says. */
+export interface Setup {
+  /** The registry's folder. */
+  home: string;
   variables: Variables;
   environment: Environment;
-  dataFolder: string;
   secrets: Secrets;
   log: Logger;
+}
+
+/** What the files say too, before anything is connected. */
+export interface Project extends Setup {
+  registry: Registry;
+  catalog: Catalog;
+  dataFolder: string;
 }
 
 export interface ProjectOptions {
@@ -34,21 +40,29 @@ export interface ProjectOptions {
   logOutput?: { write(text: string): unknown };
 }
 
-export async function openProject(options: ProjectOptions): Promise<Project> {
-  const file = resolve(options.registry ?? REGISTRY_FILE);
-  if (!existsSync(file)) {
-    throw new ConfigError(`There is no ${file}. Run "skillbot init" to make one, or name yours with --registry.`);
-  }
-  const variables = readVariables(dirname(file), options.variables ?? process.env);
+export const registryFileOf = (options: ProjectOptions) => resolve(options.registry ?? REGISTRY_FILE);
+
+export function readSetup(options: ProjectOptions): Setup {
+  const home = dirname(registryFileOf(options));
+  const variables = readVariables(home, options.variables ?? process.env);
   const environment = parseEnvironment(variables);
-  const registry = readRegistry(file);
   const secrets = new Secrets(variables);
   secrets.take(OWN_SECRETS);
   const isServer = options.serving && (environment.SLACK_BOT_TOKEN || environment.DISCORD_TOKEN);
   const level = environment.LOG_LEVEL ?? (isServer ? 'info' : 'warn');
   const log = createLog(level, isServer ? 'json' : 'plain', secrets, options.logOutput ?? process.stderr);
+  return { home, variables, environment, secrets, log };
+}
 
-  const dataFolder = resolve(registry.home, environment.SKILLBOT_DATA_DIR);
+export async function openProject(options: ProjectOptions): Promise<Project> {
+  const file = registryFileOf(options);
+  if (!existsSync(file)) {
+    throw new ConfigError(`There is no ${file}. Run "skillbot init" to make one, or name yours with --registry.`);
+  }
+  const setup = readSetup(options);
+  const { home, variables, environment, secrets } = setup;
+  const registry = readRegistry(file);
+  const dataFolder = resolve(home, environment.SKILLBOT_DATA_DIR);
   try {
     mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -59,5 +73,5 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
   const modules = new Modules(join(dataFolder, 'compiled'));
   const builtIn = join(PACKAGE_ROOT, 'skills');
   const catalog = await loadCatalog({ registry, builtIn, modules, secrets, programPath: variables.PATH ?? '' });
-  return { registry, catalog, variables, environment, dataFolder, secrets, log };
+  return { ...setup, registry, catalog, dataFolder };
 }

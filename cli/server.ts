@@ -73,7 +73,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
       await Promise.all(workers.map((stopWorker) => stopWorker()));
       await Promise.allSettled([...bots.values()].map((bot) => bot.disconnect()));
       http?.closeAllConnections();
-      await runtime.store.close();
+      await runtime.close();
     },
   };
 }

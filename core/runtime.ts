@@ -21,6 +21,8 @@ export interface Runtime {
   /** The bot's own files and folders, which no skill may read. */
   ownFiles: string[];
   now(): number;
+  /** Saves what is pending, and lets go of the store and of threads. */
+  close(): Promise<void>;
   /** Throws for a surface that this process does not serve. */
   surface(name: string): Surface;
   /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */

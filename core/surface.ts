@@ -20,11 +20,14 @@ export const Message = z.object({
   /** Sent as a slash command, which the channel did not see. */
   unseen: z.boolean().optional(),
   text: z.string(),
+  /** The key of the request whose "Not what I meant" button sent this. */
+  corrects: z.string().optional(),
   sentAt: z.number(),
 });
 export type Message = z.infer<typeof Message>;
 
 export interface Button {
+  /** A question's id, or for "Not what I meant" a request's key. */
   question: string;
   value: string;
   label: string;

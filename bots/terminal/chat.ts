@@ -149,7 +149,10 @@ export class TerminalChat {
     if (question) this.#waiting.set(request_id, report);
     if (heading !== undefined) this.#say(heading);
     this.#say(text);
-    if (question && question.kind !== 'form') this.#say(`Type ${question.options.join(' or ')}.`);
+    if (question && question.kind !== 'form')
+      this.#say(
+        `Type ${[...question.options, ...(question.kind === 'choice' ? ['"not what I meant"'] : [])].join(' or ')}.`,
+      );
   }
 
   #say(text: string): void {

@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ConfigError } from '../../core/errors.ts';
 import { readText } from '../../core/skill/yaml-file.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { PACKAGE_ROOT, REGISTRY_FILE } from '../project.ts';
+import { PACKAGE_ROOT, REGISTRY_FILE, registryFileOf } from '../project.ts';
 
 /** Copies the shipped registry and its sample file. Overwrites nothing. */
 export async function init(options: GlobalOptions): Promise<Output> {
-  const registry = resolve(options.registry ?? REGISTRY_FILE);
+  const registry = registryFileOf(options);
   if (existsSync(registry))
     throw new ConfigError(`${registry} exists already. Edit it, or run init in another folder.`);
   const home = dirname(registry);

@@ -80,7 +80,9 @@ async function follow(runtime: Runtime, request: Request): Promise<Report> {
   const { id, surface } = request.message;
   if (surface !== 'terminal') return reportOf({ ...runtime, surface: () => terminalSurface }, request);
   process.once('SIGINT', () => void inbox.cancel(runtime, id, OPERATOR));
-  return reportOf(runtime, await settle(runtime, id));
+  const report = reportOf(runtime, await settle(runtime, id));
+  await runtime.close();
+  return report;
 }
 
 function outputOf(report: Report): Output {

@@ -5,19 +5,27 @@ export interface Turn {
   content: string;
 }
 
+/** Most urgent first: what a person is waiting for, a part of longer work, and what nobody waits for. */
+export const PRIORITIES = ['reply', 'subtask', 'background'] as const;
+
 export interface Prompt {
   /** Names the schema to the server, and the call in a log. */
   name: string;
   turns: Turn[];
   schema: JsonObject;
   maxTokens: number;
+  priority: (typeof PRIORITIES)[number];
   signal?: AbortSignal | undefined;
 }
 
+export type Urgency = Pick<Prompt, 'priority' | 'signal'>;
+
 /** A language model that answers in JSON. Servers differ in how well they keep to the schema, so check the answer. */
 export interface Model {
+  /** Tells models apart, for their track record. */
+  id: string;
   /** The raw answer. Undefined if the model is down or too slow: every caller has a way to go on without it. */
-  complete(prompt: Prompt): Promise<string | undefined>;
+  complete(prompt: Prompt): Promise<{ text: string; promptTokens: number } | undefined>;
 }
 
 export type Review<T> = { ok: true; value: T } | { ok: false; complaint: string; salvage?: T };
@@ -32,7 +40,7 @@ export async function askModel<T>(
     const answer = extractJson(text);
     return answer === undefined ? { ok: false, complaint: 'That is not valid JSON.' } : review(answer);
   };
-  const text = await model.complete(prompt);
+  const text = (await model.complete(prompt))?.text;
   if (text === undefined) return undefined;
   const first = judge(text);
   if (first.ok) return first.value;
@@ -41,7 +49,7 @@ export async function askModel<T>(
     { role: 'assistant', content: text },
     { role: 'user', content: `${first.complaint} Answer again, with JSON only.` },
   ];
-  const second = judge((await model.complete({ ...prompt, turns: [...prompt.turns, ...correction] })) ?? '');
+  const second = judge((await model.complete({ ...prompt, turns: [...prompt.turns, ...correction] }))?.text ?? '');
   return second.ok ? second.value : (second.salvage ?? first.salvage);
 }
 

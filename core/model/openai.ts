@@ -1,11 +1,15 @@
 import OpenAI from 'openai';
 import type { Logger } from 'pino';
 import { reasonOf } from '../errors.ts';
+import { digest } from '../json.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Model } from './model.ts';
 
 /** Reasoning counts against the cap on OpenAI's own models. */
 const REASONING_ALLOWANCE = 2000;
+/** A model that is down is left alone for a while, so that not every message waits for its time-out. */
+const FAILURES_BEFORE_REST = 3;
+const REST_MS = 60_000;
 
 export interface ChatSettings {
   baseUrl: string;
@@ -21,8 +25,12 @@ export interface ChatSettings {
 export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logger): Model {
   const { baseUrl, apiKey, model, timeoutMs, temperature, tokenLimitField } = settings;
   const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, maxRetries: 1 });
+  let failures = 0;
+  let failedAt = 0;
   return {
+    id: digest([baseUrl, model]).slice(0, 12),
     async complete({ name, turns, schema, maxTokens, signal }) {
+      if (failures >= FAILURES_BEFORE_REST && Date.now() - failedAt < REST_MS) return undefined;
       try {
         const completion = await client.chat.completions.create(
           {
@@ -35,9 +43,16 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
           // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
           { signal: AbortSignal.any([AbortSignal.timeout(2 * timeoutMs), ...(signal ? [signal] : [])]) },
         );
-        return completion.choices[0]?.message.content ?? '';
+        failures = 0;
+        return {
+          text: completion.choices[0]?.message.content ?? '',
+          promptTokens: completion.usage?.prompt_tokens ?? 0,
+        };
       } catch (error) {
-        if (!signal?.aborted) log.warn(`The model did not answer, so I went on without it: ${reasonOf(error)}`);
+        if (signal?.aborted) return undefined;
+        log.warn(`The model did not answer, so I went on without it: ${reasonOf(error)}`);
+        // A 400 is about this one prompt.
+        if (!(error instanceof OpenAI.BadRequestError)) [failures, failedAt] = [failures + 1, Date.now()];
         return undefined;
       }
     },

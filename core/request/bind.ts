@@ -2,9 +2,9 @@ import { line, type Part } from '../content.ts';
 import { JsonObject } from '../json.ts';
 import { parseArguments } from '../routing/arguments.ts';
 import { fillArguments } from '../routing/fill.ts';
-import type { Candidate } from '../routing/router.ts';
+import type { Candidate } from '../routing/routing.ts';
 import { coerce, type Problem, propertiesOf, requiredOf } from '../skill/shape.ts';
-import type { Loaded, Skill } from '../skill/skill.ts';
+import type { Skill } from '../skill/skill.ts';
 import { admitTo, load } from './authorize.ts';
 import { ask } from './question.ts';
 import { REPLY_WITHIN_MS } from './route.ts';
@@ -16,14 +16,12 @@ const MAX_FORMS = 5;
 export function bind(top: Step, pick: Candidate): Promise<JsonObject> {
   return top.run('bind', JsonObject, async (step) => {
     const skill = await admitTo(step, pick.skill);
-    const loaded = await load(step, skill.load());
-    const { schema, check } = loaded.body.input;
+    const { schema, check } = (await load(step, skill.load())).body.input;
     const fields = propertiesOf(schema);
 
     let args = pick.line === undefined ? pick.args : parseArguments(pick.line, schema, requiredOf(schema));
     const complete = pick.line !== undefined || (pick.exact && check(coerce(args, schema)).ok);
-    if (!complete && fields.size > 0)
-      args = { ...(await fill(step, 'model', skill, loaded, step.message.text)), ...args };
+    if (!complete && fields.size > 0) args = { ...(await fill(step, 'model', skill, step.text)), ...args };
 
     for (let round = 1; round <= MAX_FORMS; round++) {
       args = JsonObject.parse(coerce(args, schema));
@@ -41,34 +39,33 @@ export function bind(top: Step, pick: Candidate): Promise<JsonObject> {
       const body = formBody(skill, fields, options, wrong);
       const form = { topic: `${round}`, body, options, private: step.lease.request.private };
       const { last } = await ask(step, { ...form, kind: 'form', expiresMs: REPLY_WITHIN_MS });
-      args = { ...args, ...(await readReply(step, `reply${round}`, { skill, loaded, options, text: last.value })) };
+      args = { ...args, ...(await readReply(step, `reply${round}`, { skill, schema, options, text: last.value })) };
     }
     throw new Stop('failed', `I could not get valid arguments for ${skill.name}.`);
   });
 }
 
-function fill(step: Step, id: string, skill: Skill, { body, instructions }: Loaded, text: string): Promise<JsonObject> {
+function fill(step: Step, id: string, skill: Skill, text: string): Promise<JsonObject> {
   const { model } = step.runtime;
-  const fillable = { ...skill.manifest, examples: skill.examples, input: body.input, instructions };
+  const urgency = { priority: 'reply', signal: step.lease.cancelled } as const;
   return step.run(id, JsonObject, async () =>
-    model ? fillArguments(model, fillable, text, step.lease.cancelled) : {},
+    model ? fillArguments(model, await skill.fillable(), text, urgency) : {},
   );
 }
 
 interface Reply {
   skill: Skill;
-  loaded: Loaded;
+  schema: JsonObject;
   /** The fields that were asked for. */
   options: string[];
   text: string;
 }
 
 /** `key=value` pairs; else the one value asked for; else what the model finds in it; else the first value asked for. */
-async function readReply(step: Step, id: string, { skill, loaded, options, text }: Reply): Promise<JsonObject> {
-  const { schema } = loaded.body.input;
+async function readReply(step: Step, id: string, { skill, schema, options, text }: Reply): Promise<JsonObject> {
   const [, key = ''] = /^\s*(\w+)=/.exec(text) ?? [];
   if (propertiesOf(schema).has(key)) return parseArguments(text, schema, []);
-  const found = options.length > 1 ? await fill(step, id, skill, loaded, `${step.message.text}\n${text}`) : {};
+  const found = options.length > 1 ? await fill(step, id, skill, `${step.text}\n${text}`) : {};
   const asked = Object.entries(found).filter(([name]) => options.includes(name));
   return Object.fromEntries(asked.length > 0 ? asked : [[options[0] ?? '', text]]);
 }

@@ -7,6 +7,7 @@ import { indexes, read, update } from './storage.ts';
 /** A message is the answer to its sender's open form in the thread, unless it plainly asks for something else. */
 export async function fillOpenForm(top: Step): Promise<boolean> {
   const { runtime, message, lease } = top;
+  if (lease.request.correction) return false;
   const form = await top.run('form', z.object({ request: z.string(), question: z.string() }).nullable(), findForm);
   if (!form) return false;
   // Once given, the answer closes the form: the link must be stored first, or a crash would make this a new request.

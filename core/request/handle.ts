@@ -1,5 +1,6 @@
 import { milliseconds } from '../duration.ts';
 import { bind } from './bind.ts';
+import { takeCorrection } from './correction.ts';
 import { fillOpenForm } from './form-reply.ts';
 import { callSkill } from './gate.ts';
 import type { Outcome } from './record.ts';
@@ -11,6 +12,7 @@ export const MAX_MESSAGE_LENGTH = 12_000;
 /** The way of a request. After a wait or a crash it is entered again from the top. */
 export async function handle(top: Step): Promise<Outcome> {
   admit(top);
+  await takeCorrection(top);
   if (await fillOpenForm(top)) return { status: 'done', reply: [] };
 
   const pick = await route(top);

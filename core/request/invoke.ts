@@ -22,7 +22,8 @@ export function invoke<T>(
   { settings }: Body,
   call: (context: SkillContext) => T | Promise<T>,
 ): Invocation<T> {
-  const { runtime, message, key, lease } = step;
+  const { runtime, key, lease, text } = step;
+  const message = { ...step.message, text };
   const controller = new AbortController();
   const { signal } = controller;
   const interrupted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));

@@ -2,9 +2,10 @@ import { line, type Part, people, type Span, visible } from '../content.ts';
 import { digest, mapStrings } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Button, Post } from '../surface.ts';
-import { DISMISS } from './question.ts';
+import { DISMISS, OBJECT } from './question.ts';
 import { Outcome, optionsOf, type Question, type Request } from './record.ts';
 import { succeeded } from './step.ts';
+import { keyOf } from './storage.ts';
 
 const MAX_NAMED_APPROVERS = 5;
 
@@ -39,7 +40,10 @@ export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
   if (outcome?.reply.length) {
     const asked =
       message.unseen && !alone ? [line`${{ person: message.user }} used ${request.skill ?? 'a command'}:`] : [];
-    posts.push(say('reply', [...asked, ...outcome.reply], alone));
+    // Someone who saw a card has had their chance to object.
+    const unasked = request.questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
+    const buttons = unasked ? objection(request, request.skill ? 'Not what I meant' : 'Let me choose') : [];
+    posts.push({ ...say('reply', [...asked, ...outcome.reply], alone), buttons });
   }
   for (const [id, body] of lateResults(request)) posts.push(say(id, body, alone));
 
@@ -48,6 +52,10 @@ export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
     ...post,
     body: mapStrings(runtime.secrets.mask(post.body), visible),
   }));
+}
+
+function objection({ guessed, message }: Request, label: string): Button[] {
+  return guessed ? [{ question: keyOf(message.id), value: OBJECT, label }] : [];
 }
 
 function wasRefused({ deliveries }: Request, post: AddressedPost): boolean {
@@ -74,8 +82,10 @@ function cardOf(runtime: Runtime, request: Request, question: Question): Post {
   if (state !== 'open') return { body, footer: closingOf(request, question), buttons: [] };
   const values = kind === 'form' ? [] : optionsOf(question, runtime.now());
   const buttons: Button[] = values.map((value) => ({ question: id, value, label: value, ...LABELS[kind]?.[value] }));
+  if (kind !== 'unknown')
+    buttons.push(...objection(request, kind === 'choice' ? 'Something else' : 'Not what I meant'));
   if (kind === 'choice' || kind === 'form') {
-    const dismiss = { question: id, value: DISMISS, label: kind === 'form' ? 'Cancel' : 'Something else' };
+    const dismiss = { question: id, value: DISMISS, label: 'Cancel' };
     const { direct, surface } = request.message;
     const hint = kind === 'form' && !direct && !question.private ? runtime.surface(surface).replyHint : undefined;
     return { body, footer: hint ? [hint] : [], buttons: [...buttons, dismiss] };

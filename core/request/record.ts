@@ -102,6 +102,8 @@ export const Delivery = z.object({
 });
 export type Delivery = z.infer<typeof Delivery>;
 
+export const Correction = z.object({ text: z.string(), rejected: z.array(z.string()) });
+
 export const Request = z.object({
   format: z.literal(FORMAT),
   message: Message,
@@ -116,6 +118,10 @@ export const Request = z.object({
   cancelledBy: z.string().optional(),
   /** The result is for the requester alone. */
   private: z.boolean(),
+  /** Set when this request takes up the words of an earlier one, which went to the wrong skill. */
+  correction: Correction.optional(),
+  /** No call or pattern said which skill, so the person is offered "Not what I meant". */
+  guessed: z.boolean().optional(),
   skill: z.string().optional(),
   args: JsonObject.optional(),
   /** The request whose form this message filled in. */

@@ -1,6 +1,9 @@
 import { line } from '../content.ts';
+import { milliseconds } from '../duration.ts';
 import { offeredTo } from '../policy/permission.ts';
-import { Candidate, MAX_CHOICES, Routing } from '../routing/router.ts';
+import { recordPick } from '../routing/picks.ts';
+import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
+import { lastRouted } from './correction.ts';
 import { ask } from './question.ts';
 import { type Step, Stop } from './step.ts';
 
@@ -8,27 +11,60 @@ import { type Step, Stop } from './step.ts';
 export const REPLY_WITHIN_MS = 15 * 60_000;
 
 /** Finds the skill that the message asks for, with the person's help if the router is unsure. */
-export async function route(top: Step): Promise<Candidate> {
-  const { runtime, message } = top;
-  const { skills } = runtime.catalog;
-  const routing = await top.run('route', Routing, (step) =>
-    runtime.router.route(message.text, { signal: step.lease.cancelled }),
-  );
-  const [first] = routing.candidates;
-  if (routing.verdict === 'sure' && first) return first;
-
-  return top.run('choice', Candidate, async (step) => {
-    const near = routing.candidates.flatMap((candidate) => skills.get(candidate.skill) ?? []);
-    const offered = (await offeredTo(runtime, message.user, near)).slice(0, MAX_CHOICES);
-    const list = offered.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
-    if (routing.verdict === 'unsure' && offered.length > 0) {
-      const body = [offered.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
-      const options = offered.map((skill) => skill.name);
-      const { last } = await ask(step, { topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS });
-      const chosen = routing.candidates.find((candidate) => candidate.skill === last.value);
-      if (chosen) return chosen;
-    }
-    if (offered.length === 0) throw new Stop('no_skill', `I have no skill for that which is open to ${message.user}.`);
-    throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
+export function route(top: Step): Promise<Candidate> {
+  return top.run('route', Candidate, async (step) => {
+    const routing = await step.run('router', Routing, consultRouter);
+    const [first] = routing.candidates;
+    const sure = routing.verdict === 'sure' && first;
+    const guessed = routing.trail[0]?.layer !== 'explicit' && !(sure && first.exact);
+    step.lease.note((draft) => Object.assign(draft, { guessed }));
+    const pick = sure ? first : await letPersonChoose(step, routing);
+    step.runtime.router.countUse(pick.skill);
+    return pick;
   });
+}
+
+async function consultRouter({ runtime, lease, message }: Step): Promise<Routing> {
+  const { correction } = lease.request;
+  const routing = await (correction
+    ? runtime.router.alternatives(correction.text, correction.rejected)
+    : runtime.router.route(message.text, { priority: 'reply', signal: lease.cancelled }));
+  if (routing.trail[0]?.layer !== 'explicit') await lastRouted(runtime, message).change(() => lease.stored.key);
+  return routing;
+}
+
+async function letPersonChoose(step: Step, { verdict, candidates, choices }: Routing): Promise<Candidate> {
+  const { runtime, message } = step;
+  const allowedAmong = async (some: Candidate[]) => {
+    const skills = some.flatMap((candidate) => runtime.catalog.skills.get(candidate.skill) ?? []);
+    return (await offeredTo(runtime, message.user, skills)).slice(0, MAX_CHOICES);
+  };
+  const options = verdict === 'unsure' ? await allowedAmong(candidates.slice(0, choices)) : [];
+  const shown = options.length > 0 ? options : await allowedAmong(candidates);
+  const list = shown.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
+
+  if (options.length > 0) {
+    const body = [options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
+    const names = options.map((skill) => skill.name);
+    const { last } = await ask(step, {
+      topic: 'skill',
+      kind: 'choice',
+      body,
+      options: names,
+      expiresMs: REPLY_WITHIN_MS,
+    });
+    const chosen = candidates.find((candidate) => candidate.skill === last.value);
+    if (chosen) return remember(step, chosen);
+  }
+  if (list.length === 0) throw new Stop('no_skill', `I have no skill for that which is open to ${message.user}.`);
+  throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
+}
+
+/** Admins read the picks, so what was said in private is left out. */
+async function remember({ runtime, message, text }: Step, chosen: Candidate): Promise<Candidate> {
+  const { store, secrets, registry, catalog } = runtime;
+  if (message.direct || catalog.skills.get(chosen.skill)?.manifest.private) return chosen;
+  const pick = { text: secrets.mask(text), skill: chosen.skill, user: message.user, at: runtime.now() };
+  await recordPick(store, pick, milliseconds(registry.retention));
+  return chosen;
 }

@@ -47,6 +47,11 @@ export class Step {
     return this.lease.request.message;
   }
 
+  /** What the person asked for, which after a correction is an earlier message. */
+  get text(): string {
+    return this.lease.request.correction?.text ?? this.message.text;
+  }
+
   get record(): StepRecord {
     return this.#recordIn(this.lease.request);
   }

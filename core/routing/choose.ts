@@ -1,16 +1,21 @@
 import { z } from 'zod';
-import type { JsonObject } from '../json.ts';
-import { askModel, type Model, type Turn } from '../model/model.ts';
-import type { Recalled } from './recall.ts';
+import { digest, type JsonObject } from '../json.ts';
+import { askModel, type Model, type Turn, type Urgency } from '../model/model.ts';
+import type { Routable } from './routable.ts';
 
 const NONE = 'none';
-const SKILLS_SHOWN_PER_GROUP = 3;
-const MAX_OPTIONS = 12;
+const MAX_DESCRIPTION_LENGTH = 200;
+/** Enough to tell what is wanted, and little enough for a model with 4,096 tokens. */
+const MAX_MESSAGE_LENGTH = 2000;
 
-export interface Chooser {
+export interface Chooser extends Urgency {
   model: Model;
-  groups: Record<string, { description: string }>;
-  signal: AbortSignal | undefined;
+}
+
+export interface Option {
+  name: string;
+  description: string;
+  examples: string[];
 }
 
 export interface Choice {
@@ -19,69 +24,82 @@ export interface Choice {
   reason: string;
 }
 
-/** The model chooses a group, then a skill in it. Undefined if it gave no usable answer. */
-export async function chooseSkill(chooser: Chooser, text: string, ranked: Recalled[]): Promise<Choice | undefined> {
-  const membersOf = (group: string | undefined) => ranked.filter(({ skill }) => skill.group === group);
-  const names = [...new Set(ranked.map(({ skill }) => skill.group))];
-  const groups = names.map((name): Option => {
-    const members = membersOf(name).slice(0, SKILLS_SHOWN_PER_GROUP);
-    const summary = members.map(({ skill }) => skill.manifest.description).join('; ');
-    return { name, description: chooser.groups[name]?.description ?? summary, example: members[0]?.example };
-  });
-  const group = names.length > 1 ? await choose(chooser, 'group', text, groups) : { name: names[0], reason: '' };
-  if (!group?.name) return group;
-
-  const skills = membersOf(group.name).map(({ skill: { name, manifest }, example }): Option => {
-    const { description, when, not_when } = manifest;
-    return {
-      name,
-      example,
-      description: [description, when && `When ${when}`, not_when && `Not when ${not_when}`].filter(Boolean).join('. '),
-    };
-  });
-  if (skills.length === 1 && names.length > 1) return { name: skills[0]?.name, reason: group.reason };
-  return choose(chooser, 'skill', text, skills);
+export interface Contender {
+  skill: Routable;
+  /** Those nearest to the message. */
+  examples: string[];
 }
 
-interface Option {
-  name: string;
-  description: string;
-  example: string | undefined;
+/** A group, then a skill in it. A stage with one candidate costs no call. Undefined if the model gave no opinion. */
+export async function chooseSkill(
+  chooser: Chooser,
+  text: string,
+  contenders: Contender[],
+  groups: Record<string, { description: string }>,
+): Promise<Choice | undefined> {
+  const membersOf = (group: string) => contenders.filter(({ skill }) => skill.group === group);
+  const names = [...new Set(contenders.map(({ skill }) => skill.group))];
+  const options = names.map((name): Option => {
+    const members = membersOf(name);
+    const about = [groups[name]?.description, ...members.map(({ skill }) => oneLine(skill.manifest.description))];
+    const examples = members.slice(0, 2).flatMap((member) => member.examples.slice(0, 1));
+    return { name, description: about.filter(Boolean).join('; '), examples };
+  });
+  const group = names.length > 1 ? await choose(chooser, 'group', text, options) : undefined;
+  if (names.length > 1 && !group?.name) return group;
+
+  const members = membersOf(group?.name ?? names[0] ?? '');
+  if (members.length > 1) return choose(chooser, 'skill', text, members.map(optionOf));
+  return group && { ...group, name: members[0]?.skill.name };
 }
 
-function choose(
-  { model, signal }: Chooser,
+export function optionOf({ skill: { name, manifest }, examples }: Contender): Option {
+  const { description, when, not_when } = manifest;
+  const parts = [description, when && `When ${when}`, not_when && `Not when ${not_when}`];
+  return { name, examples, description: parts.flatMap((part) => (part ? oneLine(part) : [])).join('. ') };
+}
+
+/** One constrained call that picks one of the options, or none. */
+export function choose(
+  chooser: Chooser,
   what: 'group' | 'skill',
   text: string,
-  all: Option[],
+  given: Option[],
 ): Promise<Choice | undefined> {
-  const options = all.slice(0, MAX_OPTIONS);
-  const names = [...options.map((option) => option.name), NONE];
+  // In an order that says nothing: a model that only echoed recall's ranking would pass for a second opinion.
+  const options = given.toSorted((a, b) => (digest(a.name) < digest(b.name) ? -1 : 1));
+  const names = options.map((option) => option.name);
+  const none = names.includes(NONE) ? `${NONE} of these` : NONE;
   const system = [
     `You route messages. Choose the ${what} that can do what the message asks, and give a short reason.`,
     ...options.map(({ name, description }) => `- ${name}: ${description}`),
-    `- ${NONE}: none of these fits`,
+    `- ${none}: none of these fits`,
   ];
-  // Small models follow worked examples far better than descriptions, and the last example most.
-  const shots = options.toReversed().flatMap(({ name, description, example }): Turn[] =>
-    example
-      ? [
-          { role: 'user', content: example },
-          { role: 'assistant', content: JSON.stringify({ [what]: name, reason: description.split(/[.;]/)[0] }) },
-        ]
-      : [],
+  // Small models follow worked examples far better than descriptions.
+  const shots = options.flatMap(({ name, examples }) =>
+    examples.flatMap((example): Turn[] => [
+      { role: 'user', content: oneLine(example) },
+      { role: 'assistant', content: JSON.stringify({ [what]: name, reason: `about ${name.replaceAll('_', ' ')}` }) },
+    ]),
   );
+  const turns: Turn[] = [
+    { role: 'system', content: system.join('\n') },
+    ...shots,
+    { role: 'user', content: text.slice(0, MAX_MESSAGE_LENGTH).toWellFormed() },
+  ];
   const schema: JsonObject = {
     type: 'object',
-    properties: { [what]: { type: 'string', enum: names }, reason: { type: 'string' } },
+    properties: { [what]: { type: 'string', enum: [...names, none] }, reason: { type: 'string' } },
     required: [what, 'reason'],
     additionalProperties: false,
   };
-  const turns: Turn[] = [{ role: 'system', content: system.join('\n') }, ...shots, { role: 'user', content: text }];
-  const Answer = z.object({ [what]: z.enum(names), reason: z.string().catch('') });
-  return askModel<Choice>(model, { name: what, turns, schema, maxTokens: 300, signal }, (answer) => {
+  const Answer = z.object({ [what]: z.enum([...names, none]), reason: z.string().catch('') });
+  const { model, ...urgency } = chooser;
+  return askModel<Choice>(model, { name: what, turns, schema, maxTokens: 300, ...urgency }, (answer) => {
     const parsed = Answer.safeParse(answer).data;
-    if (!parsed) return { ok: false, complaint: `"${what}" must be one of: ${names.join(', ')}.` };
-    return { ok: true, value: { name: parsed[what] === NONE ? undefined : parsed[what], reason: parsed.reason ?? '' } };
+    if (!parsed) return { ok: false, complaint: `"${what}" must be one of: ${[...names, none].join(', ')}.` };
+    return { ok: true, value: { name: parsed[what] === none ? undefined : parsed[what], reason: parsed.reason ?? '' } };
   });
 }
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ').slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed();

@@ -1,25 +1,17 @@
 import { isObject, type Json, type JsonObject } from '../json.ts';
-import { askModel, type Model, type Review, type Turn } from '../model/model.ts';
+import { askModel, type Model, type Review, type Turn, type Urgency } from '../model/model.ts';
 import { strictSchema, withoutNulls } from '../model/strict-schema.ts';
 import { coerce, propertiesOf, type Shape, typesOf } from '../skill/shape.ts';
-import type { Example } from '../skill/skill.ts';
+import type { Fillable } from '../skill/skill.ts';
 
 const MAX_EXAMPLES = 3;
-
-export interface Fillable {
-  name: string;
-  description: string;
-  instructions: string;
-  examples: Example[];
-  input: Shape;
-}
 
 /** The valid arguments that the model finds in the text. It sees this one skill, and may correct itself once. */
 export async function fillArguments(
   model: Model,
   skill: Fillable,
   text: string,
-  signal?: AbortSignal,
+  urgency: Urgency,
 ): Promise<JsonObject> {
   const { schema } = skill.input;
   const fields = [...propertiesOf(schema)];
@@ -48,7 +40,7 @@ export async function fillArguments(
     { role: 'user', content: text },
   ];
   // An argument may repeat the whole message.
-  const prompt = { name: 'arguments', turns, schema: strictSchema(schema), maxTokens: 400 + text.length, signal };
+  const prompt = { name: 'arguments', turns, schema: strictSchema(schema), maxTokens: 400 + text.length, ...urgency };
   return (await askModel(model, prompt, (answer) => review(answer, skill.input))) ?? {};
 }
 

@@ -1,131 +1,193 @@
-import { z } from 'zod';
-import { JsonObject } from '../json.ts';
-import type { Model } from '../model/model.ts';
+import type { Model, Urgency } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Registry } from '../skill/registry.ts';
-import { closest } from '../spelling.ts';
-import { chooseSkill } from './choose.ts';
-import { type Recalled, wordRecall } from './recall.ts';
+import { type Contender, chooseSkill } from './choose.ts';
+import { Evidence } from './evidence.ts';
+import { explicitCall } from './explicit.ts';
+import type { Recall } from './recall/recall.ts';
 import type { Routable } from './routable.ts';
+import { MAX_CHOICES, type Routing } from './routing.ts';
 import { byStrength, type RuleMatch, ruleMatcher } from './rules.ts';
+import type { Tallies } from './tallies.ts';
+import { Trust } from './trust.ts';
+import { spaced } from './words.ts';
 
-export const MAX_CHOICES = 3;
-/** More than are shown, since the person may not be allowed them all. */
-const MAX_NEAREST = 10;
-const SURE_SCORE = 0.75;
-const SURE_GAP = 0.3;
-const PLAUSIBLE_SCORE = 0.35;
-const EXPLICIT = /^[/!]([a-z][\w-]*)(?:\s+(.*))?$/is;
-
-export const Candidate = z.object({
-  skill: z.string(),
-  /** What a rule found in the message. */
-  args: JsonObject,
-  /** A rule accounted for the whole message. */
-  exact: z.boolean(),
-  /** What follows the name in an explicit call. */
-  line: z.string().optional(),
-});
-export type Candidate = z.infer<typeof Candidate>;
-
-export const Routing = z.object({
-  /** `sure`: run the first candidate. `unsure`: the person chooses. `none`: the candidates are only the nearest. */
-  verdict: z.enum(['sure', 'unsure', 'none']),
-  candidates: z.array(Candidate),
-  layer: z.enum(['explicit', 'rules', 'recall', 'model']),
-  reason: z.string(),
-});
-export type Routing = z.infer<typeof Routing>;
+/** A fixed number, so that a prompt is no longer for a thousand skills than for ten. */
+export const SHOWN_TO_MODEL = 10;
 
 export interface RouterParts extends Pick<Registry, 'groups' | 'routing'> {
   skills: Routable[];
-  /** Names that an explicit call should get an explanation for. */
   withheld: string[];
+  recall: Recall;
   model: Model | undefined;
+  tallies: Tallies;
+}
+
+/** What is known of one message so far. */
+interface Case {
+  text: string;
+  matches: RuleMatch[];
+  evidence?: Evidence;
+  trail: Routing['trail'];
+}
+
+interface Verdict {
+  verdict: Routing['verdict'];
+  skills: Routable[];
+  /** The model has nothing to add: one skill won, or the choice between rivals is the person's. */
+  final?: true;
 }
 
 /** The cascade: an explicit call, the skills' rules, recall, the model, and at last the person. */
 export class Router {
   readonly #parts: RouterParts;
+  readonly #skills: Map<string, Routable>;
   readonly #matchRules: (text: string) => RuleMatch[];
-  readonly #recall: (text: string) => Recalled[];
 
   constructor(parts: RouterParts) {
     this.#parts = parts;
+    this.#skills = new Map(parts.skills.map((skill) => [skill.name, skill]));
     this.#matchRules = ruleMatcher(parts.skills);
-    this.#recall = wordRecall(parts.skills);
+    parts.recall.learn(
+      parts.skills.map(({ name, manifest: { description, when, not_when }, examples }) => {
+        return { name, description, when, not_when, examples: examples.map((example) => example.text) };
+      }),
+    );
+  }
+
+  async route(text: string, urgency: Urgency): Promise<Routing> {
+    const { skills, withheld, model, routing, tallies } = this.#parts;
+    await tallies.refresh();
+    const explicit = explicitCall(text, skills, withheld);
+    if (explicit) return explicit;
+
+    const known: Case = { text, matches: this.#matchRules(text), trail: [] };
+    const unaided = this.#byRules(known) ?? (await this.#byRecall(known));
+    const aided =
+      model && (routing.always_ask_model || !unaided.final) && (await this.#byModel(known, model, unaided, urgency));
+    return conclude(known, aided || unaided);
+  }
+
+  /** For a person who has turned some skills down: the next best, to choose from. */
+  async alternatives(text: string, rejected: string[]): Promise<Routing> {
+    const known: Case = { text, matches: this.#matchRules(text), trail: [] };
+    await this.#weigh(known);
+    const { candidates, trail } = conclude(known, { verdict: 'none', skills: [] });
+    const rest = candidates.filter(({ skill }) => !rejected.includes(skill));
+    return { verdict: 'unsure', candidates: rest, choices: rest.length, trail };
   }
 
   /** Whether the text is, beyond doubt, a request for some skill. */
   isCall(text: string): boolean {
-    return Boolean(this.#explicit(text)?.candidates.length) || this.#matchRules(text).some((match) => match.exact);
-  }
-
-  async route(text: string, { signal }: { signal?: AbortSignal } = {}): Promise<Routing> {
-    const explicit = this.#explicit(text);
-    if (explicit) return explicit;
-
-    const { model, groups, routing } = this.#parts;
-    const matches = this.#matchRules(text);
-    const matched = matches.map((match) => match.skill);
-    const conclude = (verdict: Routing['verdict'], skills: Routable[], layer: Routing['layer'], reason: string) => {
-      const candidates = [...new Set(skills)].slice(0, verdict === 'none' ? MAX_NEAREST : MAX_CHOICES).map((skill) => {
-        const { args = {}, exact = false } = matches.find((match) => match.skill === skill) ?? {};
-        return { skill: skill.name, args, exact };
-      });
-      return { verdict, candidates, layer, reason };
-    };
-    const decide = (winner: Routable, fitting: Routable[], layer: Routing['layer'], reason: string): Routing => {
-      const rivals = fitting.filter((other) => inConflict(winner, other));
-      if (rivals.length === 0) return conclude('sure', [winner], layer, reason);
-      return conclude('unsure', [winner, ...rivals], layer, `${reason}; conflicts with ${rivals[0]?.name}`);
-    };
-
-    const [best, second] = matches;
-    const ruled = best && (best.exact || !hasEffects(best.skill.effect)) && !(second && byStrength(best, second) === 0);
-    const asksAlways = model && routing.always_ask_model;
-    if (ruled && !asksAlways) return decide(best.skill, matched, 'rules', best.reason);
-
-    const ranked = this.#recall(text);
-    const [top, next] = ranked;
-    const plausible = ranked.filter(({ score }) => score >= Math.max(PLAUSIBLE_SCORE, (top?.score ?? 0) - SURE_GAP));
-    const fitting = [...matched, ...plausible.map(({ skill }) => skill)];
-    const recalled =
-      top &&
-      top.score >= SURE_SCORE &&
-      top.score - (next?.score ?? 0) >= SURE_GAP &&
-      matched.every((skill) => skill === top.skill);
-    const near = ranked.map(({ skill }) => skill);
-
-    if (model && top && (asksAlways || !recalled)) {
-      const shortlist = ranked.toSorted(
-        (a, b) => Number(matched.includes(b.skill)) - Number(matched.includes(a.skill)),
-      );
-      const choice = await chooseSkill({ model, groups, signal }, text, shortlist);
-      const chosen = ranked.find(({ skill }) => skill.name === choice?.name)?.skill;
-      if (choice && chosen) return decide(chosen, fitting, 'model', choice.reason);
-      if (choice) return conclude('none', near, 'model', choice.reason);
-    }
-    if (ruled) return decide(best.skill, matched, 'rules', best.reason);
-    if (recalled) return decide(top.skill, fitting, 'recall', `score ${top.score.toFixed(2)}`);
-    if (fitting.length > 0)
-      return conclude('unsure', fitting, best ? 'rules' : 'recall', best?.reason ?? 'no clear best');
-    return conclude('none', near, 'recall', 'nothing is near');
-  }
-
-  #explicit(text: string): Routing | undefined {
-    const [, typed, line = ''] = EXPLICIT.exec(text) ?? [];
-    if (!typed) return undefined;
     const { skills, withheld } = this.#parts;
-    const wanted = typed.toLowerCase();
-    const names = [...skills.map((skill) => skill.name), ...withheld];
-    const name = names.includes(wanted) ? wanted : skills.find((skill) => skill.manifest.slash === wanted)?.name;
-    const skill = name ?? closest(wanted, names);
-    const candidates = skill ? [{ skill, args: {}, exact: true, line }] : [];
-    return { verdict: name ? 'sure' : 'none', candidates, layer: 'explicit', reason: `called as ${wanted}` };
+    return (
+      Boolean(explicitCall(text, skills, withheld)?.candidates.length) ||
+      this.#matchRules(text).some(({ exact }) => exact)
+    );
+  }
+
+  countUse(skill: string): void {
+    this.#parts.tallies.add(`uses:${skill}`);
+  }
+
+  #uses = (skill: Routable) => this.#parts.tallies.get(`uses:${skill.name}`);
+
+  #byRules(known: Case): Verdict | undefined {
+    known.matches.sort((a, b) => byStrength(a, b) || this.#uses(b.skill) - this.#uses(a.skill));
+    const [best, second] = known.matches;
+    if (!best) return undefined;
+    known.trail.push({
+      layer: 'rules',
+      reason: known.matches.map(({ skill, reason }) => `${skill.name}: ${reason}`).join('; '),
+    });
+    const verdict = pick(
+      best.skill,
+      known.matches.map(({ skill }) => skill),
+    );
+    const tied = second && byStrength(best, second) === 0;
+    return verdict.verdict === 'unsure' || (!tied && (best.exact || !hasEffects(best.skill.effect)))
+      ? verdict
+      : undefined;
+  }
+
+  async #byRecall(known: Case): Promise<Verdict> {
+    const evidence = await this.#weigh(known);
+    const matched = known.matches.map(({ skill }) => skill);
+    const { sure } = evidence;
+    if (sure && (matched.length === 0 || (matched.includes(sure) && !(await this.#restsOnKeyword(known, sure))))) {
+      return pick(sure, [...matched, ...evidence.fitting]);
+    }
+    const skills = [...(sure ? [sure] : []), ...matched, ...evidence.plausible];
+    return { verdict: skills.length > 0 ? 'unsure' : 'none', skills };
+  }
+
+  /** A keyword alone never starts a skill with effects, also not by way of the score that it lends. */
+  async #restsOnKeyword({ text, matches }: Case, skill: Routable): Promise<boolean> {
+    if (!hasEffects(skill.effect) || matches.some((match) => match.skill === skill && match.exact)) return false;
+    const rest = (skill.manifest.keywords ?? []).reduce(
+      (words, keyword) => words.replaceAll(spaced(keyword), ' '),
+      spaced(text),
+    );
+    return !rest.trim() || (await this.#weigh({ text: rest.trim(), matches: [], trail: [] })).fitting[0] !== skill;
+  }
+
+  /** Undefined leaves the message to the layers below the model, as if there were none. */
+  async #byModel(known: Case, model: Model, unaided: Verdict, urgency: Urgency): Promise<Verdict | undefined> {
+    const { groups, routing, tallies } = this.#parts;
+    const trust = new Trust(tallies, model.id);
+    if (!routing.always_ask_model && !trust.worthAsking()) return undefined;
+    const evidence = await this.#weigh(known);
+    const matched = known.matches.map(({ skill }) => skill);
+    const contenders = [...new Set([...matched, ...evidence.ranked.map(({ skill }) => skill)])]
+      .slice(0, SHOWN_TO_MODEL)
+      .map((skill): Contender => evidence.ranked.find((each) => each.skill === skill) ?? { skill, examples: [] });
+
+    const choice = await chooseSkill({ model, ...urgency }, known.text, contenders, groups);
+    if (!choice) return undefined;
+    const chosen = this.#skills.get(choice.name ?? '');
+    const blundered = !(chosen && matched.includes(chosen)) && evidence.rulesOut(chosen);
+    trust.record(blundered);
+    const heeded = !blundered && trust.holds;
+    known.trail.push({
+      layer: 'model',
+      reason: `${choice.name ?? 'none'}${heeded ? '' : ' (not heeded)'}: ${choice.reason}`,
+    });
+
+    if (heeded && chosen) return pick(chosen, [...matched, ...evidence.fitting]);
+    if (heeded && matched.length + evidence.fitting.length === 0) return { verdict: 'none', skills: [] };
+    // A choice that may not decide can still fill a free place among the options.
+    return chosen && unaided.verdict === 'unsure' ? { ...unaided, skills: [...unaided.skills, chosen] } : undefined;
+  }
+
+  async #weigh(known: Case): Promise<Evidence> {
+    if (known.evidence) return known.evidence;
+    const { recall, routing } = this.#parts;
+    known.evidence = new Evidence(await recall.recall(known.text), this.#skills, routing, this.#uses);
+    known.trail.push({ layer: 'recall', reason: known.evidence.describe() });
+    return known.evidence;
   }
 }
 
 function inConflict(a: Routable, b: Routable): boolean {
   return a !== b && Boolean(a.manifest.conflicts_with?.includes(b.name) || b.manifest.conflicts_with?.includes(a.name));
+}
+
+/** The winner, unless a skill that it conflicts with fits too. */
+function pick(winner: Routable, fitting: Routable[]): Verdict {
+  const rivals = fitting.filter((other) => inConflict(winner, other));
+  return { verdict: rivals.length > 0 ? 'unsure' : 'sure', skills: [winner, ...rivals], final: true };
+}
+
+function conclude({ matches, evidence, trail }: Case, { verdict, skills }: Verdict): Routing {
+  const others = [...matches, ...(evidence?.ranked ?? [])].map(({ skill }) => skill);
+  const candidates = [...new Set([...skills, ...others])].map((skill) => {
+    const { args = {}, exact = false } = matches.find((match) => match.skill === skill) ?? {};
+    return { skill: skill.name, args, exact, score: evidence?.scoreOf(skill) };
+  });
+  return {
+    verdict,
+    candidates,
+    choices: verdict === 'unsure' ? Math.min(new Set(skills).size, MAX_CHOICES) : 0,
+    trail,
+  };
 }

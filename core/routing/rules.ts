@@ -16,7 +16,7 @@ const tidy = (text: string) =>
     .replace(/\s+/g, ' ')
     .replace(/[.!?]+$/, '');
 
-/** The skills whose own rules match, best first: by priority, then exact before keyword. */
+/** Finds the skills whose own rules match. */
 export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
   const prepared = skills.map((skill) => ({
     skill,
@@ -25,7 +25,7 @@ export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
   }));
   return (text) => {
     const [words, tidied] = [spaced(text), tidy(text)];
-    const matches = prepared.flatMap(({ skill, examples, keywords }): RuleMatch[] => {
+    return prepared.flatMap(({ skill, examples, keywords }): RuleMatch[] => {
       for (const pattern of skill.patterns) {
         const match = pattern.exec(text);
         const groups = Object.entries(match?.groups ?? {}).filter(([, value]) => value !== undefined);
@@ -37,10 +37,10 @@ export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
       const keyword = keywords.find((each) => words.includes(each));
       return keyword ? [{ skill, exact: false, args: {}, reason: `keyword${keyword.trimEnd()}` }] : [];
     });
-    return matches.sort(byStrength);
   };
 }
 
+/** By priority, then exact before keyword. */
 export function byStrength(a: RuleMatch, b: RuleMatch): number {
   return (b.skill.manifest.priority ?? 0) - (a.skill.manifest.priority ?? 0) || Number(b.exact) - Number(a.exact);
 }

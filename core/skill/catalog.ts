@@ -55,9 +55,15 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
   }
 
   const known = [...catalog.skills.keys(), ...catalog.withheld.keys()];
-  const stranger = Object.keys(registry.skills).find((name) => !known.includes(name));
-  if (stranger !== undefined) {
-    const fault = registry.source.error(['skills', stranger], unknown('skill', stranger, known));
+  const mentions = [
+    ...Object.keys(registry.skills).map((name) => ({ name, path: ['skills', name] })),
+    ...registry.routing.pairs.flatMap(({ skills }, at) =>
+      skills.map((name) => ({ name, path: ['routing', 'pairs', at] })),
+    ),
+  ];
+  const stranger = mentions.find(({ name }) => !known.includes(name));
+  if (stranger) {
+    const fault = registry.source.error(stranger.path, unknown('skill', stranger.name, known));
     throw new ConfigError([...catalog.problems, fault.message].join('\n'));
   }
   withholdUnmet(catalog, sources);

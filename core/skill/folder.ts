@@ -34,7 +34,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, modules:
       : source.error(path, problem);
 
   const override = Object.hasOwn(registry.skills, own.name) ? registry.skills[own.name] : undefined;
-  const skill = new Skill(folder, own, override ?? {}, async () => {
+  const skill = new Skill({ folder, own, override, learned: registry.learned.get(own.name) }, async () => {
     const { input, output, settings, ...methods } = await definition();
     const instructions = join(folder, 'instructions.md');
     return {

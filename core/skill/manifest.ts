@@ -13,6 +13,8 @@ const Words = z.string().trim().min(1, 'must not be empty');
 /** A list, or a reference to one such as `${settings.roots}`. */
 const List = z.union([z.array(z.string()), z.string()]);
 
+const Messages = z.array(z.union([Words, z.strictObject({ text: Words, args: JsonObject.optional() })]));
+
 const Pattern = z.string().superRefine((source, context) => {
   try {
     compilePattern(source);
@@ -48,7 +50,8 @@ export const Manifest = z.strictObject({
   group: Words.optional(),
   when: Words.optional(),
   not_when: Words.optional(),
-  examples: z.array(z.union([Words, z.strictObject({ text: Words, args: JsonObject.optional() })])).optional(),
+  examples: Messages.optional(),
+  cases: Messages.optional(),
   keywords: z.array(Words).optional(),
   patterns: z.array(Pattern).optional(),
   priority: z.number().optional(),

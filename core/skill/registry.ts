@@ -4,7 +4,8 @@ import { z } from 'zod';
 import { Duration, milliseconds } from '../duration.ts';
 import { Principal, Roles } from '../policy/roles.ts';
 import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
-import { Manifest, TEXT_PATHS } from './manifest.ts';
+import { type Learned, readLearned } from './learned.ts';
+import { Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
 
 /** Slack redelivers for up to a day, and the ledger must outlive that. */
@@ -18,6 +19,8 @@ const Override = Manifest.omit({ name: true })
   .extend({ ...ruleFields, enabled: z.boolean().optional() });
 export type Override = z.infer<typeof Override>;
 
+const Score = z.number().min(0).max(1);
+
 const RegistryFile = z.strictObject({
   paths: z.array(z.string()).optional(),
   retention: Duration.refine(
@@ -26,10 +29,19 @@ const RegistryFile = z.strictObject({
   ).default('30d'),
   roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Principal))),
   groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
-  routing: section(z.strictObject({ always_ask_model: z.boolean().default(false) })),
+  routing: section(
+    z.strictObject({
+      always_ask_model: z.boolean().default(false),
+      gap: Score.optional(),
+      floor: Score.optional(),
+      pairs: z.array(z.strictObject({ skills: z.tuple([SkillName, SkillName]), gap: Score })).default([]),
+      out_of_scope: z.array(z.string()).default([]),
+    }),
+  ),
   model: section(
     z.strictObject({
-      timeout: Duration.default('60s'),
+      timeout: Duration.default('30s'),
+      concurrency: z.int().min(1).optional(),
       temperature: z.number().nullable().optional(),
       token_limit_field: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
     }),
@@ -45,7 +57,11 @@ export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | '
   home: string;
   paths: string[];
   roles: Roles;
+  learned: Map<string, Learned>;
 }
+
+/** What an empty registry says. */
+export const defaultSettings = () => RegistryFile.parse({});
 
 /** Throws a `ConfigError` on any fault, since the file holds the permissions. */
 export function readRegistry(file: string): Registry {
@@ -62,7 +78,7 @@ export function readRegistry(file: string): Registry {
     if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
   }
   const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path)).filter((path) => existsSync(path));
-  return { ...written, source, file, home, paths, roles };
+  return { ...written, source, file, home, paths, roles, learned: readLearned(home) };
 }
 
 export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rule: Rule; path: Path }): void {

@@ -1,4 +1,4 @@
-import { Ajv2020, type ErrorObject } from 'ajv/dist/2020.js';
+import { Ajv2020, type ErrorObject, type Options } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { z } from 'zod';
 import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
@@ -28,21 +28,28 @@ export function zodShape(type: z.ZodType): Shape {
   };
 }
 
-const validators = { input: validator(false), output: validator(true) };
+const validators = {
+  input: validator({}),
+  output: validator({ removeAdditional: true }),
+  foreign: validator({ strict: false }),
+};
 
-function validator(removeAdditional: boolean): Ajv2020 {
+function validator(options: Options): Ajv2020 {
   const ajv = new Ajv2020({
     allErrors: true,
     useDefaults: true,
-    removeAdditional,
+    ...options,
     addUsedSchema: false,
     logger: false,
   });
   return formats.default(ajv);
 }
 
-/** Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output. */
-export function jsonShape({ $schema: _, ...schema }: JsonObject, side: 'input' | 'output'): Shape {
+/**
+ * Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output.
+ * A foreign input was written for another program, and may have keywords that mean nothing here.
+ */
+export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typeof validators): Shape {
   const validate = validators[side].compile(closed(schema));
   return {
     schema,

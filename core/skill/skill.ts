@@ -5,12 +5,22 @@ import { milliseconds } from '../duration.ts';
 import { digest, type JsonObject } from '../json.ts';
 import type { Effect } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
+import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
 import type { Override } from './registry.ts';
+import type { Shape } from './shape.ts';
 
 export interface Example {
   text: string;
   args?: JsonObject | undefined;
+}
+
+export interface Fillable {
+  name: string;
+  description: string;
+  instructions: string;
+  examples: Example[];
+  input: Shape;
 }
 
 export interface Loaded {
@@ -19,6 +29,15 @@ export interface Loaded {
   /** Changes with any of the skill's files or settings. */
   revision: string;
 }
+
+export interface SkillSources {
+  folder: string;
+  own: Manifest;
+  override: Override | undefined;
+  learned: Learned | undefined;
+}
+
+const asExample = (example: string | Example): Example => (typeof example === 'string' ? { text: example } : example);
 
 /** A skill's `skill.yaml` with the operator's keys laid over it, and its body on demand. */
 export class Skill {
@@ -33,11 +52,13 @@ export class Skill {
   readonly timeoutMs: number;
   readonly settings: JsonObject;
   readonly examples: Example[];
+  /** Messages that should reach this skill, and that routing has not seen. */
+  readonly cases: Example[];
   readonly patterns: RegExp[];
   readonly #open: () => Promise<Omit<Loaded, 'revision'>>;
   #loaded: Loaded | undefined;
 
-  constructor(folder: string, own: Manifest, override: Override, open: () => Promise<Omit<Loaded, 'revision'>>) {
+  constructor({ folder, own, override = {}, learned }: SkillSources, open: () => Promise<Omit<Loaded, 'revision'>>) {
     this.settings = { ...own.settings, ...override.settings };
     const manifest = Object.assign({}, own, override, { settings: this.settings });
     this.folder = folder;
@@ -48,15 +69,20 @@ export class Skill {
     this.effect = manifest.effect ?? 'risky';
     this.allow = manifest.allow ?? [this.effect === 'pure' ? 'everyone' : 'admin'];
     this.timeoutMs = milliseconds(manifest.timeout ?? '30s');
-    this.examples = (manifest.examples ?? []).map((example) =>
-      typeof example === 'string' ? { text: example } : example,
-    );
+    this.examples = [...(manifest.examples ?? []), ...(learned?.examples ?? [])].map(asExample);
+    this.cases = [...(manifest.cases ?? []), ...(learned?.cases ?? [])].map(asExample);
     this.patterns = (manifest.patterns ?? []).map(compilePattern);
     this.#open = open;
   }
 
   async load(): Promise<Loaded> {
     return this.#loaded ?? this.reload();
+  }
+
+  /** What the model is shown when it fills in the arguments. */
+  async fillable(): Promise<Fillable> {
+    const { body, instructions } = await this.load();
+    return { ...this.manifest, examples: this.examples, input: body.input, instructions };
   }
 
   /** Looks at the disk again, so that the code that runs is the code that the revision names. */

@@ -22,7 +22,7 @@ export interface Write {
   /** Every index the key is in from now on, with its time there. */
   indexes?: Record<string, number>;
   /** Forget the key after this long. Only for keys that are in no index. */
-  ttlMs?: number;
+  ttlMs?: number | undefined;
 }
 
 export interface Bounds {

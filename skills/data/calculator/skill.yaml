@@ -7,6 +7,15 @@ examples:
   - { text: divide 1024 by 16, args: { expression: 1024 / 16 } }
   - { text: what's the square root of 2, args: { expression: sqrt(2) } }
   - { text: add up 19.99 and 5.50, args: { expression: 19.99 + 5.50 } }
+cases:
+  - { text: multiply 37 by 41, args: { expression: 37 * 41 } }
+  - what do I get if I take 250 away from 1900
+  - work out a fifth of 365
+  - seven to the power of nine?
+  - how many times does 12 go into 540
+  - I need the total of 17.20, 4.99 and 80
+  - 帮我算一下 48 乘以 12
+  - ¿cuánto es 90 entre 6?
 keywords: [calculate]
 patterns:
   # With no words before it, 2027-01-05 or 3/4 is more likely a date than a sum.

@@ -7,5 +7,14 @@ examples:
   - list your commands
   - how do I use this bot
   - show me what I can ask for
+cases:
+  - what are you able to help with
+  - I'm new here, how does this work?
+  - give me an overview of your features
+  - what kinds of requests do you understand
+  - is there a menu of things you support
+  - remind me which abilities you've got
+  - 你能做什么
+  - was kannst du alles?
 patterns: ["help[.!?]*", ""]
 effect: pure

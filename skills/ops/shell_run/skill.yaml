@@ -7,6 +7,15 @@ examples:
   - { text: please run the command systemctl restart api, args: { command: systemctl restart api } }
   - { text: I need the output of the date command, args: { command: date } }
   - run a shell command
+cases:
+  - { text: can you run free -m for me, args: { command: free -m } }
+  - type whoami into the terminal
+  - I want to execute something on the host
+  - do a systemctl status nginx on the box
+  - launch ls -la in bash and show what it prints
+  - use the command line to check uptime
+  - 在服务器上执行 uptime 命令
+  - ejecuta el comando df -h
 patterns:
   - (?:run|execute)\s+(?:the\s+command\s+)?(?<command>.+)
 # Below any skill of the team's that also begins with "run".

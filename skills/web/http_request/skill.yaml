@@ -9,6 +9,15 @@ examples:
   - text: send a DELETE request to https://example.com/items/7
     args: { url: "https://example.com/items/7", method: DELETE }
   - call the API endpoint and show the response
+cases:
+  - { text: "what does https://example.com/status return?", args: { url: "https://example.com/status" } }
+  - hit the webhook at https://example.com/deploy
+  - make a GET call to our status endpoint
+  - check whether the site at https://example.com is up
+  - download the JSON from https://example.com/data
+  - ping that REST API and tell me the status code
+  - 请求一下 https://example.com/api 这个网址
+  - ruf die Seite https://example.com ab
 patterns:
   - (?:fetch|curl|get|open|read)\s+(?<url>https?://\S+)
   - (?<method>head|post|put|patch|delete)\s+(?:to\s+)?(?<url>https?://\S+)

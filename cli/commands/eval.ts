@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { visible } from '../../core/content.ts';
+import { ConfigError } from '../../core/errors.ts';
+import { type Case, readCases, readSkills, routableOf, shuffled } from '../../core/routing/eval/data-set.ts';
+import { type Bench, fillableOf, runCases } from '../../core/routing/eval/run.ts';
+import { type Scores, SHARES, scoresOf } from '../../core/routing/eval/scores.ts';
+import { defaultSettings } from '../../core/skill/registry.ts';
+import { openGuarded } from '../guard.ts';
+import { createRecall, openModel } from '../models.ts';
+import { EXIT, type GlobalOptions, type Output } from '../output.ts';
+import { progressBar } from '../progress-bar.ts';
+import { type Project, readSetup, registryFileOf } from '../project.ts';
+import { openStore } from '../wiring.ts';
+
+interface EvalOptions extends GlobalOptions {
+  skills?: string;
+  cases?: string;
+  examples?: string;
+  sample?: string;
+  min?: string[];
+}
+
+const Bound = z.tuple([z.enum(SHARES), z.string().min(1).transform(Number).pipe(z.number().min(0).max(1))]);
+
+export async function evaluate(options: EvalOptions): Promise<Output> {
+  const bounds = (options.min ?? []).map(boundOf);
+  const [examples, sample] = [countOf('--examples', options.examples), countOf('--sample', options.sample)];
+  if (options.skills && !options.cases) throw new ConfigError('--skills needs --cases.');
+  const standsAlone = options.cases && !options.registry && !existsSync(registryFileOf(options));
+  const project = standsAlone ? undefined : await openGuarded(options);
+  const setup = project ?? readSetup(options);
+  const settings = project?.registry ?? defaultSettings();
+  for (const problem of project?.catalog.problems ?? []) setup.log.error(problem);
+
+  const { skills, fillable } = options.skills || !project ? skillsInFile(options.skills) : skillsInProject(project);
+  const all = options.cases
+    ? readCases(
+        options.cases,
+        skills.map(({ name }) => name),
+      )
+    : casesInProject(project);
+  const cases = shuffled(all).slice(0, sample);
+  if (cases.length === 0) throw new ConfigError('There are no cases. Add "cases" to a skill.yaml, or give --cases.');
+
+  const store = project
+    ? await openStore(project)
+    : (await import('../../core/storage/sqlite.ts')).openSqlite(':memory:');
+  const bench: Bench = {
+    ...settings,
+    skills: skills.map((skill) => ({ ...skill, examples: skill.examples.slice(0, examples) })),
+    fillable,
+    recall: createRecall(setup),
+    model: await openModel(setup, settings.model, store),
+  };
+  const scores = scoresOf(await runCases(bench, cases, progressBar(setup.log)));
+
+  const misses = bounds.filter(([measure, least]) => (scores[measure] ?? -1) < least);
+  for (const [measure, least] of misses)
+    setup.log.error(`${measure} is ${scores[measure] ?? 'not measured'}, and --min asks for ${least}.`);
+  return { json: scores, text: describe(scores), exitCode: misses.length > 0 ? EXIT.failed : EXIT.ok };
+}
+
+function skillsInFile(file: string | undefined): Pick<Bench, 'skills' | 'fillable'> {
+  const described = file ? readSkills(file) : [];
+  const fillable = async (name: string) => described.filter((skill) => skill.name === name).map(fillableOf)[0];
+  return { skills: described.map(routableOf), fillable };
+}
+
+function skillsInProject({ catalog: { skills } }: Project): Pick<Bench, 'skills' | 'fillable'> {
+  return { skills: [...skills.values()], fillable: async (name) => skills.get(name)?.fillable() };
+}
+
+function casesInProject(project: Project | undefined): Case[] {
+  const inScope = [...(project?.catalog.skills.values() ?? [])].flatMap(({ name, cases }) =>
+    cases.map(({ text, args }) => ({
+      text,
+      skill: name,
+      args: args && Object.fromEntries(Object.entries(args).map(([field, value]) => [field, [value]])),
+    })),
+  );
+  return [...inScope, ...(project?.registry.routing.out_of_scope ?? []).map((text) => ({ text, skill: null }))];
+}
+
+function boundOf(text: string): z.infer<typeof Bound> {
+  const bound = Bound.safeParse(text.includes('=') ? text.split('=') : ['accuracy', text]);
+  if (bound.success) return bound.data;
+  throw new ConfigError(`--min takes a share from 0 to 1, alone or after one of ${SHARES.join('=, ')}=.`);
+}
+
+function countOf(option: string, text: string | undefined): number | undefined {
+  if (text !== undefined && !/^\d+$/.test(text)) throw new ConfigError(`${option} takes a whole number.`);
+  return text === undefined ? undefined : Number(text);
+}
+
+function describe({ confused, ...figures }: Scores): string {
+  const rows = Object.entries(figures).map(([name, value]) => `${name.padEnd(21)}${value ?? '-'}`);
+  const pairs = confused.map(({ expected, got, count, example }) => {
+    return `${String(count).padStart(4)}  ${expected ?? '(none)'} → ${got ?? '(none)'}: ${example.replace(/\s+/g, ' ').slice(0, 80)}`;
+  });
+  return visible(
+    [...rows, ...(pairs.length > 0 ? ['', 'Most confused (expected → ranked first):', ...pairs] : [])].join('\n'),
+  );
+}

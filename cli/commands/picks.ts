@@ -1,0 +1,36 @@
+import { visible } from '../../core/content.ts';
+import { ConfigError } from '../../core/errors.ts';
+import { dropPicks, listPicks } from '../../core/routing/picks.ts';
+import { addLearned, type Learned, learnedFile } from '../../core/skill/learned.ts';
+import { openGuarded } from '../guard.ts';
+import { EXIT, type GlobalOptions, type Output } from '../output.ts';
+import { openStore } from '../wiring.ts';
+
+/** With no ids, an action takes every pick. */
+export async function picks(
+  [action, ...ids]: string[],
+  options: GlobalOptions & { as: keyof Learned },
+): Promise<Output> {
+  if (action && action !== 'accept' && action !== 'drop')
+    throw new ConfigError('Say "picks", "picks accept" or "picks drop".');
+  const project = await openGuarded(options);
+  const store = await openStore(project);
+  const all = await listPicks(store);
+  const stranger = ids.find((id) => !all.some((pick) => pick.id === id));
+  if (stranger) throw new ConfigError(`There is no pick ${stranger}. "skillbot picks" lists them.`);
+  const chosen = all.filter((pick) => ids.length === 0 || ids.includes(pick.id));
+  const lines = chosen.map(({ id, skill, user, text }) =>
+    visible(`${id}  ${skill}  ${user}  ${text.replace(/\s+/g, ' ')}`),
+  );
+  const say = (last: string) => ({ json: chosen, text: [...lines, last].join('\n'), exitCode: EXIT.ok });
+
+  if (chosen.length === 0) return say('No picks are waiting.');
+  if (!action) return say('Next: skillbot picks accept [ID...] [--as cases], or skillbot picks drop [ID...]');
+  if (action === 'accept') addLearned(project.home, options.as, chosen);
+  await dropPicks(store, chosen);
+  return say(
+    action === 'drop'
+      ? 'Dropped.'
+      : `Added as ${options.as} to ${learnedFile(project.home)}. A running bot learns them when it restarts.`,
+  );
+}

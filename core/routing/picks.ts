@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { digest } from '../json.ts';
+import type { Store } from '../storage/store.ts';
+
+const INDEX = 'picks';
+
+/** A message, and the skill that its sender chose for it. It teaches nothing until an admin accepts it. */
+export const Pick = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  text: z.string(),
+  skill: z.string(),
+  user: z.string(),
+  at: z.number(),
+});
+export type Pick = z.infer<typeof Pick>;
+
+const keyOf = (id: string) => `pick:${id}`;
+
+/** Replaces an earlier pick for the same words, and forgets those that nobody looked at within `keepMs`. */
+export async function recordPick(store: Store, fields: Omit<Pick, 'format' | 'id'>, keepMs: number): Promise<void> {
+  const pick: Pick = { format: 1, id: digest(fields.text).slice(0, 8), ...fields };
+  const key = keyOf(pick.id);
+  const version = (await store.get(key))?.version ?? 0;
+  await store.commit([{ key, version, value: JSON.stringify(pick), indexes: { [INDEX]: pick.at } }]);
+  await forget(store, await store.range(INDEX, { to: pick.at - keepMs }));
+}
+
+export async function listPicks(store: Store): Promise<Pick[]> {
+  const records = await Promise.all((await store.range(INDEX)).map((key) => store.get(key)));
+  return records.flatMap((record) => (record ? Pick.parse(JSON.parse(record.value)) : []));
+}
+
+export const dropPicks = (store: Store, picks: Pick[]) =>
+  forget(
+    store,
+    picks.map((pick) => keyOf(pick.id)),
+  );
+
+async function forget(store: Store, keys: string[]): Promise<void> {
+  for (const key of keys) {
+    const stored = await store.get(key);
+    if (stored) await store.commit([{ key, ...stored, ttlMs: 1 }]);
+  }
+}

@@ -1,0 +1,106 @@
+import { add, dot, solve } from './algebra.ts';
+import { type Point, similarity } from './space.ts';
+
+const SHORTLIST = 16;
+const NEIGHBOURS = 48;
+const KERNEL_SHARPNESS = 1.5;
+const RIDGE = 0.07;
+/** How much the neighbours count beside the centroid, for skills with many examples. */
+const LOCAL_WEIGHT = 1.25;
+
+export interface Class {
+  /** The description and the examples. */
+  points: Point[];
+  /** `not_when`. */
+  against: Point | undefined;
+}
+
+export interface Scored {
+  /** The class's place in the list that the classifier was given. */
+  index: number;
+  /** About 0 for an unrelated message, and towards 1 for one of the class's own texts. */
+  score: number;
+}
+
+const kernel = (a: Point, b: Point) => Math.exp(KERNEL_SHARPNESS * (similarity(a, b) - 1));
+
+/**
+ * Two opinions, added. The cosine to each class's centroid finds the neighbourhood. Kernel ridge regression, fitted
+ * there for each message, tells look-alikes apart as a model of the whole set would, and takes no training.
+ */
+export class Classifier {
+  readonly #classes: (Class & { meaning: Float32Array; squaredLength: number })[];
+  /** For each word feature, its summed weight in each class that has it. */
+  readonly #postings = new Map<number, Map<number, number>>();
+  readonly #localWeight: number;
+
+  constructor(classes: Class[]) {
+    this.#classes = classes.map((each, index) => {
+      const meaning = new Float32Array(each.points[0]?.meaning.length ?? 0);
+      const words = new Map<number, number>();
+      for (const point of each.points) {
+        add(meaning, point.meaning);
+        for (const [at, feature] of point.words.indexes.entries())
+          words.set(feature, (words.get(feature) ?? 0) + (point.words.values[at] ?? 0));
+      }
+      let squaredLength = dot(meaning, meaning);
+      for (const [feature, weight] of words) {
+        this.#postings.set(feature, (this.#postings.get(feature) ?? new Map()).set(index, weight));
+        squaredLength += weight ** 2;
+      }
+      return { ...each, meaning, squaredLength };
+    });
+    // With a single text for each class, a regression has nothing to add.
+    this.#localWeight = LOCAL_WEIGHT * (1 - classes.length / classes.flatMap((each) => each.points).length);
+  }
+
+  /** The best classes, best first. If the point is one of the classes' own, it is judged as if it were not. */
+  rank(point: Point): Scored[] {
+    const shortlist = this.#byCentroid(point)
+      .sort((a, b) => b.score - a.score)
+      .slice(0, SHORTLIST);
+    const local = this.#localWeight > 0 ? this.#byNeighbours(point, shortlist) : undefined;
+    const scored = shortlist.map(({ index, score }) => {
+      const against = this.#classes[index]?.against;
+      const objection = against ? Math.max(similarity(point, against) - score, 0) : 0;
+      return {
+        index,
+        score: (score + this.#localWeight * (local?.get(index) ?? 0)) / (1 + this.#localWeight) - objection,
+      };
+    });
+    return scored.sort((a, b) => b.score - a.score);
+  }
+
+  #byCentroid(point: Point): Scored[] {
+    const shared = new Float32Array(this.#classes.length);
+    for (const [at, feature] of point.words.indexes.entries()) {
+      const weight = point.words.values[at] ?? 0;
+      for (const [index, sum] of this.#postings.get(feature) ?? []) shared[index] = (shared[index] ?? 0) + weight * sum;
+    }
+    return this.#classes.map(({ points, meaning, squaredLength }, index) => {
+      const product = dot(point.meaning, meaning) + (shared[index] ?? 0);
+      const own = points.includes(point) ? similarity(point, point) : 0;
+      const rest = own ? squaredLength - 2 * product + own : squaredLength;
+      return { index, score: rest > 1e-6 ? (product - own) / Math.sqrt(rest) : 0 };
+    });
+  }
+
+  #byNeighbours(point: Point, shortlist: Scored[]): Map<number, number> {
+    const neighbours = shortlist
+      .flatMap(({ index }) =>
+        (this.#classes[index]?.points ?? []).map((other) => ({ index, other, near: kernel(point, other) })),
+      )
+      .filter(({ other }) => other !== point)
+      .sort((a, b) => b.near - a.near)
+      .slice(0, NEIGHBOURS);
+    const at = (place: number) => neighbours[place]?.other ?? point;
+    const weights = solve(
+      (row, column) => (row === column ? 1 + RIDGE : kernel(at(row), at(column))),
+      neighbours.map(({ near }) => near),
+    );
+    const sums = new Map<number, number>();
+    for (const [place, { index }] of neighbours.entries())
+      sums.set(index, (sums.get(index) ?? 0) + (weights[place] ?? 0));
+    return sums;
+  }
+}

@@ -1,0 +1,62 @@
+import { Worker } from 'node:worker_threads';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import type { EncoderSettings } from '../../model/encoder/encoder.ts';
+import type { Listener, RecallService } from './service.ts';
+import type { Recollection, SkillTexts } from './skill-index.ts';
+
+export type RecallCalls = Pick<RecallService, 'learn' | 'recall'>;
+
+/** Recall in a thread of its own, so that loading and encoding never hold up an acknowledgement. */
+export class Recall {
+  readonly #script: string;
+  readonly #settings: EncoderSettings;
+  readonly #listener: Listener;
+  readonly #mask: (text: string) => string;
+  #skills: SkillTexts[] = [];
+  #thread: { worker: Worker; calls: BirpcReturn<RecallCalls, Listener> } | undefined;
+
+  /** `script` is the compiled `thread.ts`. Messages are masked, since an encoder may be another's server. */
+  constructor(script: string, settings: EncoderSettings, listener: Listener, mask: (text: string) => string) {
+    this.#mask = mask;
+    this.#script = script;
+    this.#settings = settings;
+    this.#listener = listener;
+  }
+
+  /** Costs nothing until the thread is started, by `warmUp` or by the first message that needs it. */
+  learn(skills: SkillTexts[]): void {
+    this.#skills = skills;
+    this.#thread?.calls.learn(skills).catch(() => {});
+  }
+
+  /** For a server: starts now, and after `patienceMs` routes by words until the encoders are ready. */
+  warmUp(patienceMs: number): void {
+    this.#thread ??= this.#start(patienceMs);
+  }
+
+  recall(text: string): Promise<Recollection> {
+    this.#thread ??= this.#start();
+    return this.#thread.calls.recall(this.#mask(text));
+  }
+
+  async close(): Promise<void> {
+    await this.#thread?.worker.terminate();
+  }
+
+  #start(patienceMs?: number) {
+    const worker = new Worker(this.#script, { workerData: this.#settings, execArgv: [] });
+    const calls = createBirpc<RecallCalls, Listener>(this.#listener, {
+      post: (data) => worker.postMessage(data),
+      on: (listener) => worker.on('message', listener),
+      timeout: -1,
+    });
+    // The calls in hand are rejected, their requests are retried, and the next one starts a new thread.
+    worker.on('error', (error) => this.#listener.warn(`Recall stopped: ${error.message}`));
+    worker.on('exit', () => {
+      calls.$close();
+      this.#thread = undefined;
+    });
+    calls.learn(this.#skills, patienceMs).catch(() => {});
+    return { worker, calls };
+  }
+}

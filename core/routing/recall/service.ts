@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { reasonOf } from '../../errors.ts';
+import type { Encoder, EncoderSettings } from '../../model/encoder/encoder.ts';
+import type { VectorCache } from '../../model/encoder/vector-cache.ts';
+import type { OnProgress } from '../../progress.ts';
+import { BACKGROUND } from './background.ts';
+import { corpusOf, type Recollection, SkillIndex, type SkillTexts } from './skill-index.ts';
+
+const ENDPOINT = 'openai:';
+/** How long messages go by words after an encoder has failed, before it is tried again. */
+const RETRY_AFTER_MS = 60_000;
+
+export interface Listener {
+  progress: OnProgress;
+  warn(message: string): void;
+}
+
+/** Recall with encoders where they can be had, and by words while they load or when they fail. */
+export class RecallService {
+  readonly #settings: EncoderSettings;
+  readonly #listener: Listener;
+  readonly #encoders = new Map<string, Encoder>();
+  /** The runtime takes one text at a time. */
+  readonly #turns = new PQueue({ concurrency: 1 });
+  #cache: VectorCache | undefined;
+  #skills: SkillTexts[] = [];
+  #byWords: SkillIndex | undefined;
+  #byMeaning: Promise<SkillIndex | undefined> | undefined;
+  #retryAt = Number.POSITIVE_INFINITY;
+  #patience: Promise<undefined> | undefined;
+
+  constructor(settings: EncoderSettings, listener: Listener) {
+    this.#settings = settings;
+    this.#listener = listener;
+  }
+
+  /** Starts to learn these skills. Until `patienceMs` has passed, messages wait for the encoders. */
+  learn(skills: SkillTexts[], patienceMs?: number): void {
+    this.#skills = skills;
+    this.#byWords = undefined;
+    this.#byMeaning = this.#index(skills);
+    this.#patience = patienceMs === undefined ? undefined : sleep(patienceMs, undefined);
+  }
+
+  async recall(text: string): Promise<Recollection> {
+    if (Date.now() > this.#retryAt) this.learn(this.#skills, 0);
+    const index = await Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
+    try {
+      if (index) return await this.#turns.add(() => index.recall(text));
+    } catch (error) {
+      this.#fail('An encoder failed', error, 'words');
+      this.#byMeaning = undefined;
+    }
+    this.#byWords ??= new SkillIndex(this.#skills);
+    return this.#byWords.recall(text);
+  }
+
+  async #index(skills: SkillTexts[]): Promise<SkillIndex | undefined> {
+    this.#retryAt = Number.POSITIVE_INFINITY;
+    const texts = [...corpusOf(skills), ...BACKGROUND];
+    const encoded = new Map<Encoder, Map<string, Float32Array>>();
+    const failures = new Map<string, unknown>();
+    for (const name of this.#settings.names) {
+      try {
+        const encoder = this.#encoders.get(name) ?? (await this.#open(name));
+        this.#encoders.set(name, encoder);
+        this.#cache ??= new (await import('../../model/encoder/vector-cache.ts')).VectorCache(
+          this.#settings.cacheFolder,
+        );
+        encoded.set(encoder, await this.#cache.encode(encoder, texts, this.#listener.progress));
+      } catch (error) {
+        failures.set(name, error);
+      }
+    }
+    for (const [name, error] of failures)
+      this.#fail(`The encoder ${name} cannot be had`, error, encoded.size > 0 ? 'the others' : 'words');
+    return encoded.size > 0 ? new SkillIndex(skills, encoded) : undefined;
+  }
+
+  async #open(name: string): Promise<Encoder> {
+    if (name.startsWith(ENDPOINT)) {
+      const { endpointEncoder } = await import('../../model/encoder/endpoint.ts');
+      return endpointEncoder(name.slice(ENDPOINT.length), this.#settings.endpoint);
+    }
+    const { localEncoder } = await import('../../model/encoder/local.ts');
+    return localEncoder(name, this.#settings, this.#listener.progress);
+  }
+
+  #fail(what: string, error: unknown, instead: string): void {
+    this.#retryAt = Date.now() + RETRY_AFTER_MS;
+    const cause = reasonOf(error instanceof Error && error.cause ? error.cause : error);
+    this.#listener.warn(
+      `${what} (${cause}), so I route by ${instead}. SKILLBOT_EMBEDDINGS chooses encoders, or is "off".`,
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { JsonObject } from '../json.ts';
+
+export const MAX_CHOICES = 3;
+
+export const Candidate = z.object({
+  skill: z.string(),
+  /** What a rule found in the message. */
+  args: JsonObject,
+  /** A rule accounted for the whole message. */
+  exact: z.boolean(),
+  /** What follows the name in an explicit call. */
+  line: z.string().optional(),
+  /** From recall, if it was asked. */
+  score: z.number().optional(),
+});
+export type Candidate = z.infer<typeof Candidate>;
+
+export const Layer = z.enum(['explicit', 'rules', 'recall', 'model']);
+export type Layer = z.infer<typeof Layer>;
+
+/** Where a message should go, and why. */
+export const Routing = z.object({
+  /** `sure`: run the first candidate. `unsure`: the person chooses. `none`: the candidates are only the nearest. */
+  verdict: z.enum(['sure', 'unsure', 'none']),
+  /** Best first. */
+  candidates: z.array(Candidate),
+  /** How many of the candidates the person is offered. */
+  choices: z.number(),
+  /** What each layer that was reached had to say. */
+  trail: z.array(z.object({ layer: Layer, reason: z.string() })),
+});
+export type Routing = z.infer<typeof Routing>;
