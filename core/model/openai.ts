@@ -41,7 +41,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
             ...(temperature !== null && { temperature }),
           },
           // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
-          { signal: AbortSignal.any([AbortSignal.timeout(2 * timeoutMs), ...(signal ? [signal] : [])]) },
+          { signal: AbortSignal.any([AbortSignal.timeout(1.5 * timeoutMs), ...(signal ? [signal] : [])]) },
         );
         failures = 0;
         return {

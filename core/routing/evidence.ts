@@ -7,8 +7,6 @@ import type { Routable } from './routable.ts';
 const TIE = 0.02;
 /** The right skill is this far behind the best for under one message in a hundred. */
 const OUT_OF_REACH = 0.2;
-/** Below this share of the floor, not even a question is worth the person's time. */
-const NOTHING_NEAR = 0.75;
 
 export interface Ranked extends Contender {
   score: number;
@@ -18,6 +16,7 @@ export interface Ranked extends Contender {
 export class Evidence {
   /** Best first. Of skills that tie, the one that is used more. */
   readonly ranked: Ranked[];
+  readonly #near: number;
   readonly #floor: number;
   readonly #gap: number;
   readonly #best: number;
@@ -30,6 +29,7 @@ export class Evidence {
     uses: (skill: Routable) => number,
   ) {
     this.#floor = settings.floor ?? found.floor;
+    this.#near = Math.min(found.near, this.#floor);
     this.#gap = settings.gap ?? found.gap;
     this.#pairs = settings.pairs;
     this.#best = found.hits[0]?.score ?? 0;
@@ -53,9 +53,9 @@ export class Evidence {
 
   /** Worth offering to the person. */
   get plausible(): Routable[] {
-    if (this.#best < NOTHING_NEAR * this.#floor) return [];
+    if (this.#best < this.#near) return [];
     return this.ranked
-      .filter(({ skill, score }) => score > this.#floor / 2 && !this.rulesOut(skill))
+      .filter(({ skill, score }) => score > this.#near / 2 && !this.rulesOut(skill))
       .map(({ skill }) => skill);
   }
 

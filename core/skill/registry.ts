@@ -40,7 +40,7 @@ const RegistryFile = z.strictObject({
   ),
   model: section(
     z.strictObject({
-      timeout: Duration.default('30s'),
+      timeout: Duration.default('40s'),
       concurrency: z.int().min(1).optional(),
       temperature: z.number().nullable().optional(),
       token_limit_field: z.enum(['max_tokens', 'max_completion_tokens']).optional(),

@@ -6,7 +6,7 @@ const NEIGHBOURS = 48;
 const KERNEL_SHARPNESS = 1.5;
 const RIDGE = 0.07;
 /** How much the neighbours count beside the centroid, for skills with many examples. */
-const LOCAL_WEIGHT = 1.25;
+const LOCAL_WEIGHT = 2;
 
 export interface Class {
   /** The description and the examples. */
@@ -31,7 +31,7 @@ const kernel = (a: Point, b: Point) => Math.exp(KERNEL_SHARPNESS * (similarity(a
 export class Classifier {
   readonly #classes: (Class & { meaning: Float32Array; squaredLength: number })[];
   /** For each word feature, its summed weight in each class that has it. */
-  readonly #postings = new Map<number, Map<number, number>>();
+  readonly #postings = new Map<number, { index: number; weight: number }[]>();
   readonly #localWeight: number;
 
   constructor(classes: Class[]) {
@@ -45,7 +45,8 @@ export class Classifier {
       }
       let squaredLength = dot(meaning, meaning);
       for (const [feature, weight] of words) {
-        this.#postings.set(feature, (this.#postings.get(feature) ?? new Map()).set(index, weight));
+        if (!this.#postings.has(feature)) this.#postings.set(feature, []);
+        this.#postings.get(feature)?.push({ index, weight });
         squaredLength += weight ** 2;
       }
       return { ...each, meaning, squaredLength };
@@ -74,8 +75,9 @@ export class Classifier {
   #byCentroid(point: Point): Scored[] {
     const shared = new Float32Array(this.#classes.length);
     for (const [at, feature] of point.words.indexes.entries()) {
-      const weight = point.words.values[at] ?? 0;
-      for (const [index, sum] of this.#postings.get(feature) ?? []) shared[index] = (shared[index] ?? 0) + weight * sum;
+      const value = point.words.values[at] ?? 0;
+      for (const { index, weight } of this.#postings.get(feature) ?? [])
+        shared[index] = (shared[index] ?? 0) + value * weight;
     }
     return this.#classes.map(({ points, meaning, squaredLength }, index) => {
       const product = dot(point.meaning, meaning) + (shared[index] ?? 0);
