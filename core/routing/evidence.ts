@@ -7,6 +7,8 @@ import type { Routable } from './routable.ts';
 const TIE = 0.02;
 /** The right skill is this far behind the best for under one message in a hundred. */
 const OUT_OF_REACH = 0.2;
+/** How far above a stray message the best skill must score for the person to be asked about it. */
+const WORTH_A_QUESTION = 0.0875;
 
 export interface Ranked extends Contender {
   score: number;
@@ -17,6 +19,7 @@ export class Evidence {
   /** Best first. Of skills that tie, the one that is used more. */
   readonly ranked: Ranked[];
   readonly #near: number;
+  readonly #unrelated: number;
   readonly #floor: number;
   readonly #gap: number;
   readonly #best: number;
@@ -29,7 +32,8 @@ export class Evidence {
     uses: (skill: Routable) => number,
   ) {
     this.#floor = settings.floor ?? found.floor;
-    this.#near = Math.min(found.near, this.#floor);
+    this.#near = Math.min(found.stray + WORTH_A_QUESTION, this.#floor);
+    this.#unrelated = found.byMeaning ? found.stray : Number.NEGATIVE_INFINITY;
     this.#gap = settings.gap ?? found.gap;
     this.#pairs = settings.pairs;
     this.#best = found.hits[0]?.score ?? 0;
@@ -65,10 +69,11 @@ export class Evidence {
     return this.ranked.filter(({ score }) => score >= least).map(({ skill }) => skill);
   }
 
-  /** Whether this skill, or "no skill", is too far behind to be right. */
+  /** Whether this skill, or "no skill", is too far off to be right. */
   rulesOut(skill: Routable | undefined): boolean {
     const score = skill ? (this.scoreOf(skill) ?? 0) : this.#floor;
     const [top] = this.ranked;
+    if (skill && score < this.#unrelated) return true;
     return this.#best - score > Math.max(OUT_OF_REACH, top && skill ? this.#gapBetween(top.skill, skill) : 0);
   }
 

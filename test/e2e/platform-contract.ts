@@ -218,6 +218,27 @@ export function platformContract(platform) {
       expect(effects()).toEqual(['buy <milk> & eggs']);
     });
 
+    test('lets the asker, and nobody else, say "Not what I meant" and pick another skill', async () => {
+      const files = {
+        ...moduleSkill('menu', { effect: 'pure', keywords: ['lunch'] }, "run: () => 'Soup'"),
+        ...moduleSkill(
+          'order',
+          { effect: 'pure', description: 'Order lunch' },
+          "run: (_, { text }) => 'Ordered: ' + text",
+        ),
+      };
+      const { chat } = await setUp({ files });
+      await chat.say('dev', 'get me lunch');
+      const reply = await postWith(chat, 'Soup');
+      await chat.click('ops', reply, 'Not what I meant');
+      await expect.poll(() => chat.notices[0]?.text).toContain('Only the person who asked');
+      await chat.click('dev', reply, 'Not what I meant');
+      const choice = await postWith(chat, 'Which of these');
+      expect(choice.buttons).not.toHaveProperty('menu');
+      await chat.click('dev', choice, 'order');
+      await postWith(chat, 'Ordered: get me lunch');
+    });
+
     test('brings the card of a request made in a DM to its approvers', async () => {
       const { chat } = await setUp({ files: noteSkill(risky) });
       await chat.say('dev', '!note quiet', { direct: true });

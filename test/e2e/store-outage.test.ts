@@ -1,15 +1,14 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { startBot } from '../support/bot.ts';
 import { connect, postWith } from '../support/chat.ts';
-import { hasRedis } from '../support/prerequisites.ts';
 import { makeProject, noteSkill } from '../support/project.ts';
 import { startRedis } from '../support/stores.ts';
 
 const readiness = async (bot) => (await fetch(`http://127.0.0.1:${bot.port}/readyz`)).status;
 
-describe.skipIf(!hasRedis)('while Redis is down', () => {
+describe.skipIf(!inject('redis'))('while Redis is down', () => {
   test.each(['socket', 'http'])('Slack over %s is not acknowledged, so its retry is answered', async (transport) => {
     const [chat, redis] = [await startSlack(transport), await startRedis()];
     const { bot } = await connect(chat, { env: { REDIS_URL: redis.url } });

@@ -19,6 +19,8 @@ const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 /** Nothing of the developer's own environment, which may hold real tokens. */
 const baseEnv = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off' };
 
+export const WITH_ENCODERS = { SKILLBOT_EMBEDDINGS: '' };
+
 /** The whole bot in this process, with a clock that the test can put forward. */
 export async function startBot(project, env = {}, clock = { ahead: 0 }) {
   const logs = [];

@@ -1,9 +1,29 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import which from 'which';
+import { createRecall } from '../../cli/models.ts';
+import { readSetup } from '../../cli/project.ts';
 
-export const hasRedis = which.sync('redis-server', { nothrow: true }) !== null;
+/** Downloads the default encoders into the user's cache, if they are not there. Resolves to what went wrong. */
+async function fetchEncoders() {
+  const warnings = [];
+  const registry = join(tmpdir(), 'skillbot-no-project', 'skills.registry.yaml');
+  const recall = createRecall(
+    readSetup({ registry, variables: {}, logOutput: { write: (line) => warnings.push(line) } }),
+  );
+  await recall.recall('hello');
+  await recall.close();
+  return warnings.join('').trim();
+}
 
-export function setup() {
-  if (hasRedis) return;
-  if (process.env.CI) throw new Error('redis-server is not installed, and CI may not skip the tests that need it.');
-  process.stderr.write('redis-server is not installed, so the tests on Redis are skipped.\n');
+export async function setup(project) {
+  const lacks = {
+    redis: which.sync('redis-server', { nothrow: true }) ? '' : 'redis-server is not installed.',
+    encoders: await fetchEncoders(),
+  };
+  for (const [name, lack] of Object.entries(lacks)) {
+    if (lack && process.env.CI) throw new Error(`CI may not skip the tests that need ${name}: ${lack}`);
+    if (lack) process.stderr.write(`The tests that need ${name} are skipped: ${lack}\n`);
+    project.provide(name, !lack);
+  }
 }

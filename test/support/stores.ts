@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, onTestFinished } from 'vitest';
+import { describe, inject, onTestFinished } from 'vitest';
 import { freePort } from '../stand-ins/loopback.ts';
-import { hasRedis } from './prerequisites.ts';
 import { tempFolder } from './project.ts';
 
 /** A real Redis of this test's own. It can be killed and started again on the same port and data. */
@@ -33,5 +32,7 @@ export async function startRedis(...options) {
 /** Runs a suite on each store. `storeEnv` starts the store and gives the variables that select it. */
 export function onBothStores(title, suite) {
   describe(`${title}, on the embedded store`, () => suite(async () => ({})));
-  describe.skipIf(!hasRedis)(`${title}, on Redis`, () => suite(async () => ({ REDIS_URL: (await startRedis()).url })));
+  describe.skipIf(!inject('redis'))(`${title}, on Redis`, () =>
+    suite(async () => ({ REDIS_URL: (await startRedis()).url })),
+  );
 }

@@ -7,6 +7,7 @@ const KERNEL_SHARPNESS = 1.5;
 const RIDGE = 0.07;
 /** How much the neighbours count beside the centroid, for skills with many examples. */
 const LOCAL_WEIGHT = 2;
+const OBJECTION_WEIGHT = 0.7;
 
 export interface Class {
   /** The description and the examples. */
@@ -62,14 +63,21 @@ export class Classifier {
       .slice(0, SHORTLIST);
     const local = this.#localWeight > 0 ? this.#byNeighbours(point, shortlist) : undefined;
     const scored = shortlist.map(({ index, score }) => {
-      const against = this.#classes[index]?.against;
-      const objection = against ? Math.max(similarity(point, against) - score, 0) : 0;
+      const objection = this.#objection(point, index, score);
       return {
         index,
         score: (score + this.#localWeight * (local?.get(index) ?? 0)) / (1 + this.#localWeight) - objection,
       };
     });
     return scored.sort((a, b) => b.score - a.score);
+  }
+
+  /** How near the point is to that part of `not_when` which is not also true of the class. */
+  #objection(point: Point, index: number, score: number): number {
+    const { against, points = [], squaredLength = 0 } = this.#classes[index] ?? {};
+    if (!against || squaredLength === 0) return 0;
+    const overlap = points.reduce((sum, each) => sum + similarity(against, each), 0) / Math.sqrt(squaredLength);
+    return OBJECTION_WEIGHT * Math.max(similarity(point, against) - overlap * score, 0);
   }
 
   #byCentroid(point: Point): Scored[] {

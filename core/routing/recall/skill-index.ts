@@ -25,6 +25,8 @@ export interface Hit {
 export interface Recollection extends Thresholds {
   /** The best skills, best first. */
   hits: Hit[];
+  /** False if it went by words alone, where a low score says little. */
+  byMeaning: boolean;
 }
 
 function summaryOf({ name, description, when }: SkillTexts): string {
@@ -69,13 +71,14 @@ export class SkillIndex {
     const encodings = this.#encoders.map(async (encoder) =>
       encoder.reads(text) ? (await encoder.encode([text]))[0] : undefined,
     );
-    const point = this.#space.place(text, await Promise.all(encodings));
+    const vectors = await Promise.all(encodings);
+    const point = this.#space.place(text, vectors);
     const hits = this.#classifier.rank(point).map(({ index, score }) => {
       const { name = '', examples = [] } = this.#skills[index] ?? {};
       const nearness = this.#classes[index]?.points.slice(1).map((other) => similarity(point, other)) ?? [];
       const order = [...examples.keys()].sort((a, b) => (nearness[b] ?? 0) - (nearness[a] ?? 0));
       return { name, score, examples: order.slice(0, EXAMPLES_SHOWN).flatMap((at) => examples[at] ?? []) };
     });
-    return { hits, ...this.#thresholds };
+    return { hits, byMeaning: vectors.some(Boolean), ...this.#thresholds };
   }
 }

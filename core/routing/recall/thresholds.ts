@@ -13,8 +13,8 @@ const UNTRIED_GAP = 0.25;
 const [MIN_SPREAD, MAX_SPREAD] = [0.35, 0.5];
 
 export interface Thresholds {
-  /** Below this, a skill is not worth a question. */
-  near: number;
+  /** What the best skill scores for a message that fits none. */
+  stray: number;
   /** What "no skill" scores. It is a rival like any other. */
   floor: number;
   /** The lead over every rival at which recall is sure. */
@@ -32,8 +32,7 @@ export function deriveThresholds(classifier: Classifier, classes: Class[], backg
   const stray = median(background.map((point) => best(classifier.rank(point)))) ?? 0;
   const fitting = median(trials.map(({ ranked }) => best(ranked))) ?? 0;
   const floor = stray + Math.min(Math.max(fitting - stray, MIN_SPREAD), MAX_SPREAD) / 3;
-  const near = stray + MIN_SPREAD / 4;
-  if (trials.length === 0) return { near, floor, gap: UNTRIED_GAP };
+  if (trials.length === 0) return { stray, floor, gap: UNTRIED_GAP };
 
   const results = trials.map(({ index, ranked }) => ({
     lead: best(ranked) - Math.max(ranked[1]?.score ?? 0, floor),
@@ -42,7 +41,7 @@ export function deriveThresholds(classifier: Classifier, classes: Class[], backg
   for (let gap = MIN_GAP; gap < MAX_GAP; gap += 0.005) {
     const sure = results.filter(({ lead }) => lead >= gap);
     // Half an error is assumed, so that a handful of lucky trials proves nothing.
-    if (sure.filter(({ wrong }) => wrong).length + 0.5 <= TOLERATED_ERROR * sure.length) return { near, floor, gap };
+    if (sure.filter(({ wrong }) => wrong).length + 0.5 <= TOLERATED_ERROR * sure.length) return { stray, floor, gap };
   }
-  return { near, floor, gap: MAX_GAP };
+  return { stray, floor, gap: MAX_GAP };
 }
