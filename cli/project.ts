@@ -15,6 +15,8 @@ export const REGISTRY_FILE = 'skills.registry.yaml';
 /** This file runs from `dist/cli` when built, and from `cli` under test. */
 export const PACKAGE_ROOT = fileURLToPath(new URL(import.meta.url.endsWith('.ts') ? '..' : '../..', import.meta.url));
 
+export const BUILT_IN_SKILLS = join(PACKAGE_ROOT, 'skills/');
+
 /** What the environment says. */
 export interface Setup {
   /** The registry's folder. */
@@ -71,7 +73,12 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
     );
   }
   const modules = new Modules(join(dataFolder, 'compiled'));
-  const builtIn = join(PACKAGE_ROOT, 'skills');
-  const catalog = await loadCatalog({ registry, builtIn, modules, secrets, programPath: variables.PATH ?? '' });
+  const catalog = await loadCatalog({
+    registry,
+    builtIn: BUILT_IN_SKILLS,
+    modules,
+    secrets,
+    programPath: variables.PATH ?? '',
+  });
   return { ...setup, registry, catalog, dataFolder };
 }

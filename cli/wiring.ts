@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { terminalSurface } from '../bots/terminal/surface.ts';
 import { reasonOf } from '../core/errors.ts';
+import { routable } from '../core/routing/routable.ts';
 import { Router } from '../core/routing/router.ts';
 import { Tallies } from '../core/routing/tallies.ts';
 import type { Runtime } from '../core/runtime.ts';
@@ -27,7 +28,7 @@ export async function wire(project: Project, { surfaces = new Map(), now = Date.
   const model = await openModel(project, registry.model, store);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
-  const skills = [...catalog.skills.values()];
+  const skills = [...catalog.skills.values()].map(routable);
   const runtime: Runtime = {
     registry,
     catalog,

@@ -81,14 +81,15 @@ export class TerminalChat {
     const target = [...this.#waiting.values()].findLast(offers);
     if (!target?.question) return this.#send(text);
     if (target.request_id !== this.#focus)
-      return this.#show(target, 'This is the open question. Answer again if you mean it.');
+      return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');
     const verdict = await answer(this.#runtime, target.question.id, { user: this.#user, value });
     return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(plainText([verdict.notice]));
   }
 
-  /** "Yes" and "no" stand for the options of the question in view, where that leaves no doubt. */
+  /** A number, "yes" and "no" stand for the options of the question in view, where that leaves no doubt. */
   #meaningOf(text: string): string {
     const { kind, options = [] } = this.#waiting.get(this.#focus ?? '')?.question ?? {};
+    if (kind === 'choice' && /^\d$/.test(text)) return options[Number(text) - 1] ?? text;
     const [first = text, second = text] =
       kind === 'approval' || (kind === 'choice' && options.length === 1) ? options : [];
     return /^y(es)?$/.test(text) ? first : /^no?$/.test(text) ? second : text;

@@ -5,12 +5,14 @@ import { ConfigError } from '../../core/errors.ts';
 import { type Case, readCases, readSkills, routableOf, shuffled } from '../../core/routing/eval/data-set.ts';
 import { type Bench, fillableOf, runCases } from '../../core/routing/eval/run.ts';
 import { type Scores, SHARES, scoresOf } from '../../core/routing/eval/scores.ts';
+import { routable } from '../../core/routing/routable.ts';
 import { defaultSettings } from '../../core/skill/registry.ts';
+import type { Skill } from '../../core/skill/skill.ts';
 import { openGuarded } from '../guard.ts';
 import { createRecall, openModel } from '../models.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { progressBar } from '../progress-bar.ts';
-import { type Project, readSetup, registryFileOf } from '../project.ts';
+import { BUILT_IN_SKILLS, type Project, readSetup, registryFileOf } from '../project.ts';
 import { openStore } from '../wiring.ts';
 
 interface EvalOptions extends GlobalOptions {
@@ -34,14 +36,11 @@ export async function evaluate(options: EvalOptions): Promise<Output> {
   for (const problem of project?.catalog.problems ?? []) setup.log.error(problem);
 
   const { skills, fillable } = options.skills || !project ? skillsInFile(options.skills) : skillsInProject(project);
-  const all = options.cases
-    ? readCases(
-        options.cases,
-        skills.map(({ name }) => name),
-      )
-    : casesInProject(project);
-  const cases = shuffled(all).slice(0, sample);
-  if (cases.length === 0) throw new ConfigError('There are no cases. Add "cases" to a skill.yaml, or give --cases.');
+  const names = skills.map(({ name }) => name);
+  const all = options.cases ? readCases(options.cases, names) : project && casesInProject(project);
+  const cases = shuffled(all ?? []).slice(0, sample);
+  if (cases.length === 0)
+    throw new ConfigError(`There are no cases in ${options.cases ?? 'any skill.yaml'}. Add some.`);
 
   const store = project
     ? await openStore(project)
@@ -68,18 +67,24 @@ function skillsInFile(file: string | undefined): Pick<Bench, 'skills' | 'fillabl
 }
 
 function skillsInProject({ catalog: { skills } }: Project): Pick<Bench, 'skills' | 'fillable'> {
-  return { skills: [...skills.values()], fillable: async (name) => skills.get(name)?.fillable() };
+  return { skills: [...skills.values()].map(routable), fillable: async (name) => skills.get(name)?.fillable() };
 }
 
-function casesInProject(project: Project | undefined): Case[] {
-  const inScope = [...(project?.catalog.skills.values() ?? [])].flatMap(({ name, cases }) =>
-    cases.map(({ text, args }) => ({
-      text,
-      skill: name,
-      args: args && Object.fromEntries(Object.entries(args).map(([field, value]) => [field, [value]])),
-    })),
-  );
-  return [...inScope, ...(project?.registry.routing.out_of_scope ?? []).map((text) => ({ text, skill: null }))];
+/** The built-in skills' cases count only for a team that has written none. */
+function casesInProject({ catalog, registry }: Project): Case[] {
+  const shipped = (skill: Skill) =>
+    skill.folder.startsWith(BUILT_IN_SKILLS) && !skill.override.cases ? (skill.manifest.cases?.length ?? 0) : 0;
+  const casesOf = (skip: (skill: Skill) => number) =>
+    [...catalog.skills.values()].flatMap((skill) =>
+      skill.cases.slice(skip(skill)).map(({ text, args }) => ({
+        text,
+        skill: skill.name,
+        args: args && Object.fromEntries(Object.entries(args).map(([field, value]) => [field, [value]])),
+      })),
+    );
+  const own = casesOf(shipped);
+  const strays = registry.routing.out_of_scope_cases.map((text) => ({ text, skill: null }));
+  return [...(own.length > 0 ? own : casesOf(() => 0)), ...strays];
 }
 
 function boundOf(text: string): z.infer<typeof Bound> {

@@ -1,6 +1,7 @@
 import { visible } from '../../core/content.ts';
+import { milliseconds } from '../../core/duration.ts';
 import { ConfigError } from '../../core/errors.ts';
-import { dropPicks, listPicks } from '../../core/routing/picks.ts';
+import { dropPicks, dropPicksBefore, listPicks } from '../../core/routing/picks.ts';
 import { addLearned, type Learned, learnedFile } from '../../core/skill/learned.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
@@ -15,6 +16,7 @@ export async function picks(
     throw new ConfigError('Say "picks", "picks accept" or "picks drop".');
   const project = await openGuarded(options);
   const store = await openStore(project);
+  await dropPicksBefore(store, Date.now() - milliseconds(project.registry.retention));
   const all = await listPicks(store);
   const stranger = ids.find((id) => !all.some((pick) => pick.id === id));
   if (stranger) throw new ConfigError(`There is no pick ${stranger}. "skillbot picks" lists them.`);
@@ -27,7 +29,10 @@ export async function picks(
   if (chosen.length === 0) return say('No picks are waiting.');
   if (!action) return say('Next: skillbot picks accept [ID...] [--as cases], or skillbot picks drop [ID...]');
   if (action === 'accept') addLearned(project.home, options.as, chosen);
-  await dropPicks(store, chosen);
+  await dropPicks(
+    store,
+    chosen.map((pick) => pick.text),
+  );
   return say(
     action === 'drop'
       ? 'Dropped.'

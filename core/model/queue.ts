@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { reasonOf } from '../errors.ts';
 import { SharedValue } from '../storage/shared-value.ts';
 import type { Store } from '../storage/store.ts';
 import { type Model, PRIORITIES } from './model.ts';
@@ -62,6 +63,8 @@ export function queued(model: Model, store: Store, { concurrency, maxWaitMs }: Q
           renewing = check().catch(() => {});
         }, RENEW_EVERY_MS);
         return await model.complete(prompt);
+      } catch (error) {
+        return void log.warn(`The model's queue failed, so I went on without it: ${reasonOf(error)}`);
       } finally {
         clearInterval(renewal);
         await renewing;

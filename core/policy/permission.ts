@@ -21,6 +21,14 @@ export async function offeredTo(runtime: Runtime, user: string, skills: Skill[])
   return skills.filter((_, index) => permitted[index]);
 }
 
+/** Whether some effect of the skill can happen with no card before it. */
+export function actsUnasked(skill: Skill): boolean {
+  return [{}, ...operatorRules(skill)].some((rule) => {
+    const { effect, approval } = termsOf(skill, { rule });
+    return hasEffects(effect) && !approval;
+  });
+}
+
 export interface Terms {
   effect: Effect;
   allow: string[];

@@ -19,8 +19,8 @@ export function bind(top: Step, pick: Candidate): Promise<JsonObject> {
     const { schema, check } = (await load(step, skill.load())).body.input;
     const fields = propertiesOf(schema);
 
-    let args = pick.line === undefined ? pick.args : parseArguments(pick.line, schema, requiredOf(schema));
-    const complete = pick.line !== undefined || (pick.exact && check(coerce(args, schema)).ok);
+    let args = pick.line === undefined ? (pick.args ?? {}) : parseArguments(pick.line, schema, requiredOf(schema));
+    const complete = pick.line !== undefined || (pick.args !== undefined && check(coerce(args, schema)).ok);
     if (!complete && fields.size > 0) args = { ...(await fill(step, 'model', skill, step.text)), ...args };
 
     for (let round = 1; round <= MAX_FORMS; round++) {

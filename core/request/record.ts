@@ -102,7 +102,13 @@ export const Delivery = z.object({
 });
 export type Delivery = z.infer<typeof Delivery>;
 
-export const Correction = z.object({ text: z.string(), rejected: z.array(z.string()) });
+export const Correction = z.object({
+  text: z.string(),
+  rejected: z.array(z.string()),
+  private: z.boolean(),
+  /** What the person must know of the earlier request before they pick again. */
+  caution: z.array(Part),
+});
 
 export const Request = z.object({
   format: z.literal(FORMAT),
@@ -120,6 +126,8 @@ export const Request = z.object({
   private: z.boolean(),
   /** Set when this request takes up the words of an earlier one, which went to the wrong skill. */
   correction: Correction.optional(),
+  /** The id of the request that took up this one's words. There is only ever one. */
+  correctedBy: z.string().optional(),
   /** No call or pattern said which skill, so the person is offered "Not what I meant". */
   guessed: z.boolean().optional(),
   skill: z.string().optional(),

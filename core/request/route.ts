@@ -1,7 +1,7 @@
 import { line } from '../content.ts';
 import { milliseconds } from '../duration.ts';
 import { offeredTo } from '../policy/permission.ts';
-import { recordPick } from '../routing/picks.ts';
+import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { lastRouted } from './correction.ts';
 import { ask } from './question.ts';
@@ -29,7 +29,7 @@ async function consultRouter({ runtime, lease, message }: Step): Promise<Routing
   const routing = await (correction
     ? runtime.router.alternatives(correction.text, correction.rejected)
     : runtime.router.route(message.text, { priority: 'reply', signal: lease.cancelled }));
-  if (routing.trail[0]?.layer !== 'explicit') await lastRouted(runtime, message).change(() => lease.stored.key);
+  await lastRouted(runtime, message).change(() => lease.stored.key);
   return routing;
 }
 
@@ -44,7 +44,8 @@ async function letPersonChoose(step: Step, { verdict, candidates, choices }: Rou
   const list = shown.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
 
   if (options.length > 0) {
-    const body = [options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
+    const caution = step.lease.request.correction?.caution ?? [];
+    const body = [...caution, options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
     const names = options.map((skill) => skill.name);
     const { last } = await ask(step, {
       topic: 'skill',
@@ -60,11 +61,13 @@ async function letPersonChoose(step: Step, { verdict, candidates, choices }: Rou
   throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
 }
 
-/** Admins read the picks, so what was said in private is left out. */
-async function remember({ runtime, message, text }: Step, chosen: Candidate): Promise<Candidate> {
+/** Admins read the picks, so only what the channel saw is kept. */
+async function remember({ runtime, message, lease, text }: Step, chosen: Candidate): Promise<Candidate> {
   const { store, secrets, registry, catalog } = runtime;
-  if (message.direct || catalog.skills.get(chosen.skill)?.manifest.private) return chosen;
-  const pick = { text: secrets.mask(text), skill: chosen.skill, user: message.user, at: runtime.now() };
-  await recordPick(store, pick, milliseconds(registry.retention));
+  const confidential = lease.request.private || catalog.skills.get(chosen.skill)?.manifest.private;
+  if (message.direct || message.unseen || confidential) return chosen;
+  const at = runtime.now();
+  await recordPick(store, { text: secrets.mask(text), skill: chosen.skill, user: message.user, at });
+  await dropPicksBefore(store, at - milliseconds(registry.retention));
   return chosen;
 }

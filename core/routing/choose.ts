@@ -4,6 +4,8 @@ import { askModel, type Model, type Turn, type Urgency } from '../model/model.ts
 import type { Routable } from './routable.ts';
 
 const NONE = 'none';
+/** Unbounded, a small model spends most of its time on the reason. */
+const MAX_REASON_LENGTH = 60;
 const MAX_DESCRIPTION_LENGTH = 200;
 /** Enough to tell what is wanted, and little enough for a model with 4,096 tokens. */
 const MAX_MESSAGE_LENGTH = 2000;
@@ -45,12 +47,13 @@ export async function chooseSkill(
     const examples = members.slice(0, 2).flatMap((member) => member.examples.slice(0, 1));
     return { name, description: about.filter(Boolean).join('; '), examples };
   });
-  const group = names.length > 1 ? await choose(chooser, 'group', text, options) : undefined;
-  if (names.length > 1 && !group?.name) return group;
+  const among = (members: Contender[]) => choose(chooser, 'skill', text, members.map(optionOf));
+  if (names.length <= 1) return contenders.length > 1 ? among(contenders) : undefined;
 
-  const members = membersOf(group?.name ?? names[0] ?? '');
-  if (members.length > 1) return choose(chooser, 'skill', text, members.map(optionOf));
-  return group && { ...group, name: members[0]?.skill.name };
+  const group = await choose(chooser, 'group', text, options);
+  if (!group?.name) return group;
+  const members = membersOf(group.name);
+  return members.length > 1 ? among(members) : { ...group, name: members[0]?.skill.name };
 }
 
 export function optionOf({ skill: { name, manifest }, examples }: Contender): Option {
@@ -89,7 +92,10 @@ export function choose(
   ];
   const schema: JsonObject = {
     type: 'object',
-    properties: { [what]: { type: 'string', enum: [...names, none] }, reason: { type: 'string' } },
+    properties: {
+      [what]: { type: 'string', enum: [...names, none] },
+      reason: { type: 'string', maxLength: MAX_REASON_LENGTH },
+    },
     required: [what, 'reason'],
     additionalProperties: false,
   };

@@ -19,7 +19,8 @@ export class Evidence {
   /** Best first. Of skills that tie, the one that is used more. */
   readonly ranked: Ranked[];
   readonly #near: number;
-  readonly #unrelated: number;
+  readonly #stray: number;
+  readonly #byMeaning: boolean;
   readonly #floor: number;
   readonly #gap: number;
   readonly #best: number;
@@ -33,7 +34,8 @@ export class Evidence {
   ) {
     this.#floor = settings.floor ?? found.floor;
     this.#near = Math.min(found.stray + WORTH_A_QUESTION, this.#floor);
-    this.#unrelated = found.byMeaning ? found.stray : Number.NEGATIVE_INFINITY;
+    this.#stray = found.stray;
+    this.#byMeaning = found.byMeaning;
     this.#gap = settings.gap ?? found.gap;
     this.#pairs = settings.pairs;
     this.#best = found.hits[0]?.score ?? 0;
@@ -73,8 +75,13 @@ export class Evidence {
   rulesOut(skill: Routable | undefined): boolean {
     const score = skill ? (this.scoreOf(skill) ?? 0) : this.#floor;
     const [top] = this.ranked;
-    if (skill && score < this.#unrelated) return true;
+    if (skill && this.#byMeaning && score < this.#stray) return true;
     return this.#best - score > Math.max(OUT_OF_REACH, top && skill ? this.#gapBetween(top.skill, skill) : 0);
+  }
+
+  /** Whether the encoders find the skill not even worth a question. */
+  isFar(skill: Routable): boolean {
+    return this.#byMeaning && (this.scoreOf(skill) ?? 0) < this.#near;
   }
 
   scoreOf(skill: Routable): number | undefined {

@@ -14,7 +14,7 @@ export function explicitCall(text: string, skills: Routable[], withheld: string[
   const skill = name ?? closest(wanted, names);
   return {
     verdict: name ? 'sure' : 'none',
-    candidates: skill ? [{ skill, args: {}, exact: true, line }] : [],
+    candidates: skill ? [{ skill, exact: true, line }] : [],
     choices: 0,
     trail: [{ layer: 'explicit', reason: `called as ${wanted}` }],
   };

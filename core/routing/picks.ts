@@ -15,15 +15,15 @@ export const Pick = z.object({
 });
 export type Pick = z.infer<typeof Pick>;
 
-const keyOf = (id: string) => `pick:${id}`;
+const idOf = (text: string) => digest(text).slice(0, 8);
+const keyOf = (text: string) => `pick:${idOf(text)}`;
 
-/** Replaces an earlier pick for the same words, and forgets those that nobody looked at within `keepMs`. */
-export async function recordPick(store: Store, fields: Omit<Pick, 'format' | 'id'>, keepMs: number): Promise<void> {
-  const pick: Pick = { format: 1, id: digest(fields.text).slice(0, 8), ...fields };
-  const key = keyOf(pick.id);
+/** Replaces an earlier pick for the same words. */
+export async function recordPick(store: Store, fields: Omit<Pick, 'format' | 'id'>): Promise<void> {
+  const pick: Pick = { format: 1, id: idOf(fields.text), ...fields };
+  const key = keyOf(pick.text);
   const version = (await store.get(key))?.version ?? 0;
   await store.commit([{ key, version, value: JSON.stringify(pick), indexes: { [INDEX]: pick.at } }]);
-  await forget(store, await store.range(INDEX, { to: pick.at - keepMs }));
 }
 
 export async function listPicks(store: Store): Promise<Pick[]> {
@@ -31,11 +31,12 @@ export async function listPicks(store: Store): Promise<Pick[]> {
   return records.flatMap((record) => (record ? Pick.parse(JSON.parse(record.value)) : []));
 }
 
-export const dropPicks = (store: Store, picks: Pick[]) =>
-  forget(
-    store,
-    picks.map((pick) => keyOf(pick.id)),
-  );
+export const dropPicks = (store: Store, texts: string[]) => forget(store, texts.map(keyOf));
+
+/** A record in an index cannot expire by itself. */
+export async function dropPicksBefore(store: Store, time: number): Promise<void> {
+  await forget(store, await store.range(INDEX, { to: time }));
+}
 
 async function forget(store: Store, keys: string[]): Promise<void> {
   for (const key of keys) {

@@ -114,8 +114,10 @@ export class Router {
     const evidence = await this.#weigh(known);
     const matched = known.matches.map(({ skill }) => skill);
     const { sure } = evidence;
-    if (sure && (matched.length === 0 || (matched.includes(sure) && !(await this.#restsOnKeyword(known, sure))))) {
-      return pick(sure, [...matched, ...evidence.fitting]);
+    // Similarity cannot tell "restart it" from "don't restart it", so it may lead to a card but never to an effect.
+    if (sure && !sure.actsUnasked) {
+      const agreed = matched.length === 0 || (matched.includes(sure) && !(await this.#restsOnKeyword(known, sure)));
+      if (agreed) return pick(sure, [...matched, ...evidence.fitting]);
     }
     const skills = [...(sure ? [sure] : []), ...matched, ...evidence.plausible];
     return { verdict: skills.length > 0 ? 'unsure' : 'none', skills };
@@ -146,8 +148,9 @@ export class Router {
     if (!choice) return undefined;
     const chosen = this.#skills.get(choice.name ?? '');
     const blundered = !(chosen && matched.includes(chosen)) && evidence.rulesOut(chosen);
-    trust.record(blundered);
-    const heeded = !blundered && trust.holds;
+    // Where recall is sure of a skill that acts unasked, "none" may be a negation that only the model can see.
+    if (chosen || !evidence.sure?.actsUnasked) trust.record(blundered);
+    const heeded = !blundered && trust.holds && !(chosen?.actsUnasked && evidence.isFar(chosen));
     known.trail.push({
       layer: 'model',
       reason: `${choice.name ?? 'none'}${heeded ? '' : ' (not heeded)'}: ${choice.reason}`,
@@ -181,7 +184,7 @@ function pick(winner: Routable, fitting: Routable[]): Verdict {
 function conclude({ matches, evidence, trail }: Case, { verdict, skills }: Verdict): Routing {
   const others = [...matches, ...(evidence?.ranked ?? [])].map(({ skill }) => skill);
   const candidates = [...new Set([...skills, ...others])].map((skill) => {
-    const { args = {}, exact = false } = matches.find((match) => match.skill === skill) ?? {};
+    const { args, exact = false } = matches.find((match) => match.skill === skill) ?? {};
     return { skill: skill.name, args, exact, score: evidence?.scoreOf(skill) };
   });
   return {

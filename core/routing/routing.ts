@@ -5,8 +5,8 @@ export const MAX_CHOICES = 3;
 
 export const Candidate = z.object({
   skill: z.string(),
-  /** What a rule found in the message. */
-  args: JsonObject,
+  /** What a pattern found in the message, or an example gives. */
+  args: JsonObject.optional(),
   /** A rule accounted for the whole message. */
   exact: z.boolean(),
   /** What follows the name in an explicit call. */

@@ -6,7 +6,8 @@ export interface RuleMatch {
   skill: Routable;
   /** A pattern, or an example word for word, says what the whole message means. A keyword does not. */
   exact: boolean;
-  args: JsonObject;
+  /** Undefined if the rule says nothing about arguments. */
+  args?: JsonObject | undefined;
   reason: string;
 }
 
@@ -33,9 +34,9 @@ export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
           return [{ skill, exact: true, args: Object.fromEntries(groups), reason: `pattern ${pattern.source}` }];
       }
       const example = examples.get(tidied);
-      if (example) return [{ skill, exact: true, args: example.args ?? {}, reason: 'one of its examples' }];
+      if (example) return [{ skill, exact: true, args: example.args, reason: 'one of its examples' }];
       const keyword = keywords.find((each) => words.includes(each));
-      return keyword ? [{ skill, exact: false, args: {}, reason: `keyword${keyword.trimEnd()}` }] : [];
+      return keyword ? [{ skill, exact: false, reason: `keyword${keyword.trimEnd()}` }] : [];
     });
   };
 }

@@ -2,7 +2,7 @@ import type { Tallies } from './tallies.ts';
 
 /** A capable model blunders in a few choices of a hundred, mostly where recall itself is far off. */
 const TOLERATED_BLUNDERS = 0.08;
-/** A new model starts as if it had made this many good choices, so that its first blunder ends the trust. */
+/** A new model starts as if it had made this many good choices, so that an early blunder ends the trust. */
 const CREDIT = 8;
 const MEMORY = 100;
 const RETRIAL_EVERY = 10;
@@ -39,6 +39,7 @@ export class Trust {
     this.#tallies.add(choices);
     if (blundered) this.#tallies.add(blunders);
     if (this.#tallies.get(choices) <= MEMORY) return;
-    for (const name of [choices, blunders]) this.#tallies.add(name, -this.#tallies.get(name) / 2);
+    // Only a tenth, since several processes may do this at once.
+    for (const name of [choices, blunders]) this.#tallies.add(name, -this.#tallies.get(name) / 10);
   }
 }

@@ -35,7 +35,7 @@ const RegistryFile = z.strictObject({
       gap: Score.optional(),
       floor: Score.optional(),
       pairs: z.array(z.strictObject({ skills: z.tuple([SkillName, SkillName]), gap: Score })).default([]),
-      out_of_scope: z.array(z.string()).default([]),
+      out_of_scope_cases: z.array(z.string()).default([]),
     }),
   ),
   model: section(

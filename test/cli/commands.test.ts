@@ -85,7 +85,7 @@ test('a card survives the chat, and a bare "approve" never lands on a card that 
   const project = makeProject({}, noteSkill());
   await runCommand(project, ['start'], {}, '!note old\n');
   const second = await runCommand(project, ['start'], {}, 'what is 1 + 1\napprove\n');
-  expect(second.stdout).toMatch(/From before: !note old.*= 2.*Answer again/s);
+  expect(second.stdout).toMatch(/From before: !note old.*= 2.*Say it again/s);
   expect(project.lines('effects.txt')).toEqual([]);
   await runCommand(project, ['start'], {}, 'approve\n!note new\n/cancel\n');
   expect(project.lines('effects.txt')).toEqual(['old']);

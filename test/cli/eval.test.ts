@@ -1,7 +1,7 @@
 import { expect, inject, test } from 'vitest';
 import { startModel } from '../stand-ins/model.ts';
 import { runCommand, runJson, WITH_ENCODERS } from '../support/bot.ts';
-import { makeProject, tempFolder } from '../support/project.ts';
+import { makeProject, tempFolder, yamlSkill } from '../support/project.ts';
 
 const THINGS = [
   'printer',
@@ -139,4 +139,14 @@ test.each([
     code: 2,
     stderr: expect.stringContaining(message),
   });
+});
+
+test('a team’s own cases are scored without those of the built-in skills', async () => {
+  const disk = yamlSkill('disk', {
+    command: ['df'],
+    examples: ['how full are the disks'],
+    cases: ['are the disks full'],
+  });
+  const project = makeProject({ routing: { out_of_scope_cases: ['sing a song'] } }, disk);
+  expect(await runJson(project, ['eval'])).toMatchObject({ cases: 2, top1: 1, out_of_scope_recall: 1 });
 });

@@ -23,6 +23,7 @@ env.logLevel = 'error';
 export async function localEncoder(name: string, settings: EncoderSettings, onProgress: OnProgress): Promise<Encoder> {
   const { revision = 'main', latinOnly = false } = KNOWN_ENCODERS.get(name) ?? {};
   const folder = isAbsolute(name) ? name : join(settings.cacheFolder, 'models', name, revision);
+  if (isAbsolute(name) && !existsSync(name)) throw new Error('there is no such folder');
 
   async function has(file: string): Promise<boolean> {
     const path = join(folder, file);

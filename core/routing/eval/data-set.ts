@@ -15,7 +15,7 @@ const Described = z.object({
 export type Described = z.infer<typeof Described>;
 
 const Case = z.object({
-  text: z.string(),
+  text: z.string().min(1, 'must not be empty'),
   /** Null when no skill may run. */
   skill: z.string().nullable(),
   /** For each argument, the values that count as right. An empty string among them lets it be left out. */
@@ -63,6 +63,7 @@ export function routableOf({ name, group, description, examples }: Described): R
     name,
     group,
     effect: 'risky',
+    actsUnasked: false,
     patterns: [],
     manifest: { description },
     examples: examples.map((text) => ({ text })),

@@ -27,7 +27,7 @@ export async function runCases(bench: Bench, cases: Case[], onProgress: OnProgre
     id,
     async complete(prompt) {
       const answer = await complete(prompt);
-      meter = { modelCalls: meter.modelCalls + 1, promptTokens: meter.promptTokens + (answer?.promptTokens ?? 0) };
+      if (answer) meter = { modelCalls: meter.modelCalls + 1, promptTokens: meter.promptTokens + answer.promptTokens };
       return answer;
     },
   });

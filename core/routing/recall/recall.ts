@@ -9,7 +9,7 @@ export type RecallCalls = Pick<RecallService, 'learn' | 'recall'>;
 /** Recall in a thread of its own, so that loading and encoding never hold up an acknowledgement. */
 export class Recall {
   readonly #script: string;
-  readonly #settings: EncoderSettings;
+  #settings: EncoderSettings;
   readonly #listener: Listener;
   readonly #mask: (text: string) => string;
   #skills: SkillTexts[] = [];
@@ -50,8 +50,11 @@ export class Recall {
       on: (listener) => worker.on('message', listener),
       timeout: -1,
     });
-    // The calls in hand are rejected, their requests are retried, and the next one starts a new thread.
-    worker.on('error', (error) => this.#listener.warn(`Recall stopped: ${error.message}`));
+    // The calls in hand are rejected and their requests retried, in a new thread that leaves the likely cause out.
+    worker.on('error', (error) => {
+      this.#settings = { ...this.#settings, names: [] };
+      this.#listener.warn(`Recall crashed (${error.message}), so I route by words until a restart.`);
+    });
     worker.on('exit', () => {
       calls.$close();
       this.#thread = undefined;

@@ -44,16 +44,30 @@ export class RecallService {
   }
 
   async recall(text: string): Promise<Recollection> {
-    if (Date.now() > this.#retryAt) this.learn(this.#skills, 0);
+    if (Date.now() > this.#retryAt) void this.#retry();
     const index = await Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
-    try {
-      if (index) return await this.#turns.add(() => index.recall(text));
-    } catch (error) {
-      this.#fail('An encoder failed', error, 'words');
-      this.#byMeaning = undefined;
-    }
+    const found = index && (await this.#turns.add(() => this.#ask(index, text)));
+    if (found) return found;
     this.#byWords ??= new SkillIndex(this.#skills);
     return this.#byWords.recall(text);
+  }
+
+  async #ask(index: SkillIndex, text: string): Promise<Recollection | undefined> {
+    // A message ahead in the line may have seen the encoder fail.
+    if (!this.#byMeaning) return undefined;
+    try {
+      return await index.recall(text);
+    } catch (error) {
+      this.#byMeaning = undefined;
+      return void this.#fail('An encoder failed', error, 'words');
+    }
+  }
+
+  /** What works goes on serving until there is something to replace it. */
+  async #retry(): Promise<void> {
+    const skills = this.#skills;
+    const index = await this.#index(skills);
+    if (index && skills === this.#skills) this.#byMeaning = Promise.resolve(index);
   }
 
   async #index(skills: SkillTexts[]): Promise<SkillIndex | undefined> {

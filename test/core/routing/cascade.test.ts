@@ -121,3 +121,25 @@ test('with the model down, rules still route', async () => {
   expect((await bot.ask('what is 12 * 12')).text).toBe('12 * 12 = 144');
   expect(model.calls).not.toEqual([]);
 });
+
+test('recall alone leads to a card, but never to an effect', async () => {
+  const status = async (manifest, registry, answers) => {
+    const { bot } = await setUp([skill('bounce', { examples: ['restart the web server'], ...manifest })], {
+      registry,
+      answers,
+    });
+    return (await bot.ask("don't restart the web server")).status;
+  };
+  expect(await status({ effect: 'risky' })).toBe('needs_approval');
+  expect(await status({ effect: 'write' })).toBe('needs_choice');
+  expect(await status({ effect: 'risky' }, { skills: { bounce: { approval: false } } })).toBe('needs_choice');
+  expect(await status({ effect: 'write' }, {}, [{ group: 'none' }])).toBe('needs_choice');
+  expect(await status({ effect: 'write' }, {}, [{ group: 'team' }, {}])).toBe('done');
+});
+
+test('an example that gives no arguments leaves them to the model', async () => {
+  const { bot } = await setUp([skill('disk', { examples: ['disk space on web-2'] })], {
+    answers: [{ service: 'web-2' }],
+  });
+  expect((await bot.ask('disk space on web-2')).args).toEqual({ service: 'web-2' });
+});

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { objectTo } from '../../../core/request/correction.ts';
+import { keyOf } from '../../../core/request/storage.ts';
 import { listPicks } from '../../../core/routing/picks.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { runJson, startBot } from '../../support/bot.ts';
@@ -80,4 +82,22 @@ test('the operator can set the thresholds, also for one pair', async () => {
   expect(await status({ pairs: [{ skills: ['rota', 'oncall'], gap: 0.9 }] })).toBe('needs_choice');
   expect(await status({ pairs: [{ skills: ['rota', 'help'], gap: 0.9 }] })).toBe('done');
   await expect(status({ pairs: [{ skills: ['rota', 'oncal'], gap: 0.9 }] })).rejects.toThrow('Did you mean "oncall"');
+});
+
+test('a request is corrected only once, says what already ran, and takes its pick back', async () => {
+  const bot = await startBot(makeProject({}, skill('wipe', { effect: 'write', keywords: ['wipe'] })));
+  const ran = await bot.answer(await bot.ask('wipe', { thread: 't' }), 'wipe');
+  expect(await listPicks(bot.runtime.store)).toHaveLength(1);
+  expect((await bot.ask('not what I meant', { thread: 't' })).text).toContain('wipe had already started');
+  expect(await listPicks(bot.runtime.store)).toEqual([]);
+  await objectTo(bot.runtime, keyOf(ran.request_id), 'terminal:local');
+  expect((await bot.status(`${ran.request_id}:other`)).text).toContain('already corrected');
+});
+
+test('after an explicit call, "not what I meant" leaves an earlier card alone', async () => {
+  const bot = await startBot(makeProject({}, noteSkill({ patterns: ['jot (?<text>.*)'] })));
+  const card = await bot.ask('jot milk', { thread: 't' });
+  await bot.ask('!calculator 1+1', { thread: 't' });
+  expect((await bot.ask('not what I meant', { thread: 't' })).status).toBe('no_skill');
+  expect((await bot.status(card.request_id)).status).toBe('needs_approval');
 });

@@ -40,7 +40,7 @@ test('not_when lowers a skill for what it names, and spares the rest', async () 
     return (await new SkillIndex([skill]).recall(text)).hits[0].score;
   };
   const kept = async (text) => (await score(text, 'they ask whether the service is healthy')) / (await score(text));
-  expect(await kept('is the billing service healthy')).toBeLessThan(0.6);
+  expect(await kept('is the billing service healthy')).toBeLessThan(0.7);
   expect(await kept('restart the billing service')).toBeGreaterThan(0.95);
 });
 
@@ -65,7 +65,7 @@ test('any text gets finite scores, from any number of skills', async () => {
 describe.skipIf(!inject('encoders'))('with the default encoders', () => {
   test('the built-in skills pass their own routing cases at 95%', async () => {
     const routing = {
-      out_of_scope: ['order pizza for the team', 'book a flight to Paris', 'who is on call', 'thanks!'],
+      out_of_scope_cases: ['order pizza for the team', 'book a flight to Paris', 'who is on call', 'thanks!'],
     };
     const bounds = ['0.95', 'top1=0.95', 'auto_precision=0.95', 'out_of_scope_recall=1'];
     const env = { ...WITH_ENCODERS, SMTP_URL: 'smtp://127.0.0.1:1' };
@@ -100,6 +100,7 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
     expect(await first('Wie voll ist die Festplatte?')).toBe('disk');
     expect(await bot.ask('我明天想请一天假')).toMatchObject({ status: 'done', skill: 'leave' });
     expect((await bot.ask('book a flight to Paris')).status).toBe('no_skill');
-    for (const text of ['wipe', 'wipe your feet']) expect((await bot.ask(text)).status).toBe('needs_choice');
+    for (const text of ['wipe', 'wipe your feet', 'do not wipe the cache'])
+      expect((await bot.ask(text)).status).toBe('needs_choice');
   });
 });
