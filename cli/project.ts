@@ -36,7 +36,7 @@ export interface Project extends Setup {
 
 export interface ProjectOptions {
   registry?: string | undefined;
-  /** A server that connects to a platform logs JSON, and more of it. */
+  /** A server that connects to a platform logs JSON. */
   serving?: boolean;
   variables?: NodeJS.ProcessEnv;
   logOutput?: { write(text: string): unknown };
@@ -51,8 +51,12 @@ export function readSetup(options: ProjectOptions): Setup {
   const secrets = new Secrets(variables);
   secrets.take(OWN_SECRETS);
   const isServer = options.serving && (environment.SLACK_BOT_TOKEN || environment.DISCORD_TOKEN);
-  const level = environment.LOG_LEVEL ?? (isServer ? 'info' : 'warn');
-  const log = createLog(level, isServer ? 'json' : 'plain', secrets, options.logOutput ?? process.stderr);
+  const log = createLog(
+    environment.LOG_LEVEL,
+    isServer ? 'json' : 'plain',
+    secrets,
+    options.logOutput ?? process.stderr,
+  );
   return { home, variables, environment, secrets, log };
 }
 

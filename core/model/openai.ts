@@ -31,6 +31,8 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
     id: digest([baseUrl, model]).slice(0, 12),
     async complete({ name, turns, schema, maxTokens, signal }) {
       if (failures >= FAILURES_BEFORE_REST && Date.now() - failedAt < REST_MS) return undefined;
+      // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
+      const deadline = AbortSignal.timeout(1.5 * timeoutMs);
       try {
         const completion = await client.chat.completions.create(
           {
@@ -40,8 +42,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
             [tokenLimitField]: maxTokens + (tokenLimitField === 'max_tokens' ? 0 : REASONING_ALLOWANCE),
             ...(temperature !== null && { temperature }),
           },
-          // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
-          { signal: AbortSignal.any([AbortSignal.timeout(1.5 * timeoutMs), ...(signal ? [signal] : [])]) },
+          { signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]) },
         );
         failures = 0;
         return {
@@ -50,7 +51,9 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
         };
       } catch (error) {
         if (signal?.aborted) return undefined;
-        log.warn(`The model did not answer, so I went on without it: ${reasonOf(error)}`);
+        log.warn(
+          `The model did not answer, so I went on without it: ${reasonOf(deadline.aborted ? deadline.reason : error)}`,
+        );
         // A 400 is about this one prompt.
         if (!(error instanceof OpenAI.BadRequestError)) [failures, failedAt] = [failures + 1, Date.now()];
         return undefined;

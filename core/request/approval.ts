@@ -8,7 +8,7 @@ import type { Frozen } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
 /** Nobody reads more than this before they click. */
-export const MAX_PREVIEW_LENGTH = 12_000;
+const MAX_PREVIEW_LENGTH = 12_000;
 
 /** Returns only once this very action, of this very revision of the skill, is approved by people who still may. */
 export async function obtainApproval(step: Step, frozen: Frozen, approval: Approval): Promise<void> {

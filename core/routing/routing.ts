@@ -16,8 +16,7 @@ export const Candidate = z.object({
 });
 export type Candidate = z.infer<typeof Candidate>;
 
-export const Layer = z.enum(['explicit', 'rules', 'recall', 'model']);
-export type Layer = z.infer<typeof Layer>;
+const Layer = z.enum(['explicit', 'rules', 'recall', 'model']);
 
 /** Where a message should go, and why. */
 export const Routing = z.object({

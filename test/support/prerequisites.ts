@@ -9,7 +9,7 @@ async function fetchEncoders() {
   const warnings = [];
   const registry = join(tmpdir(), 'skillbot-no-project', 'skills.registry.yaml');
   const recall = createRecall(
-    readSetup({ registry, variables: {}, logOutput: { write: (line) => warnings.push(line) } }),
+    readSetup({ registry, variables: { LOG_LEVEL: 'warn' }, logOutput: { write: (line) => warnings.push(line) } }),
   );
   await recall.recall('hello');
   await recall.close();

@@ -7,6 +7,7 @@ import { digest } from '../../json.ts';
 import type { OnProgress } from '../../progress.ts';
 import type { Encoder } from './encoder.ts';
 
+const WORTH_A_BAR = 50;
 const Row = z.object({ vector: z.string() }).optional();
 
 /** The vectors of skills' texts, by content. People's messages are not kept. The file can be deleted at any time. */
@@ -40,7 +41,8 @@ export class VectorCache {
         vectors.set(text, vector);
         this.#insert.run(keyOf(text), Buffer.from(vector.buffer).toString('base64'));
       }
-      onProgress({ label: 'Encoding the skills', done: start + batch.length, total: missing.length });
+      const progress = { label: 'Encoding the skills', done: start + batch.length, total: missing.length };
+      if (progress.total > WORTH_A_BAR) onProgress(progress);
       // Lets messages be routed by words meanwhile.
       await breathe();
     }
