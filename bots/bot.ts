@@ -1,14 +1,28 @@
 import type { Runtime } from '../core/runtime.ts';
-import type { Surface } from '../core/surface.ts';
+import type { Message, Surface } from '../core/surface.ts';
 
 /** A connection to one chat platform. */
 export interface Bot {
   surface: Surface;
   /** Rejects with the cause and the fix if the platform will not have us. */
   connect(runtime: Runtime): Promise<void>;
-  isConnected(): boolean;
+  /** Undefined while there is none. */
+  session(): Session | undefined;
+  /** The platform itself sends again what was missed in a gap no longer than this. */
+  redeliversMs: number;
+  /** What the history holds for the bot. `recent` shows where people have talked to it. */
+  missed(since: number, recent: Message[]): Promise<Missed>;
   disconnect(): Promise<void>;
 }
 
-/** The platform's own id in a principal such as `slack:U01LEAD`. */
-export const idOf = (principal: string) => principal.slice(principal.lastIndexOf(':') + 1);
+/** A stretch of time in which no event is lost. Each is a new object. */
+export interface Session {
+  /** How many connections the platform counts for this app, if it says. */
+  connections?: number | undefined;
+}
+
+export interface Missed {
+  messages: Message[];
+  /** False if some conversation could not be read. */
+  complete: boolean;
+}

@@ -33,3 +33,5 @@ export function pack<T>(items: T[], capacity: number, sizeOf: (item: T) => numbe
 
 /** A zero-width space keeps backticks in the text from closing the fence. */
 export const fenced = (code: string) => `\`\`\`\n${code.replace(/`{3,}/g, (run) => [...run].join('\u200b'))}\n\`\`\``;
+
+export const monospaced = (text: string) => (/[`\n]/.test(text) ? text : `\`${text}\``);

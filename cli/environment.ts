@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import { z } from 'zod';
+import type { DiscordSettings } from '../bots/discord/bot.ts';
+import type { SlackSettings } from '../bots/slack/bot.ts';
 import { ConfigError } from '../core/errors.ts';
 import { readText } from '../core/skill/yaml-file.ts';
 
@@ -59,4 +61,24 @@ export function parseEnvironment(variables: Variables): Environment {
   const parsed = Environment.safeParse(variables);
   if (parsed.success) return parsed.data;
   throw new ConfigError(parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}.`).join('\n'));
+}
+
+/** Each platform that has a token. */
+export function platformSettings(environment: Environment): { slack?: SlackSettings; discord?: DiscordSettings } {
+  const {
+    SLACK_BOT_TOKEN: token,
+    SLACK_APP_TOKEN: appToken,
+    SLACK_SIGNING_SECRET: signingSecret,
+    DISCORD_TOKEN,
+  } = environment;
+  const transport = appToken ? { appToken } : signingSecret ? { signingSecret } : undefined;
+  if (Boolean(token) !== Boolean(transport)) {
+    throw new ConfigError(
+      'Slack needs SLACK_BOT_TOKEN together with SLACK_APP_TOKEN or SLACK_SIGNING_SECRET. Set both.',
+    );
+  }
+  return {
+    ...(token && transport && { slack: { token, transport, apiUrl: environment.SLACK_API_URL } }),
+    ...(DISCORD_TOKEN && { discord: { token: DISCORD_TOKEN, apiUrl: environment.DISCORD_API_URL } }),
+  };
 }

@@ -5,8 +5,10 @@ import { z } from 'zod';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { audit } from './commands/audit.ts';
 import { check } from './commands/check.ts';
+import { doctor } from './commands/doctor.ts';
 import { evaluate } from './commands/eval.ts';
 import { init } from './commands/init.ts';
+import { manifest } from './commands/manifest.ts';
 import { picks } from './commands/picks.ts';
 import { answer, ask, cancel } from './commands/requests.ts';
 import { start } from './commands/start.ts';
@@ -42,7 +44,8 @@ subcommand('ask <text...>', 'send one message, and wait until it ends or needs a
 )
   .option(...user)
   .option('--thread <id>', 'the conversation that it belongs to')
-  .option('--request-id <id>', 'makes a repeat harmless: it only reports');
+  .option('--request-id <id>', 'makes a repeat harmless: it only reports')
+  .option('--attach <file>', 'send a file with it', (path: string, paths: string[] = []) => [...paths, path]);
 subcommand('answer <question> <value...>', 'answer a question, and wait likewise', (command) =>
   answer(first(command), command.args.slice(1).join(' '), command.optsWithGlobals()),
 ).option(...user);
@@ -62,10 +65,13 @@ subcommand('picks [accept|drop] [ids...]', 'list, accept or drop the skills that
 ).addOption(new Option('--as <kind>', 'what accepted picks become').choices(['examples', 'cases']).default('examples'));
 subcommand('audit', 'list who decided and what ran', (command) => audit(command.optsWithGlobals()));
 subcommand('check', 'validate the registry and every skill', (command) => check(command.optsWithGlobals()));
-subcommand('init', 'write a registry and an .env in this folder', (command) => init(command.optsWithGlobals())).option(
-  '--yes',
-  'ask nothing',
-);
+subcommand('init', 'write a working project in this folder', (command) => init(command.optsWithGlobals()))
+  .option('--yes', 'ask nothing')
+  .option('--admin <id...>', 'the first admins, such as slack:U01LEAD');
+subcommand('doctor', 'test tokens, scopes, Redis, the model and SMTP', (command) => doctor(command.optsWithGlobals()));
+subcommand('manifest <slack|discord>', "print Slack's app manifest, or Discord's invite link", (command) =>
+  manifest(first(command), command.optsWithGlobals()),
+).option('--url <address>', 'where Slack reaches /slack/events, in place of Socket Mode');
 
 let exitCode: number;
 try {

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type Server as HttpServer, type RequestListener } from 'node:http';
 import type { Bot } from '../bots/bot.ts';
+import { keepPresence } from '../bots/presence.ts';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { startWorker } from '../core/request/worker.ts';
 import type { Runtime } from '../core/runtime.ts';
+import { platformSettings } from './environment.ts';
 import type { Project } from './project.ts';
 import { wire } from './wiring.ts';
 
@@ -27,6 +29,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
   const runtime = await wire(project, { surfaces: new Map([...bots].map(([name, bot]) => [name, bot.surface])), now });
   // With a server about, terminal requests expire and recover although their command has exited.
   const workers = bots.size > 0 ? [startWorker(runtime, 'terminal')] : [];
+  const presences = [...bots].map(([name, bot]) => keepPresence(runtime, name, bot));
   const failed = new Set<string>();
 
   async function isReady(): Promise<boolean> {
@@ -34,7 +37,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
       () => true,
       () => false,
     );
-    return storeAnswers && [...bots].every(([name, bot]) => bot.isConnected() || failed.has(name));
+    return storeAnswers && [...bots].every(([name, bot]) => bot.session() || failed.has(name));
   }
 
   const listener: RequestListener = async (request, response) => {
@@ -44,7 +47,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
     if (path === '/healthz') return reply(200, 'ok');
     if (path === '/readyz') return (await isReady()) ? reply(200, 'ready') : reply(503, 'not ready');
     if (path !== '/slack/events' || request.method !== 'POST' || !slackListener) return reply(404, 'not found');
-    return bots.get('slack')?.isConnected() ? slackListener(request, response) : reply(503, 'not ready');
+    return bots.get('slack')?.session() ? slackListener(request, response) : reply(503, 'not ready');
   };
   const port = environment.PORT ?? (slackListener && DEFAULT_PORT);
   const http = port === undefined ? undefined : await listen(createServer(listener), environment.HOST, port);
@@ -71,6 +74,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
       http?.close();
       // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
       await Promise.all(workers.map((stopWorker) => stopWorker()));
+      await Promise.all(presences.map((leave) => leave()));
       await Promise.allSettled([...bots.values()].map((bot) => bot.disconnect()));
       http?.closeAllConnections();
       await runtime.close();
@@ -79,30 +83,15 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
 }
 
 async function createBots({ environment, log }: Project, now: () => number) {
-  const {
-    SLACK_BOT_TOKEN: token,
-    SLACK_APP_TOKEN: appToken,
-    SLACK_SIGNING_SECRET: signingSecret,
-    DISCORD_TOKEN,
-  } = environment;
-  const transport = appToken ? { appToken } : signingSecret ? { signingSecret } : undefined;
-  if (Boolean(token) !== Boolean(transport)) {
-    throw new ConfigError(
-      'Slack needs SLACK_BOT_TOKEN together with SLACK_APP_TOKEN or SLACK_SIGNING_SECRET. Set both.',
-    );
-  }
+  const { slack, discord } = platformSettings(environment);
   const bots = new Map<string, Bot>();
   let slackListener: RequestListener | undefined;
-  if (token && transport) {
-    const { slackBot } = await import('../bots/slack/bot.ts');
-    const bot = slackBot({ token, transport, apiUrl: environment.SLACK_API_URL }, log);
+  if (slack) {
+    const bot = (await import('../bots/slack/bot.ts')).slackBot(slack, log);
     bots.set('slack', bot);
     slackListener = bot.listener;
   }
-  if (DISCORD_TOKEN) {
-    const { discordBot } = await import('../bots/discord/bot.ts');
-    bots.set('discord', discordBot({ token: DISCORD_TOKEN, apiUrl: environment.DISCORD_API_URL }, log, now));
-  }
+  if (discord) bots.set('discord', (await import('../bots/discord/bot.ts')).discordBot(discord, log, now));
   return { bots, slackListener };
 }
 

@@ -47,6 +47,8 @@ export async function wire(project: Project, { surfaces = new Map(), now = Date.
       ...registry.paths,
       '/proc',
     ],
+    scratchFolder: join(dataFolder, 'scratch'),
+    platforms: [...surfaces.keys()],
     async close() {
       await Promise.all([tallies.sync(), recall.close()]);
       await store.close();

@@ -20,9 +20,13 @@ export interface Runtime {
   childEnvironment: Record<string, string>;
   /** The bot's own files and folders, which no skill may read. */
   ownFiles: string[];
+  /** Where a skill's attachments lie while it runs. */
+  scratchFolder: string;
   now(): number;
   /** Saves what is pending, and lets go of the store and of threads. */
   close(): Promise<void>;
+  /** The chat platforms that this process serves. */
+  platforms: string[];
   /** Throws for a surface that this process does not serve. */
   surface(name: string): Surface;
   /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Part } from './content.ts';
+import { Attachment, type Part } from './content.ts';
 
 /** What a person said to the bot, and where. */
 export const Message = z.object({
@@ -9,6 +9,8 @@ export const Message = z.object({
   /** With the surface in front: `slack:U01LEAD`. */
   user: z.string(),
   channel: z.string(),
+  /** Where `channel` is itself a thread, the channel that it belongs to. */
+  parent: z.string().optional(),
   /** The conversation within the channel. Its requests advance in order. */
   thread: z.string(),
   /** The platform's message that replies attach to. */
@@ -20,46 +22,80 @@ export const Message = z.object({
   /** Sent as a slash command, which the channel did not see. */
   unseen: z.boolean().optional(),
   text: z.string(),
-  /** The key of the request whose "Not what I meant" button sent this. */
-  corrects: z.string().optional(),
+  attachments: z.array(Attachment).optional(),
+  /** The key of the request whose button sent this. */
+  about: z.string().optional(),
+  /** Found in the history after the bot was offline. */
+  late: z.boolean().optional(),
   sentAt: z.number(),
 });
 export type Message = z.infer<typeof Message>;
 
 export interface Button {
-  /** A question's id, or for "Not what I meant" a request's key. */
-  question: string;
+  /** A question's id, or a request's key. */
+  target: string;
   value: string;
   label: string;
   tone?: 'go' | 'stop';
 }
 
-/** One thing the bot says. Once it is posted only the footer and the buttons change. */
+/** One thing the bot says. When it changes, it keeps at least as many pages as it had. */
 export interface Post {
   body: Part[];
   footer: Part[];
   buttons: Button[];
 }
 
-export interface Address {
-  /** The message being answered. */
-  origin: Message;
-  /** Set when the post goes to this person alone, not to the origin's channel. */
-  person: string | undefined;
-  /** The same on every attempt at one page, so that the page can be recognised. */
-  key: string;
+/** A form that opens over the chat. Every value in it is text. */
+export interface Dialog {
+  /** The button that opens it. */
+  opener: Pick<Button, 'target' | 'value'>;
+  title: string;
+  submit: string;
+  /** Most needed first, since a platform may show only some. */
+  fields: Field[];
+}
+
+export interface Field {
+  name: string;
+  hint: string;
+  required: boolean;
+  /** Empty if any text will do. */
+  options: string[];
+  multiline: boolean;
+  value: string;
+  /** What was wrong with `value` at the last try. */
+  error?: string | undefined;
+}
+
+/** A person's DMs, or a channel with the message to reply to. */
+export type Place = { person: string } | { channel: string; anchor?: string | undefined };
+
+/** `key` is the same on every attempt at one page, so that the page can be recognised. */
+export type Address = Place & { key: string };
+
+export interface Upload {
+  name: string;
+  bytes: Buffer;
 }
 
 /** A chat platform as the core sees it. A `Page` is one message in the platform's own format. */
 export interface Surface<Page = unknown> {
   /** Whether the user is in a group of the platform, such as `slack:group:S0ONCALL` or `slack:members`. */
   belongs(user: string, group: string): Promise<boolean>;
+  /** As far as the platform will tell. */
+  membersOf(group: string): Promise<string[]>;
   isShared(message: Message): Promise<boolean>;
+  /** Shows that the message has arrived, without a post. */
+  nod(message: Message): Promise<void>;
+  download(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
   /** How to make the bot hear a reply in a channel. */
   replyHint?: string;
+  /** The least time between two edits that only show progress, counted over all requests. */
+  refreshEveryMs: number;
   render(post: Post): Page[];
   /** Resolves to a reference for `edit`. */
-  send(address: Address, page: Page): Promise<string>;
+  send(address: Address, page: Page, upload?: Upload): Promise<string>;
   edit(address: Address, reference: string, page: Page): Promise<void>;
   /** Looks for a page whose `send` had no clear end. Undefined means that sending it again is safe. */
   find(address: Address, page: Page, triedAt: number): Promise<string | undefined>;

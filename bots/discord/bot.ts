@@ -1,103 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  ApplicationCommandOptionType,
   Client,
+  DefaultRestOptions,
   DiscordAPIError,
   type Message as DiscordMessage,
   Events,
+  GatewayCloseCodes,
   GatewayDispatchEvents,
   GatewayIntentBits,
-  type Interaction,
-  type InteractionReplyOptions,
-  MessageFlags,
   Partials,
+  type RESTOptions,
   Routes,
+  Status,
 } from 'discord.js';
 import pRetry from 'p-retry';
 import type { Logger } from 'pino';
-import type { Part } from '../../core/content.ts';
+import { z } from 'zod';
 import { ConfigError, reasonOf } from '../../core/errors.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import type { Bot } from '../bot.ts';
-import { COMMAND, takeClick, takeCommand, takeMessage } from '../intake.ts';
-import { decodeCommand, decodeMessage } from './decode.ts';
-import { encodePost } from './encode.ts';
+import type { Bot, Session } from '../bot.ts';
+import { takeMessage } from '../intake.ts';
+import { registerCommands } from './commands.ts';
+import { decodeMessage } from './decode.ts';
+import { missedOnDiscord } from './history.ts';
+import { onInteraction } from './interactions.ts';
 import { Members } from './members.ts';
 import { discordSurface } from './surface.ts';
+
+/** Discord resets a token that logs in 1,000 times in a day. With fewer than this left, they are spread out. */
+const SPARE_LOGINS = 500;
+const Gateway = z.object({ session_start_limit: z.object({ remaining: z.number(), reset_after: z.number() }) });
+
+const INTENTS_ADVICE =
+  'Discord refused the intents (4014). In the Developer Portal, check the switches under Bot, Privileged Gateway Intents: Message Content Intent and Server Members Intent. Skillbot asks for neither, so a proxy may be adding them';
 
 export interface DiscordSettings {
   token: string;
   apiUrl: string;
 }
 
-const UMBRELLA = {
-  name: COMMAND,
-  description: 'Ask in plain words, or name a skill',
-  options: [{ type: ApplicationCommandOptionType.String, name: 'text', description: 'What you want', required: true }],
+/** Bolt installs a newer undici as the global dispatcher, through which discord.js's own cannot send a file. */
+const makeRequest: RESTOptions['makeRequest'] = async (url, init) => {
+  const { body } = init;
+  if (!(body instanceof FormData)) return DefaultRestOptions.makeRequest(url, init);
+  const encoded = new Response(body);
+  const headers = { ...init.headers, 'content-type': encoded.headers.get('content-type') ?? '' };
+  return DefaultRestOptions.makeRequest(url, { ...init, headers, body: new Uint8Array(await encoded.arrayBuffer()) });
 };
 
-export function discordBot({ token, apiUrl }: DiscordSettings, log: Logger, now: () => number): Bot {
-  const client = new Client({
+export function createClient({ apiUrl }: DiscordSettings): Client {
+  return new Client({
     // Mentions and DMs carry their text without the privileged Message Content intent.
     intents: [GatewayIntentBits.Guilds, GatewayIntentBits.GuildMessages, GatewayIntentBits.DirectMessages],
     // Without this, discord.js drops DMs in silence.
     partials: [Partials.Channel],
+    shards: 'auto',
     allowedMentions: { parse: [] },
-    rest: { api: apiUrl.replace(/\/$/, '') },
+    rest: { api: apiUrl.replace(/\/$/, ''), makeRequest },
   });
+}
+
+/** Resolves once the servers are known. Rejects with the cause and the fix. */
+export function logIn(client: Client, token: string): Promise<Client<true>> {
+  return new Promise((resolve, reject) => {
+    client.once(Events.ClientReady, resolve);
+    client.once(Events.ShardDisconnect, ({ code }) => reject(new ConfigError(adviceOn(code))));
+    client.login(token).catch((error) => {
+      const reason = reasonOf(error);
+      reject(
+        new ConfigError(
+          /intents/.test(reason) ? `${INTENTS_ADVICE}.` : `Cannot log in to Discord: ${reason}. Check DISCORD_TOKEN.`,
+        ),
+      );
+    });
+  });
+}
+
+const adviceOn = (code: number) =>
+  code === GatewayCloseCodes.DisallowedIntents
+    ? `${INTENTS_ADVICE}.`
+    : `Discord closed the gateway for good, with code ${code}. Check DISCORD_TOKEN.`;
+
+export function discordBot(settings: DiscordSettings, log: Logger, now: () => number): Bot {
+  const client = createClient(settings);
   const members = new Members(client);
   const report = (error: unknown) => log.error(`Discord: ${reasonOf(error)}`);
+  let session: Session | undefined;
   client.on(Events.Error, report).on(Events.ShardError, report);
-  client.on(Events.ShardDisconnect, ({ code }) =>
-    report(`the gateway closed for good, with code ${code}. Check DISCORD_TOKEN`),
-  );
+  // A resumed session has lost nothing. A new one may have.
+  client.on(Events.ShardReady, () => {
+    session = {};
+  });
   for (const event of [GatewayDispatchEvents.MessageCreate, GatewayDispatchEvents.InteractionCreate]) {
     client.ws.on(event, (payload) => members.observe(payload));
   }
 
+  /** discord.js gives up for good if its first call fails, so this waits until the API answers. */
+  async function awaitTurn(): Promise<void> {
+    const answer = await pRetry(() => client.rest.setToken(settings.token).get(Routes.gatewayBot()), {
+      retries: Number.POSITIVE_INFINITY,
+      maxTimeout: 30_000,
+      shouldRetry: ({ error }) => !(error instanceof DiscordAPIError),
+      onFailedAttempt: ({ error }) => void report(error),
+    }).catch(() => {});
+    const { remaining = SPARE_LOGINS, reset_after = 0 } = Gateway.safeParse(answer).data?.session_start_limit ?? {};
+    if (remaining >= SPARE_LOGINS) return;
+    log.warn(
+      `Discord allows only ${remaining} more logins today, so I wait before this one. Is the bot restarting in a loop?`,
+    );
+    await sleep(reset_after / Math.max(remaining, 1));
+  }
+
   return {
     surface: discordSurface(client, members, now),
-    isConnected: () => client.isReady(),
+    session: () =>
+      client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready) ? session : undefined,
+    redeliversMs: 0,
+    missed: (since, recent) => missedOnDiscord(client, since, recent),
     async connect(runtime) {
       client.on(Events.MessageCreate, (message) => void onMessage(runtime, message).catch(report));
+      // Someone may add the mention that they forgot. A message that was a request already stays as it was.
+      client.on(
+        Events.MessageUpdate,
+        (_, message) => void (message.editedAt && onMessage(runtime, message).catch(report)),
+      );
       client.on(Events.InteractionCreate, (interaction) => void onInteraction(runtime, interaction).catch(report));
-      const ready = new Promise<Client<true>>((resolve) => client.once(Events.ClientReady, resolve));
-      // discord.js gives up for good if its first call fails, so wait until the API answers.
-      await pRetry(() => client.rest.setToken(token).get(Routes.gatewayBot()), {
-        retries: Number.POSITIVE_INFINITY,
-        maxTimeout: 30_000,
-        shouldRetry: ({ error }) => !(error instanceof DiscordAPIError),
-        onFailedAttempt: ({ error }) => void report(error),
-      }).catch(() => {});
-      await client.login(token).catch((error) => {
-        throw new ConfigError(`Cannot log in to Discord: ${reasonOf(error)}. Check DISCORD_TOKEN.`);
-      });
-      const { application } = await ready;
-      await client.rest.put(Routes.applicationCommands(application.id), { body: [UMBRELLA] }).catch(report);
+      await awaitTurn();
+      const { application } = await logIn(client, settings.token);
+      client.on(Events.ShardDisconnect, ({ code }) => log.error(adviceOn(code)));
+      await registerCommands(runtime, client.rest, application.id).catch(report);
     },
     disconnect: () => client.destroy(),
   };
 }
 
 async function onMessage(runtime: Runtime, raw: DiscordMessage): Promise<void> {
-  const message = decodeMessage(raw);
-  const notice = message && (await takeMessage(runtime, message));
+  const notice = await takeMessage(runtime, decodeMessage(raw));
   if (notice) await raw.reply(notice);
-}
-
-/** An interaction's token dies after 15 minutes, so it only acknowledges. All else is an ordinary message. */
-async function onInteraction(runtime: Runtime, interaction: Interaction): Promise<void> {
-  if (interaction.isChatInputCommand()) {
-    const notice = await takeCommand(runtime, interaction.commandName, decodeCommand(interaction));
-    await interaction.reply(privately(notice ?? 'On it.'));
-  } else if (interaction.isButton()) {
-    const notice = await takeClick(runtime, `discord:${interaction.user.id}`, interaction.customId, interaction.id);
-    await (notice ? interaction.reply(privately(notice)) : interaction.deferUpdate());
-  }
-}
-
-function privately(notice: Part): InteractionReplyOptions {
-  return {
-    content: encodePost({ body: [notice], footer: [], buttons: [] })[0]?.content,
-    flags: MessageFlags.Ephemeral,
-  };
 }

@@ -1,40 +1,88 @@
-import type { ChatInputCommandInteraction, Message as DiscordMessage } from 'discord.js';
+import type {
+  AutocompleteInteraction,
+  ChatInputCommandInteraction,
+  Attachment as DiscordAttachment,
+  Message as DiscordMessage,
+  ModalSubmitInteraction,
+} from 'discord.js';
+import type { Attachment } from '../../core/content.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { Message } from '../../core/surface.ts';
+import { COMMAND, type Heard } from '../intake.ts';
+import { optionFields } from './commands.ts';
 
-/** A direct message, a mention of the bot or of its own role, or a reply to it. */
-export function decodeMessage(message: DiscordMessage): Message | undefined {
-  const { id, author, channelId, client, guild, mentions } = message;
-  if (author.bot || message.system || message.webhookId) return undefined;
+const decodeFile = ({ name, size, url }: DiscordAttachment): Attachment => ({ name, size, source: url });
+
+/** A direct message, a mention of the bot or of its own role, or a reply to it. Discord hides the text of the rest. */
+export function decodeMessage(raw: DiscordMessage): Heard | undefined {
+  const { id, author, channel, channelId, client, guild, mentions } = raw;
+  if (author.bot || raw.system || raw.webhookId) return undefined;
   const me = client.user.id;
   // Discord's picker offers the bot's managed role under the bot's name.
   const role = guild?.roles.botRoleFor(me)?.id;
   const mention = new RegExp(`<@(!?${me}${role ? `|&${role}` : ''})>[:,]?[^\\S\\n]?`);
-  const direct = !message.guildId;
-  if (!direct && !mention.test(message.content) && mentions.repliedUser?.id !== me) return undefined;
-  return {
+  const direct = channel.isDMBased();
+  if (!direct && !mention.test(raw.content) && mentions.repliedUser?.id !== me) return undefined;
+  const message = {
     id: `discord:${channelId}:${id}`,
     surface: 'discord',
     user: `discord:${author.id}`,
     channel: channelId,
-    thread: message.channel.isThread() ? channelId : author.id,
+    parent: (channel.isThread() && channel.parentId) || undefined,
+    thread: channel.isThread() ? channelId : author.id,
     anchor: id,
     direct,
-    text: message.content.replace(mention, '').trim(),
-    sentAt: message.createdTimestamp,
+    text: decodeText(raw.content.replace(mention, '')),
+    ...(raw.attachments.size > 0 && { attachments: raw.attachments.map(decodeFile) }),
+    sentAt: raw.createdTimestamp,
   };
+  return { message, addressed: true };
 }
 
-export function decodeCommand(interaction: ChatInputCommandInteraction): Message {
-  const { id, channelId, user } = interaction;
+/** Who is asking and where, with no text yet. */
+export function originOf(interaction: ChatInputCommandInteraction | AutocompleteInteraction): Message {
+  const { id, channel, channelId, user } = interaction;
   return {
     id: `discord:${channelId}:${id}`,
     surface: 'discord',
     user: `discord:${user.id}`,
     channel: channelId,
-    thread: interaction.channel?.isThread() ? channelId : user.id,
+    parent: (channel?.isThread() && channel.parentId) || undefined,
+    thread: channel?.isThread() ? channelId : user.id,
     direct: !interaction.guildId,
     unseen: true,
-    text: String(interaction.options.data[0]?.value ?? '').trim(),
+    text: '',
     sentAt: interaction.createdTimestamp,
   };
+}
+
+/** A skill's own command becomes the arguments of an explicit call. */
+export function decodeCommand(interaction: ChatInputCommandInteraction, schema: JsonObject): Message {
+  const { data } = interaction.options;
+  const fields = optionFields(schema);
+  const pairs = data.map(({ name, value, attachment }) => {
+    const quoted = `${attachment?.name ?? value}`.replace(/["\\]/g, '\\$&');
+    return `${fields.get(name)?.[0] ?? name}="${quoted}"`;
+  });
+  const words = data.find(({ attachment }) => !attachment)?.value ?? '';
+  const attachments = data.flatMap(({ attachment }) => (attachment ? decodeFile(attachment) : []));
+  return {
+    ...originOf(interaction),
+    text: interaction.commandName === COMMAND ? decodeText(`${words}`) : pairs.join(' '),
+    ...(attachments.length > 0 && { attachments }),
+  };
+}
+
+export function decodeValues({ fields }: ModalSubmitInteraction): Record<string, string> {
+  const entries = fields.fields.map((field, name) => [
+    name,
+    'value' in field ? field.value : 'values' in field && field.values[0],
+  ]);
+  return Object.fromEntries(entries.map(([name, value]) => [name, value || '']));
+}
+
+/** Takes Discord's wrappers off links, mentions and emoji. Code is left as it is. */
+function decodeText(text: string): string {
+  const wrapped = /```.*?```|`[^`]*`|<(https?:\/\/[^\s<>]+)>|<([@#])[!&]?(\d+)>|<a?(:\w+:)\d+>/gs;
+  return text.replace(wrapped, (code, link, sign, id, emoji) => link ?? emoji ?? (sign ? sign + id : code)).trim();
 }

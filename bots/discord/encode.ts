@@ -1,13 +1,15 @@
 import { type APIActionRowComponent, type APIButtonComponent, ButtonStyle, ComponentType } from 'discord.js';
-import type { Part, Span } from '../../core/content.ts';
+import { abridge, type Part, plainText, type Span } from '../../core/content.ts';
+import { idOf } from '../../core/policy/roles.ts';
 import type { Button, Post } from '../../core/surface.ts';
-import { idOf } from '../bot.ts';
 import { buttonId } from '../intake.ts';
-import { fenced, pack, split } from '../pages.ts';
+import { fenced, monospaced, pack, split } from '../pages.ts';
 
 const CONTENT_LIMIT = 2000;
 /** Kept free on every page of a card, so that a new footer never changes the number of pages. */
 const FOOTER_LIMIT = 400;
+const LABEL_LIMIT = 80;
+const BUTTONS_PER_ROW = 5;
 const STYLES = { go: ButtonStyle.Success, stop: ButtonStyle.Danger } as const;
 
 /** What Discord would read as markup: not an underscore inside a word, nor a star between spaces, nor a link. */
@@ -33,16 +35,16 @@ export function encodePost(post: Post): DiscordPage[] {
   const [footer = []] = lines(post.footer, FOOTER_LIMIT);
   return pages.map((texts, index) => {
     const last = index === pages.length - 1;
-    const row = { type: ComponentType.ActionRow as const, components: post.buttons.map(encodeButton) };
+    const rows = last && post.buttons.length > 0 ? pack(post.buttons.map(encodeButton), BUTTONS_PER_ROW, () => 1) : [];
     // Discord refuses a message that shows nothing.
     const content = [...texts, ...(last ? footer : [])].join('\n').trim() || '\u200b';
-    return { content, components: last && post.buttons.length > 0 ? [row] : [] };
+    return { content, components: rows.map((components) => ({ type: ComponentType.ActionRow, components })) };
   });
 }
 
 function encodePart(part: Part, limit: number): string[] {
   if (typeof part === 'string') return split(part, limit, escapeText);
-  if ('code' in part) return split(part.code, limit, fenced);
+  if (!('line' in part)) return split(plainText([part]), limit, fenced);
   const pieces = part.line.flatMap((span) => encodeSpan(span, limit));
   return pack(pieces, limit, (piece) => piece.length).map((each) => each.join(''));
 }
@@ -50,10 +52,17 @@ function encodePart(part: Part, limit: number): string[] {
 function encodeSpan(span: Span, limit: number): string[] {
   if (typeof span === 'string') return split(span, limit, escapeText);
   if ('strong' in span) return split(span.strong, limit, (piece) => `**${escapeText(piece)}**`);
+  if ('mono' in span)
+    return split(span.mono, limit, (piece) => (piece.includes('`') ? escapeText(piece) : monospaced(piece)));
   return ['person' in span ? `<@${escapeText(idOf(span.person))}>` : `<t:${Math.floor(span.time / 1000)}:f>`];
 }
 
 function encodeButton(button: Button): APIButtonComponent {
   const style = button.tone ? STYLES[button.tone] : ButtonStyle.Secondary;
-  return { type: ComponentType.Button, style, label: button.label, custom_id: buttonId(button) };
+  return {
+    type: ComponentType.Button,
+    style,
+    label: abridge(button.label, LABEL_LIMIT) || '…',
+    custom_id: buttonId(button),
+  };
 }

@@ -1,7 +1,7 @@
 import { type Client, DiscordAPIError, RESTJSONErrorCodes, Routes } from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { idOf } from '../bot.ts';
+import { idOf } from '../../core/policy/roles.ts';
 
 const ROLES_TTL_MS = 10_000;
 const Member = z.object({ roles: z.array(z.string()) });
@@ -30,12 +30,32 @@ export class Members {
   }
 
   async belongs(user: string, group: string): Promise<boolean> {
+    const server = this.#serverOf(group);
+    const roles = server && (await this.#roles.fetch(`${server}/${idOf(user)}`));
+    // The @everyone role has the server's id, and is not listed on members.
+    return roles ? [server, ...roles].includes(idOf(group)) : false;
+  }
+
+  /** Discord lists members only if the Server Members intent is switched on in the portal. It need not be requested. */
+  async of(group: string): Promise<string[]> {
+    const server = this.#serverOf(group);
+    if (!server) return [];
+    const query = new URLSearchParams({ limit: '1000' });
+    const listed = await this.#client.rest
+      .get(Routes.guildMembers(server), { query })
+      .catch((error) => (error instanceof DiscordAPIError ? [] : Promise.reject(error)));
+    const members = z
+      .array(Member.extend({ user: z.object({ id: z.string(), bot: z.boolean().optional() }) }))
+      .parse(listed);
+    return members
+      .filter(({ roles, user }) => !user.bot && roles.includes(idOf(group)))
+      .map(({ user }) => `discord:${user.id}`);
+  }
+
+  #serverOf(group: string): string | undefined {
     const id = idOf(group);
     const isRole = group.startsWith('discord:role:');
-    const server = this.#client.guilds.cache.find((guild) => (isRole ? guild.roles.cache.has(id) : guild.id === id));
-    const roles = server && (await this.#roles.fetch(`${server.id}/${idOf(user)}`));
-    // The @everyone role has the server's id, and is not listed on members.
-    return roles ? id === server.id || roles.includes(id) : false;
+    return this.#client.guilds.cache.find((guild) => (isRole ? guild.roles.cache.has(id) : guild.id === id))?.id;
   }
 
   async #fetch(key: string): Promise<string[] | false> {

@@ -1,13 +1,16 @@
 import { type Client, DiscordAPIError, MessageFlags, Routes, SnowflakeUtil } from 'discord.js';
 import { z } from 'zod';
+import { idOf } from '../../core/policy/roles.ts';
 import { type Address, type Surface, Undeliverable } from '../../core/surface.ts';
-import { idOf } from '../bot.ts';
+import { fetchFile } from '../download.ts';
 import { type DiscordPage, encodePost } from './encode.ts';
 import type { Members } from './members.ts';
 
 /** Discord honours a nonce for "a few minutes". Within this time, sending again is itself the look-up. */
 const NONCE_HOLDS_MS = 60_000;
 const CLOCK_SLACK_MS = 5000;
+/** A channel takes about five writes in five seconds. */
+const REFRESH_EVERY_MS = 1500;
 
 const Created = z.object({ id: z.string() });
 const History = z.array(
@@ -23,21 +26,26 @@ const INERT = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmb
 
 export function discordSurface(client: Client, members: Members, now: () => number): Surface<DiscordPage> {
   const { rest } = client;
-  const channelOf = async ({ origin, person }: Address) =>
-    person ? (await client.users.createDM(idOf(person))).id : origin.channel;
-  const anchorOf = ({ origin, person }: Address) => (person ? undefined : origin.anchor);
+  const channelOf = async (address: Address) =>
+    'person' in address ? (await client.users.createDM(idOf(address.person))).id : address.channel;
+  const anchorOf = (address: Address) => ('person' in address ? undefined : address.anchor);
 
   return {
     belongs: (user, group) => members.belongs(user, group),
+    membersOf: (group) => members.of(group),
     isShared: async () => false,
+    nod: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
+    download: ({ source }, signal) => fetchFile(source, {}, signal),
+    refreshEveryMs: REFRESH_EVERY_MS,
     replyHint: 'Mention me or reply to this message, so that I hear you.',
     render: encodePost,
-    send: (address, page) =>
+    send: (address, page, upload) =>
       classified(async () => {
         const anchor = anchorOf(address);
         const reply = anchor && { message_reference: { message_id: anchor, fail_if_not_exists: false } };
         const body = { ...page, ...INERT, ...reply, nonce: address.key, enforce_nonce: true };
-        return Created.parse(await rest.post(Routes.channelMessages(await channelOf(address)), { body })).id;
+        const files = upload ? [{ name: upload.name, data: upload.bytes }] : [];
+        return Created.parse(await rest.post(Routes.channelMessages(await channelOf(address)), { body, files })).id;
       }),
     edit: (address, id, page) =>
       classified(async () => {
@@ -63,7 +71,7 @@ export function discordSurface(client: Client, members: Members, now: () => numb
 }
 
 /** discord.js waits out rate limits and retries server errors by itself. What is left is a lasting no, or a bad token. */
-const isRefusal = (error: unknown): error is DiscordAPIError =>
+export const isRefusal = (error: unknown): error is DiscordAPIError =>
   error instanceof DiscordAPIError && error.status !== 401;
 
 async function classified<T>(call: () => Promise<T>): Promise<T> {

@@ -9,15 +9,18 @@ import {
   webApi,
 } from '@slack/bolt';
 import type { Logger } from 'pino';
+import { z } from 'zod';
 import { ConfigError, reasonOf } from '../../core/errors.ts';
-import { receive } from '../../core/request/inbox.ts';
-import type { Runtime } from '../../core/runtime.ts';
-import type { Bot } from '../bot.ts';
-import { takeClick, takeCommand } from '../intake.ts';
-import { Click, Command, decodeCommand, decodeEvent, Identity } from './decode.ts';
-import { encodePost } from './encode.ts';
+import { parseJson } from '../../core/json.ts';
+import type { Bot, Session } from '../bot.ts';
+import { Identity } from './decode.ts';
+import { missedOnSlack } from './history.ts';
+import { listen } from './listen.ts';
 import { slackSurface } from './surface.ts';
 
+const Hello = z.object({ type: z.literal('hello'), num_connections: z.number().optional() });
+/** Slack tries an event again after a minute, and once more after five. */
+const REDELIVERS_MS = 60_000;
 const API_TIMEOUT_MS = 10_000;
 
 export interface SlackSettings {
@@ -51,53 +54,36 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
       ? new SocketModeReceiver({ ...transport, logger, installerOptions: { clientOptions } })
       : new HTTPReceiver({ ...transport, logger });
   let identity: Identity | undefined;
-  let connected = false;
+  let session: Session | undefined;
+  const socket = receiver instanceof SocketModeReceiver ? receiver.client : undefined;
+  socket?.on('ws_message', (data) => {
+    const hello = `${data}`.includes('"hello"') && Hello.safeParse(parseJson(`${data}`)).data;
+    if (hello) session = { connections: hello.num_connections };
+  });
+  // Reading is safe to repeat, and a long history needs its rate limit waited out.
+  const reader = new webApi.WebClient(token, { ...common, retryConfig: { retries: 3 } });
 
   return {
     surface: slackSurface(client, () => Identity.parse(identity)),
     listener: receiver instanceof HTTPReceiver ? receiver.requestListener : undefined,
-    isConnected: () =>
-      receiver instanceof SocketModeReceiver ? (receiver.client.websocket?.isActive() ?? false) : connected,
+    session: () => (!socket || socket.websocket?.isActive() ? session : undefined),
+    redeliversMs: REDELIVERS_MS,
+    missed: (since, recent) => missedOnSlack(reader, Identity.parse(identity), since, recent),
     async connect(runtime) {
       const persistent = new webApi.WebClient(token, clientOptions);
       const me = Identity.parse(await persistent.auth.test().catch(blame('SLACK_BOT_TOKEN')));
       identity = me;
       const authorize = async () => ({ botToken: token, botId: me.bot_id, botUserId: me.user_id });
-      listen(
-        new PatientApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false }),
-        runtime,
-        client,
-        me,
-      );
-      if (receiver instanceof SocketModeReceiver) await receiver.start().catch(blame('SLACK_APP_TOKEN'));
-      connected = true;
+      const app = new PatientApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
+      listen(app, runtime, client, me);
+      await socket?.start().catch(blame('SLACK_APP_TOKEN'));
+      session ??= {};
     },
     async disconnect() {
-      connected = false;
+      session = undefined;
       if (receiver instanceof SocketModeReceiver) await receiver.stop();
     },
   };
-}
-
-function listen(app: App, runtime: Runtime, client: webApi.WebClient, me: Identity): void {
-  app.event(/^(app_mention|message)$/, async ({ body }) => {
-    const message = decodeEvent(body, me);
-    if (message) await receive(runtime, message);
-  });
-
-  app.command(/./, async ({ body, ack }) => {
-    const command = Command.parse(body);
-    await ack(await takeCommand(runtime, command.command.slice(1), decodeCommand(command, me, runtime.now())));
-  });
-
-  app.action(/./, async ({ body, ack }) => {
-    const { user, channel, message, actions } = Click.parse(body);
-    const notice = await takeClick(runtime, `slack:${user.id}`, actions[0].action_id);
-    await ack();
-    const [page] = notice ? encodePost({ body: [notice], footer: [], buttons: [] }) : [];
-    if (page)
-      await client.chat.postEphemeral({ channel: channel.id, user: user.id, thread_ts: message?.thread_ts, ...page });
-  });
 }
 
 const blame = (variable: string) => (error: unknown) => {

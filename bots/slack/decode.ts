@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import type { Message } from '../../core/surface.ts';
+import type { Heard } from '../intake.ts';
 
 export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
 export type Identity = z.infer<typeof Identity>;
+
+const File = z.object({
+  id: z.string(),
+  name: z.string().nullish(),
+  size: z.number().default(0),
+  url_private_download: z.string().optional(),
+});
 
 /** Anything else, such as a join, an edit or another bot's post, is not a request. */
 const Envelope = z.object({
@@ -17,6 +25,7 @@ const Envelope = z.object({
     text: z.string().default(''),
     ts: z.string(),
     thread_ts: z.string().optional(),
+    files: z.array(File).optional(),
   }),
 });
 
@@ -28,7 +37,31 @@ export const Command = z.object({
   trigger_id: z.string(),
 });
 
+const Input = z.object({
+  value: z.string().nullish(),
+  selected_option: z.object({ value: z.string() }).nullish(),
+});
+
+export const Submission = z.object({
+  user: z.object({ id: z.string() }),
+  view: z.object({
+    id: z.string(),
+    callback_id: z.string(),
+    state: z.object({ values: z.record(z.string(), z.record(z.string(), Input)) }),
+  }),
+});
+
+/** Each block is one field, under the field's name. */
+export function decodeValues({ view }: z.infer<typeof Submission>): Record<string, string> {
+  const entries = Object.entries(view.state.values).map(([name, block]) => {
+    const [input] = Object.values(block);
+    return [name, input?.selected_option?.value ?? input?.value ?? ''];
+  });
+  return Object.fromEntries(entries);
+}
+
 export const Click = z.object({
+  trigger_id: z.string().default(''),
   user: z.object({ id: z.string() }),
   channel: z.object({ id: z.string() }),
   message: z.object({ thread_ts: z.string().optional() }).optional(),
@@ -36,15 +69,22 @@ export const Click = z.object({
 });
 
 /** One mention can come as both `app_mention` and `message`, and again after an edit. All get the same id. */
-export function decodeEvent(body: unknown, me: Identity): Message | undefined {
+export function decodeEvent(body: unknown, me: Identity): Heard | undefined {
   const envelope = Envelope.safeParse(body).data;
   if (!envelope || envelope.event.user === me.user_id) return undefined;
-  const { type, user, channel, channel_type, text, ts, thread_ts } = envelope.event;
+  const { type, user, channel, channel_type, text, ts, thread_ts, files = [] } = envelope.event;
   const mention = new RegExp(`<@${me.user_id}(\\|[^>]*)?>[:,]?[^\\S\\n]?`);
   const direct = channel_type === 'im';
-  if (!direct && type !== 'app_mention' && !mention.test(text)) return undefined;
+  const addressed = direct || type === 'app_mention' || mention.test(text);
+  // In a thread it may be for the bot all the same, unless it names someone else.
+  if (!addressed && (!thread_ts || /<[@!]/.test(text))) return undefined;
   const anchor = thread_ts ?? (direct ? undefined : ts);
-  return {
+  const attachments = files.map(({ id, name, size, url_private_download: url }) => ({
+    name: name ?? id,
+    size,
+    source: url ? `${id} ${url}` : id,
+  }));
+  const message = {
     id: `slack:${me.team_id}:${channel}:${ts}`,
     surface: 'slack',
     user: `slack:${user}`,
@@ -54,8 +94,10 @@ export function decodeEvent(body: unknown, me: Identity): Message | undefined {
     direct,
     shared: envelope.is_ext_shared_channel,
     text: decodeText(text.replace(mention, '')),
+    ...(attachments.length > 0 && { attachments }),
     sentAt: Number(ts) * 1000,
   };
+  return { message, addressed };
 }
 
 /** A command has no `ts`. Its trigger is what Slack knows it by. */
@@ -76,16 +118,20 @@ export function decodeCommand(command: z.infer<typeof Command>, me: Identity, no
 
 /** What the person typed. Slack's wrappers go first, so that a typed "<" is never taken for one. */
 function decodeText(text: string): string {
-  return text
-    .replace(/<((?:https?:|mailto:|tel:|[@#!])[^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => {
-      if (/^(mailto|tel):/.test(target)) return target.slice(target.indexOf(':') + 1);
-      if (target.startsWith('!')) return label ?? `@${target.slice(1)}`;
-      if (/^[@#]/.test(target)) return label ? target.charAt(0) + label : target;
-      // Slack makes a link of a bare name such as notes.md. Under any other label, the address is what counts.
-      return label && target.replace(/^https?:\/\//, '') === label ? label : target;
-    })
-    .replaceAll('&lt;', '<')
-    .replaceAll('&gt;', '>')
-    .replaceAll('&amp;', '&')
-    .trim();
+  return (
+    text
+      .replace(/<((?:https?:|mailto:|tel:|[@#!])[^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) => {
+        if (/^(mailto|tel):/.test(target)) return target.slice(target.indexOf(':') + 1);
+        if (target.startsWith('!')) return label ?? `@${target.slice(1)}`;
+        if (/^[@#]/.test(target)) return label ? target.charAt(0) + label : target;
+        // Slack makes a link of a bare name such as notes.md. Under any other label, the address is what counts.
+        return label && target.replace(/^https?:\/\//, '') === label ? label : target;
+      })
+      // Slack has no language tags, so a fence's first word must not be taken for one.
+      .replace(/```([\w+#-]+\n.*?```)|```.*?```/gs, (whole, rest?: string) => (rest ? `\`\`\`\n${rest}` : whole))
+      .replaceAll('&lt;', '<')
+      .replaceAll('&gt;', '>')
+      .replaceAll('&amp;', '&')
+      .trim()
+  );
 }

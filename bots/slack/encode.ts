@@ -1,11 +1,12 @@
 import type { types } from '@slack/bolt';
-import { type Part, plainSpan, type Span } from '../../core/content.ts';
+import { abridge, type Part, plainSpan, plainText, type Span } from '../../core/content.ts';
+import { idOf } from '../../core/policy/roles.ts';
 import type { Button, Post } from '../../core/surface.ts';
-import { idOf } from '../bot.ts';
 import { buttonId } from '../intake.ts';
-import { fenced, pack, split } from '../pages.ts';
+import { fenced, monospaced, pack, split } from '../pages.ts';
 
 const SECTION_LIMIT = 3000;
+const LABEL_LIMIT = 75;
 const PAGE_LIMIT = 12_000;
 /** Counting no block as smaller than this keeps a page, with its footer, under Slack's 50 blocks. */
 const MIN_BLOCK_SIZE = 300;
@@ -19,10 +20,11 @@ export interface SlackPage {
 
 type Text = types.PlainTextElement | types.MrkdwnElement;
 
-const escapeText = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+export const escapeText = (text: string) =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 /** Without `verbatim`, Slack turns a bare @here into a mention. */
 const markup = (text: string): Text => ({ type: 'mrkdwn', text, verbatim: true });
-const literal = (text: string): types.PlainTextElement => ({ type: 'plain_text', text, emoji: false });
+export const literal = (text: string): types.PlainTextElement => ({ type: 'plain_text', text, emoji: false });
 
 export function encodePost(post: Post): SlackPage[] {
   const pages = pack(post.body.flatMap(encodePart), PAGE_LIMIT, ({ text }) => Math.max(text.length, MIN_BLOCK_SIZE));
@@ -39,7 +41,8 @@ export function encodePost(post: Post): SlackPage[] {
 
 function encodePart(part: Part): Text[] {
   if (typeof part === 'string') return split(part, SECTION_LIMIT, escapeText).map(literal);
-  if ('code' in part) return split(part.code, SECTION_LIMIT, (piece) => fenced(escapeText(piece))).map(markup);
+  if (!('line' in part))
+    return split(plainText([part]), SECTION_LIMIT, (piece) => fenced(escapeText(piece))).map(markup);
   const pieces = pack(part.line.flatMap(encodeSpan), SECTION_LIMIT, (piece) => piece.length);
   return pieces
     .map((each) => each.join(''))
@@ -50,6 +53,7 @@ function encodePart(part: Part): Text[] {
 function encodeSpan(span: Span): string[] {
   if (typeof span === 'string') return split(span, SECTION_LIMIT, escapeText);
   if ('strong' in span) return split(span.strong, SECTION_LIMIT, (piece) => `*${escapeText(piece)}*`);
+  if ('mono' in span) return split(span.mono, SECTION_LIMIT, (piece) => monospaced(escapeText(piece)));
   if ('person' in span) return [`<@${escapeText(idOf(span.person))}>`];
   return [`<!date^${Math.floor(span.time / 1000)}^{date_short_pretty} {time}|${plainSpan(span)}>`];
 }
@@ -60,7 +64,7 @@ function encodeButton(button: Button): types.Button {
     type: 'button',
     action_id: id,
     value: id,
-    text: literal(button.label),
+    text: literal(abridge(button.label, LABEL_LIMIT) || '…'),
     ...(button.tone && { style: STYLES[button.tone] }),
   };
 }

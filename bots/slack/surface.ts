@@ -1,13 +1,17 @@
 import { webApi } from '@slack/bolt';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { type Address, RateLimited, type Surface, Undeliverable } from '../../core/surface.ts';
-import { idOf } from '../bot.ts';
+import type { Attachment } from '../../core/content.ts';
+import { idOf } from '../../core/policy/roles.ts';
+import { type Address, RateLimited, type Surface, Undeliverable, type Upload } from '../../core/surface.ts';
+import { fetchFile } from '../download.ts';
 import type { Identity } from './decode.ts';
 import { encodePost, type SlackPage } from './encode.ts';
 
 /** `usergroups.users.list` allows 20 calls a minute. */
 const FACTS_TTL_MS = 10_000;
+/** `chat.update` allows 50 calls a minute. This leaves 20 for cards and results. */
+const REFRESH_EVERY_MS = 2000;
 /** Our clock and Slack's may differ. */
 const CLOCK_SLACK_S = 300;
 const PASSING_ERRORS =
@@ -42,9 +46,33 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     z.string().parse((await client.conversations.open({ users })).channel?.id),
   );
 
-  async function placeOf({ origin, person }: Address): Promise<{ channel: string; thread_ts?: string }> {
-    if (person) return { channel: await directChannel(idOf(person)) };
-    return { channel: origin.channel, ...(origin.anchor && { thread_ts: origin.anchor }) };
+  async function placeOf(address: Address): Promise<{ channel: string; thread_ts?: string }> {
+    if ('person' in address) return { channel: await directChannel(idOf(address.person)) };
+    return { channel: address.channel, ...(address.anchor && { thread_ts: address.anchor }) };
+  }
+
+  /** The token goes to Slack alone: a file that lives in another service has that service's address. */
+  async function download({ source }: Attachment, signal: AbortSignal) {
+    const [, id = '', known] = /^(\S*) ?(.+)?$/.exec(source) ?? [];
+    // A file from another organisation comes without its address.
+    const url = new URL(known ?? (await client.files.info({ file: id })).file?.url_private_download ?? 'about:blank');
+    const api = new URL(client.slackApiUrl);
+    const isSlack =
+      url.origin === api.origin || (url.protocol === 'https:' && url.hostname.endsWith(`.${api.hostname}`));
+    if (!isSlack) throw new Error('it is not stored in Slack');
+    return fetchFile(url.href, { authorization: `Bearer ${client.token}` }, signal);
+  }
+
+  async function send(address: Address, page: SlackPage, upload: Upload | undefined): Promise<string> {
+    const { channel, thread_ts } = await placeOf(address);
+    const { text, blocks } = marked(page, address);
+    if (!upload) {
+      return z.string().parse((await client.chat.postMessage({ channel, thread_ts, text, blocks, ...INERT })).ts);
+    }
+    const place = thread_ts ? { channel_id: channel, thread_ts } : { channel_id: channel };
+    await client.filesUploadV2({ ...place, blocks, file: upload.bytes, filename: upload.name });
+    // Slack does not say which message holds the file, and it is never edited.
+    return address.key;
   }
 
   async function find(address: Address, triedAt: number): Promise<string | undefined> {
@@ -65,18 +93,16 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
   return {
     belongs: async (user, group) =>
       group === 'slack:members' ? isFullMember(idOf(user)) : (await membersOf(idOf(group))).includes(idOf(user)),
+    membersOf: async (group) => (await membersOf(idOf(group))).map((id) => `slack:${id}`),
     isShared: async (message) => message.shared ?? isShared(message.channel),
-    replyHint: 'Mention me in this thread, so that I hear you.',
+    async nod({ id, channel, unseen }) {
+      if (!unseen) await client.reactions.add({ channel, timestamp: id.split(':')[3] ?? '', name: 'eyes' });
+    },
+    download,
+    replyHint: 'Or reply in this thread.',
+    refreshEveryMs: REFRESH_EVERY_MS,
     render: encodePost,
-    send: (address, page) =>
-      classified(async () => {
-        const { ts } = await client.chat.postMessage({
-          ...(await placeOf(address)),
-          ...marked(page, address),
-          ...INERT,
-        });
-        return z.string().parse(ts);
-      }),
+    send: (address, page, upload) => classified(() => send(address, page, upload)),
     edit: (address, ts, page) =>
       classified(async () => {
         await client.chat.update({

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface, type Interface } from 'node:readline';
 import PQueue from 'p-queue';
-import { plainText } from '../../core/content.ts';
+import { plainText, visible } from '../../core/content.ts';
 import { reasonOf } from '../../core/errors.ts';
 import { OPERATOR, Principal } from '../../core/policy/roles.ts';
-import { answer, cancel, receive } from '../../core/request/inbox.ts';
+import { intentOf } from '../../core/request/conversation/intent.ts';
+import { cancel, receive } from '../../core/request/inbox.ts';
 import { indexes, keyOf, read } from '../../core/request/storage.ts';
 import type { Runtime } from '../../core/runtime.ts';
+import { answerInWords } from './answer.ts';
 import { type Report, reportOf } from './report.ts';
 import { isSettled, settle } from './settle.ts';
 import { terminalMessage, terminalUser } from './surface.ts';
@@ -14,7 +16,7 @@ import { terminalMessage, terminalUser } from './surface.ts';
 const CHANNEL = 'chat';
 const WATCH_EVERY_MS = 500;
 const GREETING = `Skillbot. Try "help", "what is 12 * 12" or "run uptime".
-/user NAME speaks as someone else, /cancel withdraws a request, /quit leaves.`;
+/user NAME speaks as someone else, "cancel that" withdraws a request, /quit leaves.`;
 
 /** The chat that opens when no platform has a token. It takes one line at a time, typed or piped. */
 export class TerminalChat {
@@ -42,7 +44,12 @@ export class TerminalChat {
     const ended = new Promise((resolve) => lines.once('close', resolve));
     if (lines.terminal) this.#say(GREETING);
     this.#turn(() => this.#resume());
-    lines.on('line', (text) => this.#turn(() => this.#take(text.trim())));
+    lines.on('line', (text) => {
+      const overtakes =
+        this.#running && this.#turns.size === 0 && intentOf(this.#runtime, text.trim())?.kind === 'cancel';
+      if (overtakes) this.interrupt();
+      else this.#turn(() => this.#take(text.trim()));
+    });
     lines.on('SIGINT', () => this.interrupt());
     const watch = setInterval(() => this.#turns.pending || this.#turn(() => this.#refresh(), false), WATCH_EVERY_MS);
     await ended;
@@ -70,24 +77,27 @@ export class TerminalChat {
   }
 
   async #take(text: string): Promise<void> {
-    const [, command, argument = ''] = /^\/(user|cancel|quit)(?:\s+(.*))?$/.exec(text) ?? [];
+    const [, command, argument = ''] = /^\/(user|quit)(?:\s+(.*))?$/.exec(text) ?? [];
     if (command === 'quit' || text === 'exit') return this.close();
     if (command === 'user') return this.#become(terminalUser(argument));
-    if (command === 'cancel') return this.#cancelLatest();
     if (!text) return;
 
-    const value = this.#meaningOf(text.toLowerCase());
-    const offers = ({ question }: Report) => question?.kind !== 'form' && question?.options.includes(value);
+    const value = this.#meaningOf(text);
+    const [word = ''] = /^(?:deny|edit)\b/.exec(value) ?? [value];
+    const offers = ({ question }: Report) =>
+      question?.kind !== 'form' &&
+      question?.options.includes(word === 'edit' && value.includes('=') ? 'approve' : word);
     const target = [...this.#waiting.values()].findLast(offers);
     if (!target?.question) return this.#send(text);
     if (target.request_id !== this.#focus)
       return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');
-    const verdict = await answer(this.#runtime, target.question.id, { user: this.#user, value });
+    const verdict = await answerInWords(this.#runtime, target.question.id, this.#user, value);
     return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(plainText([verdict.notice]));
   }
 
   /** A number, "yes" and "no" stand for the options of the question in view, where that leaves no doubt. */
-  #meaningOf(text: string): string {
+  #meaningOf(typed: string): string {
+    const text = typed.replace(/^\S+/, (word) => word.toLowerCase());
     const { kind, options = [] } = this.#waiting.get(this.#focus ?? '')?.question ?? {};
     if (kind === 'choice' && /^\d$/.test(text)) return options[Number(text) - 1] ?? text;
     const [first = text, second = text] =
@@ -105,13 +115,6 @@ export class TerminalChat {
   #become(user: string): void {
     if (Principal.safeParse(user).success) this.#user = user;
     this.#say(user === this.#user ? `You are ${user}.` : 'Give one word as the name: /user lead');
-  }
-
-  async #cancelLatest(): Promise<void> {
-    const id = [...this.#waiting.keys()].at(-1);
-    if (!id) return this.#say('Nothing is waiting.');
-    await cancel(this.#runtime, id, this.#user);
-    await this.#follow(id);
   }
 
   /** Takes up what an earlier chat left unfinished. */
@@ -136,9 +139,17 @@ export class TerminalChat {
 
   async #follow(id: string, heading?: string): Promise<void> {
     this.#running = id;
+    let shown: string | undefined;
+    const watch = setInterval(async () => {
+      const activity = (await read(this.#runtime, keyOf(id)).catch(() => undefined))?.request.activity;
+      const text = activity && (activity.progress ?? (this.#lines.terminal ? 'Working on it…' : undefined));
+      if (text && text !== shown && this.#running === id) this.#say(visible(this.#runtime.secrets.mask(text)));
+      shown = text ?? shown;
+    }, WATCH_EVERY_MS);
     try {
       this.#show(reportOf(this.#runtime, await settle(this.#runtime, id)), heading);
     } finally {
+      clearInterval(watch);
       this.#running = undefined;
     }
   }

@@ -1,7 +1,14 @@
 import { plainText } from '../../core/content.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
-import { postsOf } from '../../core/request/posts.ts';
-import { type Outcome, openQuestions, optionsOf, type Question, type Request } from '../../core/request/record.ts';
+import { wordsOf } from '../../core/request/posts/posts.ts';
+import {
+  argsOf,
+  type Outcome,
+  openQuestions,
+  optionsOf,
+  type Question,
+  type Request,
+} from '../../core/request/record.ts';
 import type { Runtime } from '../../core/runtime.ts';
 
 const WAITING = {
@@ -23,17 +30,15 @@ export interface Report {
 }
 
 export function reportOf(runtime: Runtime, request: Request): Report {
-  const { message, outcome, skill = null, args = null } = request;
+  const { message, outcome, skill = null } = request;
   const [question] = openQuestions(request);
-  const isCard = (id: string) => request.questions.some((each) => id.startsWith(each.id));
-  const posts = postsOf(runtime, request).filter(({ id }) => (question ? id === question.id : !isCard(id)));
   return {
     request_id: message.id,
     status: question ? WAITING[question.kind] : (outcome?.status ?? 'cancelled'),
     skill,
-    args: runtime.secrets.mask(args),
+    args: runtime.secrets.mask(request.args ? (argsOf(request) ?? null) : null),
     data: outcome?.data ?? null,
-    text: plainText(posts.flatMap(({ body, footer }) => [...body, ...footer])),
+    text: plainText(wordsOf(runtime, request)),
     question: question ? { id: question.id, kind: question.kind, options: optionsOf(question, runtime.now()) } : null,
   };
 }

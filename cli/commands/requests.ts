@@ -1,10 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { join } from 'shlex';
+import { answerInWords } from '../../bots/terminal/answer.ts';
 import { type Report, reportOf } from '../../bots/terminal/report.ts';
 import { settle } from '../../bots/terminal/settle.ts';
 import { terminalMessage, terminalSurface, terminalUser } from '../../bots/terminal/surface.ts';
-import { plainText } from '../../core/content.ts';
-import { ConfigError } from '../../core/errors.ts';
+import { keep, MAX_ATTACHMENT_BYTES } from '../../core/attachments.ts';
+import { type Attachment, plainText } from '../../core/content.ts';
+import { ConfigError, reasonOf } from '../../core/errors.ts';
 import { OPERATOR, Principal } from '../../core/policy/roles.ts';
 import * as inbox from '../../core/request/inbox.ts';
 import { requestKeyOf } from '../../core/request/question.ts';
@@ -19,7 +24,13 @@ interface AsUser extends GlobalOptions {
   user: string;
 }
 
-export async function ask(text: string, options: AsUser & { thread?: string; requestId?: string }): Promise<Output> {
+interface AskOptions extends AsUser {
+  thread?: string;
+  requestId?: string;
+  attach?: string[];
+}
+
+export async function ask(text: string, options: AskOptions): Promise<Output> {
   const runtime = await wire(await openGuarded(options));
   const { requestId: id = `terminal:${randomUUID()}`, thread = id } = options;
   if (!id) throw new ConfigError('--request-id cannot be empty.');
@@ -29,6 +40,7 @@ export async function ask(text: string, options: AsUser & { thread?: string; req
     channel: 'command',
     thread,
     text,
+    attachments: await Promise.all((options.attach ?? []).map((path) => attach(runtime, path))),
     sentAt: runtime.now(),
   });
   await inbox.receive(runtime, message);
@@ -41,7 +53,7 @@ export async function ask(text: string, options: AsUser & { thread?: string; req
 
 export async function answer(questionId: string, value: string, options: AsUser): Promise<Output> {
   const runtime = await wire(await openGuarded(options));
-  const verdict = await inbox.answer(runtime, questionId, { user: userOf(options), value });
+  const verdict = await answerInWords(runtime, questionId, userOf(options), value);
   const notice = verdict.kind === 'accepted' ? '' : plainText([verdict.notice]);
   if (verdict.kind === 'unknown' || verdict.kind === 'invalid') throw new ConfigError(notice);
   const report = await follow(runtime, await find(runtime, requestKeyOf(questionId), `question ${questionId}`));
@@ -61,6 +73,15 @@ export async function cancel(requestId: string, options: GlobalOptions): Promise
   return outputOf(
     inTime && report.status === 'cancelled' ? report : { ...report, text: `Too late to cancel.\n${report.text}` },
   );
+}
+
+async function attach(runtime: Runtime, path: string): Promise<Attachment> {
+  try {
+    // One byte more than fits is enough to be refused.
+    return await keep(runtime, basename(path), await buffer(createReadStream(path, { end: MAX_ATTACHMENT_BYTES })));
+  } catch (error) {
+    throw new ConfigError(`Cannot attach ${path}: ${reasonOf(error)}`);
+  }
 }
 
 function userOf({ user }: AsUser): string {

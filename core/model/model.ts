@@ -12,7 +12,10 @@ export interface Prompt {
   /** Names the schema to the server, and the call in a log. */
   name: string;
   turns: Turn[];
-  schema: JsonObject;
+  /** Without one, the answer is prose. */
+  schema?: JsonObject;
+  /** Hears the answer so far, as it grows. */
+  onText?: (text: string) => void;
   maxTokens: number;
   priority: (typeof PRIORITIES)[number];
   signal?: AbortSignal | undefined;
@@ -20,7 +23,7 @@ export interface Prompt {
 
 export type Urgency = Pick<Prompt, 'priority' | 'signal'>;
 
-/** A language model that answers in JSON. Servers differ in how well they keep to the schema, so check the answer. */
+/** A language model. Servers differ in how well they keep to a schema, so check the answer. */
 export interface Model {
   /** Tells models apart, for their track record. */
   id: string;
@@ -53,9 +56,14 @@ export async function askModel<T>(
   return second.ok ? second.value : (second.salvage ?? first.salvage);
 }
 
+/** Prose without the thinking that some models put before it. Empty while they are still at that. */
+export function withoutThinking(text: string): string {
+  const answer = text.replace(/^.*?<\/think>/s, '').trim();
+  return '<think>'.startsWith(answer.slice(0, '<think>'.length)) ? '' : answer;
+}
+
 /** Small models think aloud, or wrap their JSON in a fence or a sentence. */
 function extractJson(text: string): Json | undefined {
-  const answer = text.trimStart().startsWith('{') ? text : text.replace(/^.*?<\/think>/s, '');
-  if (answer.trimStart().startsWith('<think>')) return undefined;
+  const answer = text.trimStart().startsWith('{') ? text : withoutThinking(text);
   return parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
 }

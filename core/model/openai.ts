@@ -29,21 +29,28 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
   let failedAt = 0;
   return {
     id: digest([baseUrl, model]).slice(0, 12),
-    async complete({ name, turns, schema, maxTokens, signal }) {
+    async complete({ name, turns, schema, maxTokens, signal, onText }) {
       if (failures >= FAILURES_BEFORE_REST && Date.now() - failedAt < REST_MS) return undefined;
       // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
       const deadline = AbortSignal.timeout(1.5 * timeoutMs);
       try {
-        const completion = await client.chat.completions.create(
-          {
-            model,
-            messages: secrets.mask(turns),
-            response_format: { type: 'json_schema', json_schema: { name, schema, strict: true } },
-            [tokenLimitField]: maxTokens + (tokenLimitField === 'max_tokens' ? 0 : REASONING_ALLOWANCE),
-            ...(temperature !== null && { temperature }),
-          },
-          { signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]) },
-        );
+        const body = {
+          model,
+          messages: secrets.mask(turns),
+          ...(schema && {
+            response_format: { type: 'json_schema', json_schema: { name, schema, strict: true } } as const,
+          }),
+          [tokenLimitField]: maxTokens + (tokenLimitField === 'max_tokens' ? 0 : REASONING_ALLOWANCE),
+          ...(temperature !== null && { temperature }),
+        };
+        const options = { signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]) };
+        // The helper throws for a stream that ends before its finish_reason, as a plain loop over it would not.
+        const completion = await (onText
+          ? client.chat.completions
+              .stream({ ...body, stream_options: { include_usage: true } }, options)
+              .on('content', (_, soFar) => onText(soFar))
+              .finalChatCompletion()
+          : client.chat.completions.create(body, options));
         failures = 0;
         return {
           text: completion.choices[0]?.message.content ?? '',

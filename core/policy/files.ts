@@ -1,14 +1,17 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Attachment } from '../content.ts';
 import { codesOf } from '../errors.ts';
 import { SkillError } from '../skill/result.ts';
 
 export interface Files {
   /**
-   * The real path of an existing file inside the skill's `access.read` folders.
+   * The real path of an attachment, or of an existing file inside the skill's `access.read` folders.
    * A relative path is tried in each folder, then beside the registry.
    */
   resolve(path: string): Promise<string>;
+  /** Keeps a file of up to 10 MiB, for a reply's `{ file }`. */
+  attach(name: string, content: string | Uint8Array): Promise<Attachment>;
 }
 
 export interface FileBoundary {
@@ -19,7 +22,7 @@ export interface FileBoundary {
   closed: string[];
 }
 
-export function guardFiles({ home, roots, closed }: FileBoundary): Files {
+export function guardFiles({ home, roots, closed }: FileBoundary): Pick<Files, 'resolve'> {
   const real = (paths: string[]) => Promise.all(paths.map(async (path) => (await locate(resolve(home, path))).path));
   return {
     async resolve(path) {

@@ -2,11 +2,14 @@ import { digest } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Prepared } from '../skill/define.ts';
 import type { Skill } from '../skill/skill.ts';
+import type { Message } from '../surface.ts';
 import { surfaceOf } from './roles.ts';
 import { type Approval, approvalOf, type Effect, hasEffects, Rule, rulesIn, strongest } from './rules.ts';
 
 export function hasRole(runtime: Runtime, user: string, names: string[]): Promise<boolean> {
-  return runtime.registry.roles.includes(names, user, runtime.surface(surfaceOf(user)));
+  return runtime.registry.roles.includes(names, user, (_, group) =>
+    runtime.surface(surfaceOf(user)).belongs(user, group),
+  );
 }
 
 const operatorRules = (skill: Skill) => rulesIn(skill.override.settings).map((entry) => entry.rule);
@@ -16,9 +19,18 @@ export function audienceOf(skill: Skill): string[] {
   return [...new Set([skill, ...operatorRules(skill)].flatMap((each) => each.allow ?? []))];
 }
 
-export async function offeredTo(runtime: Runtime, user: string, skills: Skill[]): Promise<Skill[]> {
-  const permitted = await Promise.all(skills.map((skill) => hasRole(runtime, user, audienceOf(skill))));
-  return skills.filter((_, index) => permitted[index]);
+export function worksIn({ manifest: { channels } }: Skill, { surface, channel, parent, direct }: Message): boolean {
+  const here = [`${surface}:${channel}`, `${surface}:${parent}`, surface, direct && 'direct'];
+  return channels?.some((listed) => here.includes(listed)) ?? true;
+}
+
+/** The skills that the sender of the message may use where it was sent. */
+export async function offeredTo(runtime: Runtime, message: Message, skills: Skill[]): Promise<Skill[]> {
+  const usable = skills.filter((skill) => worksIn(skill, message));
+  const names = [...new Set(usable.flatMap(audienceOf))];
+  const held = await Promise.all(names.map((name) => hasRole(runtime, message.user, [name])));
+  const own = new Set(names.filter((_, index) => held[index]));
+  return usable.filter((skill) => audienceOf(skill).some((name) => own.has(name)));
 }
 
 /** Whether some effect of the skill can happen with no card before it. */

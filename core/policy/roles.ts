@@ -10,16 +10,22 @@ export const Principal = z
     'expected slack:USER, slack:group:ID, discord:USER, discord:role:ID, discord:server:ID or terminal:NAME',
   );
 
+export const Account = Principal.refine((id) => !isGroup(id), 'expected one person’s account, not a group');
+
 export const OPERATOR = 'terminal:local';
 
 export const surfaceOf = (principal: string) => principal.slice(0, principal.indexOf(':'));
+/** The platform's own id in a principal such as `slack:U01LEAD`. */
+export const idOf = (principal: string) => principal.slice(principal.lastIndexOf(':') + 1);
 const isGroup = (principal: string) => /^\w+:(members$|\w+:)/.test(principal);
 
 /** Turns the names in `allow` and `by`, which are roles or principals, into people. */
 export class Roles {
   readonly #roles: Map<string, string[]>;
+  readonly #people: [name: string, accounts: string[]][];
 
-  constructor(roles: Record<string, string[]>) {
+  constructor(roles: Record<string, string[]>, people: Record<string, string[]>) {
+    this.#people = Object.entries(people);
     const admin = [...(roles.admin ?? []), OPERATOR];
     const everyone = [...admin, 'slack:members', 'terminal:members', ...(roles.everyone ?? [])];
     this.#roles = new Map(Object.entries({ ...roles, admin, everyone }));
@@ -33,11 +39,11 @@ export class Roles {
     return this.#roles.has(name) || Principal.safeParse(name).success;
   }
 
-  async includes(names: string[], user: string, surface: Pick<Surface, 'belongs'>): Promise<boolean> {
+  async includes(names: string[], user: string, belongs: Surface['belongs']): Promise<boolean> {
     const principals = this.#principals(names, surfaceOf(user));
     if (principals.includes(user)) return true;
     for (const group of principals.filter(isGroup)) {
-      if (await surface.belongs(user, group)) return true;
+      if (await belongs(user, group)) return true;
     }
     return false;
   }
@@ -47,10 +53,30 @@ export class Roles {
     return this.#principals(names, surface).filter((principal) => !isGroup(principal));
   }
 
-  /** Whether enough people could approve where the request was made. A group is taken to have enough. */
-  canSatisfy({ by, count, self }: Approval, requester: string): boolean {
-    const principals = this.#principals(by, surfaceOf(requester));
-    return principals.some(isGroup) || principals.filter((person) => self || person !== requester).length >= count;
+  groups(names: string[], surface: string): string[] {
+    return this.#principals(names, surface).filter(isGroup);
+  }
+
+  /** Whether enough different people could approve on these surfaces. A group is taken to have enough. */
+  canSatisfy({ by, count, self }: Approval, requester: string, surfaces: string[]): boolean {
+    const principals = surfaces.flatMap((surface) => this.#principals(by, surface));
+    const eligible = principals.filter((account) => self || !this.areOnePerson(account, requester));
+    return principals.some(isGroup) || new Set(eligible.map((account) => this.#personOf(account))).size >= count;
+  }
+
+  areOnePerson(a: string, b: string): boolean {
+    return this.#personOf(a) === this.#personOf(b);
+  }
+
+  /** What readers on a surface know the account's owner by: their account there, else their name, else this account. */
+  knownAs(account: string, surface: string): string {
+    if (surfaceOf(account) === surface) return account;
+    const [name = account, accounts = []] = this.#people.find(([, own]) => own.includes(account)) ?? [];
+    return accounts.find((other) => surfaceOf(other) === surface) ?? name;
+  }
+
+  #personOf(account: string): string {
+    return this.#people.find(([, accounts]) => accounts.includes(account))?.[1][0] ?? account;
   }
 
   #principals(names: string[], surface: string): string[] {

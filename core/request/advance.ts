@@ -1,7 +1,10 @@
+import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
-import { deliver } from './deliver.ts';
+import type { Message } from '../surface.ts';
 import { handle } from './handle.ts';
 import { LEASE_MS, Lease, LeaseLost } from './lease.ts';
+import { showActivity } from './posts/activity.ts';
+import { deliver } from './posts/deliver.ts';
 import { openQuestions, type Request } from './record.ts';
 import { MAX_SETBACKS, Step, Stop, Waiting } from './step.ts';
 import { attentionAt, indexes, read, type Snapshot, update, wake } from './storage.ts';
@@ -18,11 +21,13 @@ export async function advance(runtime: Runtime, key: string, work = handle): Pro
   try {
     // Cards show who decided before the work starts, since the work may be long.
     await deliver(lease);
-    const retryAt = lease.request.outcome ? undefined : await enter(lease, work);
+    const retryAt = lease.request.outcome ? undefined : await showActivity(lease, enter(lease, work));
+    if (retryAt === undefined) lease.note((draft) => Object.assign(draft, { activity: undefined }));
     await deliver(lease);
     await lease.release((draft) => {
-      draft.inLine &&= retryAt !== undefined || draft.outage !== undefined;
-      draft.dueAt = earliest([draft.dueAt, retryAt, draft.outage?.retryAt, ...timers(draft, lease.takenAt)]);
+      draft.inLine &&= retryAt !== undefined || draft.message.surface in draft.outages;
+      const outages = Object.values(draft.outages).map((outage) => outage.retryAt);
+      draft.dueAt = earliest([draft.dueAt, retryAt, ...outages, ...timers(draft, lease.takenAt)]);
     });
   } catch (error) {
     if (error instanceof LeaseLost) return;
@@ -65,10 +70,18 @@ async function mustQueue(runtime: Runtime, snapshot: Snapshot): Promise<boolean>
   const [first = snapshot.key] = await runtime.store.range(indexes.line(message), { limit: 1 });
   if (first === snapshot.key) return false;
   if (dueAt > runtime.now()) return true;
+  if (snapshot.version === 1) nod(runtime, message);
   await update(runtime, snapshot, (draft) => {
     if (draft.inLine && !draft.lease && !draft.cancelledBy) draft.dueAt = runtime.now() + LEASE_MS;
   });
   return true;
+}
+
+/** A post would stand before the answers that are still to come, so the sign of life is not one. */
+function nod({ surface, log }: Runtime, message: Message): void {
+  surface(message.surface)
+    .nod(message)
+    .catch((error) => log.debug(`A waiting message got no sign of life: ${reasonOf(error)}`));
 }
 
 async function wakeSuccessors(runtime: Runtime, stored: Snapshot, wasInLine: boolean): Promise<void> {

@@ -1,13 +1,15 @@
+import { line } from '../content.ts';
 import { reasonOf } from '../errors.ts';
-import { audienceOf, hasRole } from '../policy/permission.ts';
+import { audienceOf, hasRole, worksIn } from '../policy/permission.ts';
 import type { Body } from '../skill/bodies/body.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
-import { obtainApproval } from './approval.ts';
+import { checkApprovable, latestEdit, obtainApproval } from './approval.ts';
+import { changesBetween } from './changes.ts';
 import { broken, refusal } from './endings.ts';
 import { freeze } from './freeze.ts';
 import type { Call } from './gate.ts';
 import type { Frozen } from './record.ts';
-import type { Step } from './step.ts';
+import { type Step, Stop } from './step.ts';
 
 /** An action that may run now. */
 export interface Cleared {
@@ -23,13 +25,49 @@ export async function authorize(step: Step, call: Call): Promise<Cleared> {
   const earlier = step.record.frozen;
   const loaded = await load(step, skill.effect === 'pure' && !earlier ? skill.load() : skill.reload());
 
-  const frozen = earlier?.revision === loaded.revision ? earlier : await freeze(step, skill, loaded, call.args);
+  const frozen = await currentAction(step, skill, loaded, call);
   if (frozen !== earlier) step.note((record) => Object.assign(record, { frozen }));
-  await permit(step, skill, frozen.allow);
+  await check(step, skill, frozen);
   await guardPrivacy(step, skill, frozen.allow);
 
   if (frozen.approval) await obtainApproval(step, frozen, frozen.approval);
   return { skill, body: loaded.body, frozen };
+}
+
+/** The action that was frozen before, unless the skill has changed or someone has edited the card. */
+async function currentAction(step: Step, skill: Skill, loaded: Loaded, call: Call): Promise<Frozen> {
+  const earlier = step.record.frozen;
+  const standing =
+    earlier?.revision === loaded.revision
+      ? earlier
+      : withEdit(await freeze(step, skill, loaded, earlier?.given ?? call.args), earlier);
+  const edit = latestEdit(step);
+  if (!edit || edit.question === standing.edit?.question) return standing;
+
+  const { question, user, args } = edit;
+  try {
+    const edited = await freeze(step, skill, loaded, args);
+    await check(step, skill, edited);
+    const notes = [
+      line`${{ person: user }} edited it, so earlier approvals are void.`,
+      ...changesBetween(standing.given, args),
+    ];
+    return withEdit(edited, { ...standing, edit: { question, author: user, notes } });
+  } catch (error) {
+    if (!(error instanceof Stop) || error.outcome.status === 'cancelled') throw error;
+    const notes = [line`The edit by ${{ person: user }} was refused, so nothing has changed.`, ...error.outcome.reply];
+    return { ...standing, edit: { ...standing.edit, question, notes } };
+  }
+}
+
+/** An edited action is always shown before it runs, even if it would need no approval by itself. */
+function withEdit(frozen: Frozen, earlier: Frozen | undefined): Frozen {
+  return earlier?.edit ? { ...frozen, edit: earlier.edit, approval: frozen.approval ?? earlier.approval } : frozen;
+}
+
+async function check(step: Step, skill: Skill, frozen: Frozen): Promise<void> {
+  await permit(step, skill, frozen.allow);
+  checkApprovable(step, frozen);
 }
 
 /** The skill, if it is on offer and the person may do anything with it. Comes before any of its code runs. */
@@ -38,6 +76,13 @@ export async function admitTo(step: Step, name: string): Promise<Skill> {
   const skill = skills.get(name);
   if (!skill) throw refusal(step, name, `${name} is not available: ${withheld.get(name) ?? 'it was removed'}.`);
   await permit(step, skill, audienceOf(skill));
+  if (!worksIn(skill, step.message)) {
+    throw refusal(
+      step,
+      name,
+      `${name} cannot be used here. It is for ${skill.manifest.channels?.join(', ') || 'no channel'}.`,
+    );
+  }
   await guardPrivacy(step, skill, skill.allow);
   return skill;
 }

@@ -2,7 +2,7 @@ import type { Failure } from '../skill/result.ts';
 import { type Step, Stop } from './step.ts';
 
 /** Policy says no. The refusal is audited. */
-export function refusal(step: Step, skill: string, reason: string): Stop {
+export function refusal(step: Step, skill: string | undefined, reason: string): Stop {
   step.note((_, audit) => audit({ event: 'refused', skill, detail: reason }));
   return new Stop('refused', reason);
 }

@@ -9,8 +9,8 @@ import { type Invocation, invoke } from './invoke.ts';
 import type { Outcome } from './record.ts';
 import type { Step } from './step.ts';
 
-/** Keeps one long result from flooding a channel. The data is kept whole. */
-const MAX_REPLY_LENGTH = 16_000;
+/** Keeps a record small. The data is kept whole. */
+const MAX_REPLY_LENGTH = 1_000_000;
 
 export function start(step: Step, { skill, body, frozen }: Cleared): Invocation<unknown> {
   return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context));

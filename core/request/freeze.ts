@@ -1,15 +1,19 @@
 import { z } from 'zod';
+import { bytesOf } from '../attachments.ts';
 import { visible } from '../content.ts';
 import { type JsonObject, toJson } from '../json.ts';
 import { termsOf } from '../policy/permission.ts';
 import { Effect, Rule } from '../policy/rules.ts';
 import { resultOfError } from '../skill/result.ts';
+import { fileArguments } from '../skill/shape.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
 import { outline } from '../skill/wording.ts';
 import { broken, failure, refusal } from './endings.ts';
 import { invoke } from './invoke.ts';
-import type { Frozen } from './record.ts';
+import { attachmentsOf, type Frozen } from './record.ts';
 import type { Step } from './step.ts';
+
+const DOWNLOAD_TIMEOUT_MS = 60_000;
 
 /** What survives being stored: a Date or a Buffer would come back as something else. */
 const Storable: z.ZodType = z.lazy(() =>
@@ -39,6 +43,7 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
   let returned: unknown = { action: checked.value };
   try {
     const { prepare } = body;
+    await fetchAttachments(step, fileArguments(body.input.schema, given));
     if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
   } catch (thrown) {
     step.stopIfCalledOff();
@@ -56,10 +61,19 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
   return {
     skill: skill.name,
     revision,
+    given,
     args: toJson(checked.value),
     action,
     preview: visible(step.runtime.secrets.mask(prepared.data.preview ?? outline(step.runtime.secrets.mask(action)))),
     idempotent: skill.manifest.idempotent ?? false,
     ...termsOf(skill, prepared.data),
   };
+}
+
+/** So that a file which is too large or out of reach is refused before any card, and cannot change after one. */
+async function fetchAttachments({ runtime, lease, message }: Step, names: string[]): Promise<void> {
+  const signal = AbortSignal.any([lease.cancelled, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
+  for (const attachment of attachmentsOf(lease.request)) {
+    if (names.includes(attachment.name)) await bytesOf(runtime, message.surface, attachment, signal);
+  }
 }

@@ -1,7 +1,6 @@
 import { milliseconds } from '../duration.ts';
 import { bind } from './bind.ts';
-import { takeCorrection } from './correction.ts';
-import { fillOpenForm } from './form-reply.ts';
+import { converse } from './conversation/converse.ts';
 import { callSkill } from './gate.ts';
 import type { Outcome } from './record.ts';
 import { route } from './route.ts';
@@ -12,8 +11,8 @@ export const MAX_MESSAGE_LENGTH = 12_000;
 /** The way of a request. After a wait or a crash it is entered again from the top. */
 export async function handle(top: Step): Promise<Outcome> {
   admit(top);
-  await takeCorrection(top);
-  if (await fillOpenForm(top)) return { status: 'done', reply: [] };
+  const settled = await converse(top);
+  if (settled) return settled;
 
   const pick = await route(top);
   top.lease.note((draft) => Object.assign(draft, { skill: pick.skill }));

@@ -2,7 +2,9 @@ import type { Body } from '../skill/bodies/body.ts';
 import { contextFor } from '../skill/context.ts';
 import type { SkillContext } from '../skill/define.ts';
 import { SkillError } from '../skill/result.ts';
+import { scratchFor } from '../skill/scratch.ts';
 import type { Skill } from '../skill/skill.ts';
+import { attachmentsOf } from './record.ts';
 import type { Step } from './step.ts';
 
 /** The skill's code was still running at its time-out, or when the request was cancelled. */
@@ -23,7 +25,7 @@ export function invoke<T>(
   call: (context: SkillContext) => T | Promise<T>,
 ): Invocation<T> {
   const { runtime, key, lease, text } = step;
-  const message = { ...step.message, text };
+  const message = { ...step.message, text, attachments: attachmentsOf(lease.request) };
   const controller = new AbortController();
   const { signal } = controller;
   const interrupted = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
@@ -33,7 +35,12 @@ export function invoke<T>(
   const timer = setTimeout(timeOut, skill.timeoutMs);
   lease.cancelled.addEventListener('abort', cancel);
 
-  const atLast = (async () => call(contextFor(runtime, skill, { message, key, settings, signal })))();
+  const progress = (text: string) => {
+    if (!signal.aborted) lease.activity = { progress: text };
+  };
+  const scratch = scratchFor(runtime, key);
+  const context = contextFor(runtime, skill, { message, key, settings, signal, progress, scratch });
+  const atLast = (async () => call(context))().finally(() => scratch.clear());
   const inTime = Promise.race([interrupted, atLast]).finally(() => {
     clearTimeout(timer);
     lease.cancelled.removeEventListener('abort', cancel);

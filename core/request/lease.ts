@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import PQueue from 'p-queue';
 import type { Runtime } from '../runtime.ts';
-import type { Request } from './record.ts';
+import type { Activity, Request } from './record.ts';
 import { type Edit, type Snapshot, update } from './storage.ts';
 
 /** How long a dead worker's request stays stuck. */
@@ -16,6 +16,8 @@ export class LeaseLost extends Error {}
 export class Lease {
   readonly runtime: Runtime;
   readonly takenAt: number;
+  /** The latest that the work has reported. It reaches the record only as often as the chat may be edited. */
+  activity: Activity = {};
   readonly #owner: string;
   readonly #writes = new PQueue({ concurrency: 1 });
   readonly #cancellation = new AbortController();

@@ -3,7 +3,8 @@ import pRetry from 'p-retry';
 import { line } from '../content.ts';
 import { approvalOf } from '../policy/rules.ts';
 import { type Result, resultOf, resultOfError } from '../skill/result.ts';
-import { audienceFor, shown } from './approval.ts';
+import { shown } from './approval.ts';
+import { audienceFor } from './audience.ts';
 import type { Cleared } from './authorize.ts';
 import { conclude, start } from './execute.ts';
 import { Interrupted } from './invoke.ts';
@@ -50,8 +51,9 @@ export function doubtsOf({ record: { attempts, frozen } }: Step): string[] {
 async function askWhatHappened(step: Step, frozen: Frozen, attempt: Attempt): Promise<Outcome | undefined> {
   // Where no approval was needed, the requester's word was enough to run it, and is enough now.
   const deciders = frozen.approval ?? approvalOf({ by: [step.message.user, 'admin'] });
+  const { unseen: _, ...audience } = await audienceFor(step, frozen.skill, deciders);
   const { last } = await ask(step, {
-    ...(await audienceFor(step, deciders)),
+    ...audience,
     topic: `attempt${step.record.attempts.length}`,
     kind: 'unknown',
     body: [

@@ -4,12 +4,9 @@ import { type Step, Stop, Waiting } from './step.ts';
 /** The answer by which a requester drops a choice or a form. No skill can have this name. */
 export const DISMISS = '-';
 
-/** The value of the "Not what I meant" button. */
-export const OBJECT = '?';
-
 type Required = 'topic' | 'kind' | 'body' | 'options';
 export type Asking = Pick<Question, Required> &
-  Partial<Pick<Question, 'by' | 'except' | 'count' | 'copies' | 'private' | 'later'>> & { expiresMs?: number };
+  Partial<Pick<Question, 'by' | 'except' | 'count' | 'copies' | 'private' | 'later' | 'form'>> & { expiresMs?: number };
 
 export const requestKeyOf = (questionId: string) => questionId.split('.')[0] ?? '';
 

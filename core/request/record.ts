@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { Part } from '../content.ts';
+import { Attachment, Part } from '../content.ts';
 import { Json, JsonObject } from '../json.ts';
 import { Approval, Effect } from '../policy/rules.ts';
+import { Candidate } from '../routing/routing.ts';
 import { Failure } from '../skill/result.ts';
 import { Message } from '../surface.ts';
 
@@ -22,6 +23,8 @@ export type Outcome = z.infer<typeof Outcome>;
 export const Frozen = z.object({
   skill: z.string(),
   revision: z.string(),
+  /** The arguments as they were given, and as the skill's schema read them. */
+  given: JsonObject,
   args: Json,
   action: Json,
   preview: z.string(),
@@ -29,6 +32,8 @@ export const Frozen = z.object({
   idempotent: z.boolean(),
   allow: z.array(z.string()),
   approval: Approval.nullable(),
+  /** The latest edit on a card: its question, who last changed the action, and what the next card says of it. */
+  edit: z.object({ question: z.string(), author: z.string().optional(), notes: z.array(Part) }).optional(),
 });
 export type Frozen = z.infer<typeof Frozen>;
 
@@ -57,11 +62,19 @@ export type StepRecord = z.infer<typeof StepRecord>;
 export const Vote = z.object({
   user: z.string(),
   value: z.string(),
+  /** All the arguments, from a dialog or an edit. */
+  args: JsonObject.optional(),
+  reason: z.string().optional(),
+  attachments: z.array(Attachment).optional(),
   at: z.number(),
   /** The id of the message or click that gave it, so that a second copy changes nothing. */
   source: z.string().optional(),
 });
 export type Vote = z.infer<typeof Vote>;
+
+/** By field. */
+export const Texts = z.record(z.string(), z.string());
+export type Texts = z.infer<typeof Texts>;
 
 export const Question = z.object({
   id: z.string(),
@@ -72,6 +85,10 @@ export const Question = z.object({
   body: z.array(Part),
   /** The valid answers; for a form, the fields. */
   options: z.array(z.string()),
+  /** The arguments that a dialog can fill in or edit, and the values to offer as buttons if only one field lacks. */
+  form: z.object({ skill: z.string(), args: JsonObject, choices: z.array(z.string()).optional() }).optional(),
+  /** By person, what they last entered in the dialog if it was turned down. */
+  drafts: z.record(z.string(), z.object({ values: Texts, errors: Texts })).optional(),
   /** An option that becomes valid later. */
   later: z.object({ option: z.string(), at: z.number() }).optional(),
   /** The roles and people who may answer. */
@@ -80,7 +97,7 @@ export const Question = z.object({
   except: z.string().optional(),
   /** How many must approve. Any other answer decides at once. */
   count: z.number(),
-  /** People who get a copy, because they cannot see the original. */
+  /** The people, and the channels such as `slack:channel:C1`, that get a copy. */
   copies: z.array(z.string()),
   /** The original goes to the requester alone. */
   private: z.boolean(),
@@ -102,13 +119,22 @@ export const Delivery = z.object({
 });
 export type Delivery = z.infer<typeof Delivery>;
 
-export const Correction = z.object({
+/** What a request takes over from an earlier one in its thread. */
+export const Basis = z.object({
   text: z.string(),
-  rejected: z.array(z.string()),
-  private: z.boolean(),
-  /** What the person must know of the earlier request before they pick again. */
-  caution: z.array(Part),
+  attachments: z.array(Attachment),
+  /** Said before anything else: what changed, and what the earlier request had already done. */
+  preface: z.array(Part),
+  /** Skills that the person has turned down for this text. */
+  rejected: z.array(z.string()).optional(),
+  /** Set when routing has nothing to decide. */
+  pick: Candidate.optional(),
 });
+export type Basis = z.infer<typeof Basis>;
+
+/** What is shown of work that is under way. */
+export const Activity = z.object({ progress: z.string().optional(), draft: z.string().optional() });
+export type Activity = z.infer<typeof Activity>;
 
 export const Request = z.object({
   format: z.literal(FORMAT),
@@ -124,23 +150,23 @@ export const Request = z.object({
   cancelledBy: z.string().optional(),
   /** The result is for the requester alone. */
   private: z.boolean(),
-  /** Set when this request takes up the words of an earlier one, which went to the wrong skill. */
-  correction: Correction.optional(),
-  /** The id of the request that took up this one's words. There is only ever one. */
+  basis: Basis.optional(),
+  /** The id of the request that took this one's place. There is only ever one. */
   correctedBy: z.string().optional(),
   /** No call or pattern said which skill, so the person is offered "Not what I meant". */
   guessed: z.boolean().optional(),
   skill: z.string().optional(),
   args: JsonObject.optional(),
-  /** The request whose form this message filled in. */
+  /** The request that this message answered or cancelled. */
   answers: z.string().optional(),
   /** By path: the step ids from the top, joined with slashes. */
   steps: z.record(z.string(), StepRecord),
   questions: z.array(Question),
   outcome: Outcome.optional(),
   deliveries: z.record(z.string(), Delivery),
-  /** Set while the platform is not taking posts. */
-  outage: z.object({ since: z.number(), retryAt: z.number() }).optional(),
+  activity: Activity.optional(),
+  /** The platforms that are not taking posts. */
+  outages: z.record(z.string(), z.object({ since: z.number(), retryAt: z.number() })),
 });
 export type Request = z.infer<typeof Request>;
 
@@ -150,3 +176,17 @@ export const openQuestions = (request: Request) => request.questions.filter((que
 export function optionsOf({ options, later }: Question, now: number): string[] {
   return later && now >= later.at ? [...options, later.option] : options;
 }
+
+/** The arguments as they stand now: after any edit, or as far as a form has got. */
+export function argsOf({ steps, args, questions }: Request): JsonObject | undefined {
+  return steps.run?.frozen?.given ?? args ?? questions.findLast((question) => question.form)?.form?.args;
+}
+
+/** Latest first, so that of two with one name the newer is found. */
+export function attachmentsOf({ basis, message, questions }: Request): Attachment[] {
+  const inAnswers = questions.flatMap(({ votes }) => votes.flatMap((vote) => vote.attachments ?? []));
+  return [...inAnswers.reverse(), ...(basis?.attachments ?? message.attachments ?? [])];
+}
+
+/** Whether any effect has begun. */
+export const hasStarted = ({ steps }: Request) => Object.values(steps).some(({ attempts }) => attempts.length > 0);

@@ -3,7 +3,8 @@ import { milliseconds } from '../duration.ts';
 import { offeredTo } from '../policy/permission.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
-import { lastRouted } from './correction.ts';
+import { answerQuestion, asRevision } from './conversation/with-model.ts';
+import { refusal } from './endings.ts';
 import { ask } from './question.ts';
 import { type Step, Stop } from './step.ts';
 
@@ -13,39 +14,45 @@ export const REPLY_WITHIN_MS = 15 * 60_000;
 /** Finds the skill that the message asks for, with the person's help if the router is unsure. */
 export function route(top: Step): Promise<Candidate> {
   return top.run('route', Candidate, async (step) => {
+    const { runtime, lease, message } = step;
+    if (lease.request.basis?.pick) return lease.request.basis.pick;
+    if (
+      (await offeredTo(runtime, message, [...runtime.catalog.skills.values()])).length === 0 &&
+      !runtime.router.isCall(step.text)
+    ) {
+      throw refusal(step, undefined, `No skill is open to you here, and your id is ${message.user}.`);
+    }
     const routing = await step.run('router', Routing, consultRouter);
+    const revision = await step.run('revision', Candidate.nullable(), (inner) => asRevision(inner, routing));
     const [first] = routing.candidates;
     const sure = routing.verdict === 'sure' && first;
     const guessed = routing.trail[0]?.layer !== 'explicit' && !(sure && first.exact);
-    step.lease.note((draft) => Object.assign(draft, { guessed }));
-    const pick = sure ? first : await letPersonChoose(step, routing);
-    step.runtime.router.countUse(pick.skill);
+    lease.note((draft) => Object.assign(draft, { guessed }));
+    const pick = revision ?? (sure ? first : await letPersonChoose(step, routing));
+    runtime.router.countUse(pick.skill);
     return pick;
   });
 }
 
-async function consultRouter({ runtime, lease, message }: Step): Promise<Routing> {
-  const { correction } = lease.request;
-  const routing = await (correction
-    ? runtime.router.alternatives(correction.text, correction.rejected)
-    : runtime.router.route(message.text, { priority: 'reply', signal: lease.cancelled }));
-  await lastRouted(runtime, message).change(() => lease.stored.key);
-  return routing;
+function consultRouter({ runtime, lease, text }: Step): Promise<Routing> {
+  const rejected = lease.request.basis?.rejected;
+  return rejected
+    ? runtime.router.alternatives(text, rejected)
+    : runtime.router.route(text, { priority: 'reply', signal: lease.cancelled });
 }
 
 async function letPersonChoose(step: Step, { verdict, candidates, choices }: Routing): Promise<Candidate> {
   const { runtime, message } = step;
   const allowedAmong = async (some: Candidate[]) => {
     const skills = some.flatMap((candidate) => runtime.catalog.skills.get(candidate.skill) ?? []);
-    return (await offeredTo(runtime, message.user, skills)).slice(0, MAX_CHOICES);
+    return (await offeredTo(runtime, message, skills)).slice(0, MAX_CHOICES);
   };
   const options = verdict === 'unsure' ? await allowedAmong(candidates.slice(0, choices)) : [];
   const shown = options.length > 0 ? options : await allowedAmong(candidates);
   const list = shown.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
 
   if (options.length > 0) {
-    const caution = step.lease.request.correction?.caution ?? [];
-    const body = [...caution, options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
+    const body = [options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
     const names = options.map((skill) => skill.name);
     const { last } = await ask(step, {
       topic: 'skill',
@@ -57,6 +64,9 @@ async function letPersonChoose(step: Step, { verdict, candidates, choices }: Rou
     const chosen = candidates.find((candidate) => candidate.skill === last.value);
     if (chosen) return remember(step, chosen);
   }
+  const answer = verdict === 'none' ? await answerQuestion(step) : [];
+  step.stopIfCalledOff();
+  if (answer.length > 0) throw new Stop('no_skill', ...answer);
   if (list.length === 0) throw new Stop('no_skill', `I have no skill for that which is open to ${message.user}.`);
   throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
 }

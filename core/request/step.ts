@@ -6,7 +6,7 @@ import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import type { Audit } from './audit.ts';
 import type { Lease } from './lease.ts';
-import { Outcome, openQuestions, type Request, type StepRecord } from './record.ts';
+import { hasStarted, Outcome, openQuestions, type Request, type StepRecord } from './record.ts';
 
 /** Keeps a request that crashes its worker from doing so for ever. */
 export const MAX_SETBACKS = 5;
@@ -47,9 +47,9 @@ export class Step {
     return this.lease.request.message;
   }
 
-  /** What the person asked for, which after a correction is an earlier message. */
+  /** What the person asked for, which after a follow-up is an earlier message. */
   get text(): string {
-    return this.lease.request.correction?.text ?? this.message.text;
+    return this.lease.request.basis?.text ?? this.message.text;
   }
 
   get record(): StepRecord {
@@ -65,7 +65,7 @@ export class Step {
     const step = new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
     if (step.record.result !== undefined) return schema.parse(step.record.result);
     // Once anything is in the ledger, only the gate may stop the request: it knows what has to be told.
-    if (!Object.values(this.lease.request.steps).some((each) => each.attempts.length > 0)) this.stopIfCalledOff();
+    if (!hasStarted(this.lease.request)) this.stopIfCalledOff();
     const running = step.#perform(work);
     this.#begun.push(running);
     return schema.parse(await running);

@@ -3,10 +3,10 @@ import { milliseconds } from '../duration.ts';
 import { ConfigError } from '../errors.ts';
 import { digest } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
-import type { Write } from '../storage/store.ts';
+import type { Bounds, Write } from '../storage/store.ts';
 import type { Message } from '../surface.ts';
 import { AUDIT_INDEX, type Audit, type AuditEntry } from './audit.ts';
-import { FORMAT, openQuestions, Request } from './record.ts';
+import { FORMAT, Request } from './record.ts';
 
 const NEVER = Number.MAX_SAFE_INTEGER;
 
@@ -18,8 +18,12 @@ export const indexes = {
   due: (surface: string) => `due:${surface}`,
   /** The requests of one thread that have yet to wait or end, by arrival. */
   line: ({ surface, channel, thread }: Message) => `line:${surface}:${channel}:${thread}`,
-  /** The requests that wait for this person to fill in a form. */
-  forms: ({ user }: Message) => `forms:${user}`,
+  /** Every request of one thread, by arrival. */
+  thread: ({ surface, channel, thread }: Message) => `thread:${surface}:${channel}:${thread}`,
+  /** One person's unfinished requests, by arrival. */
+  open: ({ user }: Message) => `open:${user}`,
+  /** Every request, by arrival. */
+  all: 'requests',
 };
 
 export interface Snapshot {
@@ -37,6 +41,14 @@ export async function read({ store }: Runtime, key: string): Promise<Snapshot | 
   const value = JSON.parse(stored.value);
   if (value.format > FORMAT) throw new ConfigError(`Record ${key} is from a newer Skillbot. Upgrade this process.`);
   return { key, version: stored.version, request: Request.parse(value) };
+}
+
+/** The requests in an index, latest first, read one by one. */
+export async function* latestIn(runtime: Runtime, index: string, bounds: Bounds): AsyncGenerator<Snapshot> {
+  for (const key of await runtime.store.range(index, { ...bounds, latestFirst: true })) {
+    const snapshot = await read(runtime, key);
+    if (snapshot) yield snapshot;
+  }
 }
 
 /** False if the request exists already. */
@@ -69,17 +81,25 @@ export function wake(runtime: Runtime, { key, version, request }: Snapshot, { ur
 }
 
 function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
-  const { message, receivedAt } = request;
-  const write = { key, version, value: JSON.stringify(request) };
+  const { message, receivedAt, outcome, inLine, deliveries } = request;
   const at = attentionAt(request);
-  if (request.outcome && at === undefined) return { ...write, ttlMs: milliseconds(runtime.registry.retention) };
-  const hasForm = openQuestions(request).some((question) => question.kind === 'form');
+  const over = outcome && at === undefined;
+  // A post that replies to nothing can become the start of a thread.
+  const threads = message.anchor ? [] : Object.values(deliveries).flatMap(({ reference }) => reference ?? []);
+  const byArrival = [
+    indexes.all,
+    ...[message.thread, ...threads].map((thread) => indexes.thread({ ...message, thread })),
+    ...(inLine && !over ? [indexes.line(message)] : []),
+    ...(outcome ? [] : [indexes.open(message)]),
+  ];
   return {
-    ...write,
+    key,
+    version,
+    value: JSON.stringify(request),
+    ttlMs: over ? milliseconds(runtime.registry.retention) : undefined,
     indexes: {
-      [indexes.due(message.surface)]: at ?? NEVER,
-      ...(request.inLine && { [indexes.line(message)]: receivedAt }),
-      ...(hasForm && { [indexes.forms(message)]: receivedAt }),
+      ...Object.fromEntries(byArrival.map((index) => [index, receivedAt])),
+      ...(!over && { [indexes.due(message.surface)]: at ?? NEVER }),
     },
   };
 }

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../json.ts';
 import { propertiesOf, typesOf } from '../skill/shape.ts';
 
-/** An optional `key=`, then a quoted value or a run of non-blanks. Chat clients curl quotes. */
-const TOKEN = /(?:([a-z_]\w*)=)?(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?!\S)|(\S*))/gis;
+/** An optional `key=`, then code, a quoted value or a run of non-blanks. Chat clients curl quotes. */
+const TOKEN =
+  /(?:([a-z_]\w*)=)?(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|(```.*?```|`[^`]*`))(?!\S)|(\S*))/gis;
 
 interface Token {
   key: string | undefined;
@@ -53,4 +54,10 @@ function tokenize(line: string): Token[] {
     const start = match.index + (key === undefined ? 0 : key.length + 1);
     return whole ? { key, value, start, end: match.index + whole.length } : [];
   });
+}
+
+/** What is inside, if the whole text is one fence or one span of code. Only a fence's language tag is dropped. */
+export function unfenced(text: string): string {
+  const [, block, span] = /^\s*(?:```(?:[\w+#-]*\r?\n)?((?:(?!```).)*?)(?:\r?\n)?```|`([^`]+)`)\s*$/s.exec(text) ?? [];
+  return block ?? span ?? text;
 }

@@ -6,12 +6,16 @@ import type { Fillable } from '../skill/skill.ts';
 
 const MAX_EXAMPLES = 3;
 
-/** The valid arguments that the model finds in the text. It sees this one skill, and may correct itself once. */
+/**
+ * The valid arguments that the model finds in the text. It sees this one skill, and may correct itself once.
+ * Given the `current` arguments, it applies the change that the text asks for.
+ */
 export async function fillArguments(
   model: Model,
   skill: Fillable,
   text: string,
   urgency: Urgency,
+  current?: JsonObject,
 ): Promise<JsonObject> {
   const { schema } = skill.input;
   const fields = [...propertiesOf(schema)];
@@ -34,13 +38,18 @@ export async function fillArguments(
         content: JSON.stringify(Object.fromEntries(fields.map(([name]) => [name, args?.[name] ?? null]))),
       },
     ]);
-  const turns: Turn[] = [
-    { role: 'system', content: system.join('\n').trim() },
-    ...shots,
-    { role: 'user', content: text },
-  ];
+  const content = current
+    ? `The arguments so far: ${JSON.stringify(current)}\nKeep them all, but make this change: ${text}`
+    : text;
+  const turns: Turn[] = [{ role: 'system', content: system.join('\n').trim() }, ...shots, { role: 'user', content }];
   // An argument may repeat the whole message.
-  const prompt = { name: 'arguments', turns, schema: strictSchema(schema), maxTokens: 400 + text.length, ...urgency };
+  const prompt = {
+    name: 'arguments',
+    turns,
+    schema: strictSchema(schema),
+    maxTokens: 400 + content.length,
+    ...urgency,
+  };
   return (await askModel(model, prompt, (answer) => review(answer, skill.input))) ?? {};
 }
 

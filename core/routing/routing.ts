@@ -11,6 +11,8 @@ export const Candidate = z.object({
   exact: z.boolean(),
   /** What follows the name in an explicit call. */
   line: z.string().optional(),
+  /** Arguments that the person must look at, although they are valid. */
+  doubts: z.array(z.string()).optional(),
   /** From recall, if it was asked. */
   score: z.number().optional(),
 });

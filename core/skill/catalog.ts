@@ -54,6 +54,23 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
     );
   }
 
+  for (const skill of catalog.skills.values()) {
+    const { slash } = skill.manifest;
+    const twin =
+      slash &&
+      [...catalog.skills.values()].find(
+        (other) => other !== skill && [other.name, other.manifest.slash].includes(slash),
+      );
+    if (!twin) continue;
+    catalog.skills.delete(skill.name);
+    reject(
+      skill.name,
+      new ConfigError(
+        `${join(skill.folder, 'skill.yaml')}:1: slash: /${slash} already calls ${twin.name}. Choose another.`,
+      ),
+    );
+  }
+
   const known = [...catalog.skills.keys(), ...catalog.withheld.keys()];
   const mentions = [
     ...Object.keys(registry.skills).map((name) => ({ name, path: ['skills', name] })),

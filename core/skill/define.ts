@@ -1,10 +1,11 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Part } from '../content.ts';
 import type { Files } from '../policy/files.ts';
 import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
 import type { Effect, Rule } from '../policy/rules.ts';
 import type { SkillResult } from './result.ts';
+import { FILE_FORMAT } from './shape.ts';
 
 export interface SkillContext<Settings = unknown> {
   /** Who asked, such as `slack:U01LEAD`. */
@@ -21,11 +22,15 @@ export interface SkillContext<Settings = unknown> {
   secrets: Record<string, string>;
   /** Aborted at the time-out, or when the request is cancelled. */
   signal: AbortSignal;
+  /** Tells the person how far long work has come. Call it as often as you like. */
+  progress(text: string): void;
+  /** The files that came with the message. `files.resolve(name)` gives the path of one. */
+  attachments: { name: string; size: number }[];
   files: Files;
   network: Network;
   /** Runs a program without a shell, in a minimal environment, by default in the registry's folder. */
   exec(argv: string[], options?: { cwd?: string }): Promise<ProcessResult>;
-  /** The skills that this person may run. */
+  /** The skills that this person may run here. */
   skills(): Promise<SkillSummary[]>;
 }
 
@@ -75,3 +80,6 @@ export function defineSkill<Args, Action = Args, Data = unknown, Settings = Reco
 ): SkillDefinition<Args, Action, Data, Settings> {
   return definition;
 }
+
+/** An argument that names a file. If it is not given, the message's attachment is taken. */
+export const file = () => z.string().min(1).meta({ format: FILE_FORMAT });

@@ -52,7 +52,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, modules:
 
   async function definition(): Promise<SkillDefinition> {
     if (module) return modules.definition(module);
-    return http ? httpBody(http) : commandBody(command ?? []);
+    return http ? httpBody(http) : commandBody(command ?? [], skill.manifest.input ?? {});
   }
 
   function checkSettings(schema: z.ZodType): unknown {

@@ -9,6 +9,9 @@ export const SkillName = z
   .string()
   .regex(/^[a-z][a-z0-9_]{0,30}$/, 'use up to 31 lower-case letters, digits and underscores, starting with a letter');
 
+const CHANNEL_ADVICE = 'expected a channel’s id with its platform in front, such as slack:C0OPS';
+export const Channel = z.string(CHANNEL_ADVICE).regex(/^(slack:[A-Z0-9_]+|discord:\d+)$/, CHANNEL_ADVICE);
+
 const Words = z.string().trim().min(1, 'must not be empty');
 /** A list, or a reference to one such as `${settings.roots}`. */
 const List = z.union([z.array(z.string()), z.string()]);
@@ -64,6 +67,9 @@ export const Manifest = z.strictObject({
   idempotent: z.boolean().optional(),
   private: z.boolean().optional(),
   allow: z.array(z.string()).optional(),
+  channels: z
+    .array(z.union([z.enum(['direct', 'terminal']), Channel], `${CHANNEL_ADVICE}, direct or terminal`))
+    .optional(),
   approval: z
     .union([z.boolean().refine(Boolean, 'only the registry can waive an approval'), ApprovalSetting])
     .optional(),

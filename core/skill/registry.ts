@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { Duration, milliseconds } from '../duration.ts';
-import { Principal, Roles } from '../policy/roles.ts';
+import { Account, Principal, Roles } from '../policy/roles.ts';
 import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
 import { type Learned, readLearned } from './learned.ts';
-import { Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
+import { Channel, Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
 
 /** Slack redelivers for up to a day, and the ledger must outlive that. */
@@ -28,6 +28,8 @@ const RegistryFile = z.strictObject({
     `must be at least ${MIN_RETENTION}`,
   ).default('30d'),
   roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Principal))),
+  people: section(z.record(z.string(), z.array(Account))),
+  approvals: section(z.strictObject({ channels: z.array(Channel).default([]) })),
   groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
   routing: section(
     z.strictObject({
@@ -50,7 +52,7 @@ const RegistryFile = z.strictObject({
 });
 
 /** The operator's word: `skills.registry.yaml`. */
-export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | 'roles'> {
+export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | 'roles' | 'people'> {
   source: YamlFile;
   file: string;
   /** The folder that relative paths start from. */
@@ -69,7 +71,12 @@ export function readRegistry(file: string): Registry {
   source.keepAsText(source.keysAt(['skills']).flatMap((name) => TEXT_PATHS.map((path) => ['skills', name, ...path])));
   const written = source.parse(RegistryFile);
   const home = dirname(file);
-  const roles = new Roles(written.roles);
+  const roles = new Roles(written.roles, written.people);
+  const accounts = Object.entries(written.people).flatMap(([name, own]) => own.map((account) => ({ name, account })));
+  const shared = accounts.find(({ name, account }) =>
+    accounts.some((other) => other.account === account && other.name !== name),
+  );
+  if (shared) throw source.error(['people', shared.name], `${shared.account} is listed for two people. Keep one`);
   for (const [name, override] of Object.entries(written.skills)) {
     checkRoles(source, roles, { rule: override, path: ['skills', name] });
     for (const entry of rulesIn(override.settings, ['skills', name, 'settings'])) checkRoles(source, roles, entry);

@@ -3,6 +3,9 @@ import formats from 'ajv-formats';
 import { z } from 'zod';
 import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
 
+/** Marks an argument that names a file. */
+export const FILE_FORMAT = 'file';
+
 export interface Problem {
   /** The top-level field, or an empty string for the value as a whole. */
   field: string;
@@ -34,7 +37,7 @@ const validators = {
   foreign: validator({ strict: false }),
 };
 
-function validator(options: Options): Ajv2020 {
+function validator(options: Options) {
   const ajv = new Ajv2020({
     allErrors: true,
     useDefaults: true,
@@ -42,7 +45,7 @@ function validator(options: Options): Ajv2020 {
     addUsedSchema: false,
     logger: false,
   });
-  return formats.default(ajv);
+  return formats.default(ajv).addFormat(FILE_FORMAT, true);
 }
 
 /**
@@ -97,6 +100,23 @@ export function typesOf(schema: JsonObject): string[] {
   const options = [schema.anyOf ?? [], schema.oneOf ?? []].flat();
   const own = [schema.type ?? []].flat().map(String);
   return [...own, ...options.flatMap((option) => (isObject(option) ? typesOf(option) : []))];
+}
+
+/** The values that a field can take, as text. Empty if they cannot be listed. */
+export function optionsIn(schema: JsonObject): string[] {
+  if (Array.isArray(schema.enum))
+    return [...new Set(schema.enum.flatMap((value) => (value === null ? [] : `${value}`)))];
+  return typesOf(schema).join() === 'boolean' ? ['true', 'false'] : [];
+}
+
+/** Whether the field names a file, or a list of files. */
+export const takesFiles = ({ format, items }: JsonObject) =>
+  format === FILE_FORMAT || (isObject(items) && items.format === FILE_FORMAT);
+
+export function fileArguments(schema: JsonObject, args: JsonObject): string[] {
+  return [...propertiesOf(schema)].flatMap(([name, field]) =>
+    takesFiles(field) ? [args[name] ?? []].flat().map(String) : [],
+  );
 }
 
 /** People and small models write "5" for 5 and "a, b" for a list. Text is converted only where text is not wanted. */

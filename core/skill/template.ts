@@ -71,7 +71,7 @@ export function textOf(value: Json | undefined): string {
   return isObject(value) ? JSON.stringify(value) : String(value);
 }
 
-function lookUp(reference: string, scope: Scope): Json | undefined {
+export function lookUp(reference: string, scope: Scope): Json | undefined {
   let value: Json | undefined = scope;
   for (const key of reference.trim().split('.')) {
     if (Array.isArray(value)) value = value[Number(key)];

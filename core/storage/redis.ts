@@ -8,19 +8,34 @@ const PREFIX = 'skillbot';
 /** Short enough to answer Slack and Discord within their three seconds. */
 const COMMAND_TIMEOUT_MS = 2000;
 
-// A record is a hash that also lists its indexes, so that a write can leave those it no longer names.
+// A record is a hash that also lists its indexes, so that a write can leave those it no longer names. Redis expires
+// the hash by itself, so the list is also kept by time of expiry, and each commit tidies up after a few.
 const COMMIT = `
-  local writes = cjson.decode(ARGV[1])
+  local writes, expiry, clock = cjson.decode(ARGV[1]), '${PREFIX}:expiry', redis.call('TIME')
+  local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
   for i, write in ipairs(writes) do
     if tonumber(redis.call('HGET', KEYS[i], 'version') or 0) ~= write.version then return 0 end
   end
+  for _, listing in ipairs(redis.call('ZRANGEBYSCORE', expiry, '-inf', now - 1, 'LIMIT', 0, 16)) do
+    local record, key, indexes = unpack(cjson.decode(listing))
+    local current = cjson.decode(redis.call('HGET', record, 'listing') or '[0,0,{}]')[3]
+    for index in pairs(indexes) do
+      if not current[index] then redis.call('ZREM', index, key) end
+    end
+    redis.call('ZREM', expiry, listing)
+  end
   for i, write in ipairs(writes) do
-    for index in pairs(cjson.decode(redis.call('HGET', KEYS[i], 'indexes') or '{}')) do
-      if not write.indexes[index] then redis.call('ZREM', index, write.key) end
+    local old, new = redis.call('HGET', KEYS[i], 'listing'), cjson.encode({ KEYS[i], write.key, write.indexes })
+    if old then
+      redis.call('ZREM', expiry, old)
+      for index in pairs(cjson.decode(old)[3]) do
+        if not write.indexes[index] then redis.call('ZREM', index, write.key) end
+      end
     end
     for index, at in pairs(write.indexes) do redis.call('ZADD', index, at, write.key) end
-    redis.call('HSET', KEYS[i], 'version', write.version + 1, 'value', ARGV[i + 1], 'indexes', cjson.encode(write.indexes))
+    redis.call('HSET', KEYS[i], 'version', write.version + 1, 'value', ARGV[i + 1], 'listing', new)
     if write.ttl then redis.call('PEXPIRE', KEYS[i], write.ttl) else redis.call('PERSIST', KEYS[i]) end
+    if write.ttl and next(write.indexes) then redis.call('ZADD', expiry, now + write.ttl, new) end
   end
   return 1`;
 
@@ -105,8 +120,10 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
       const values = writes.map((write) => write.value);
       return (await redis.commitWrites(keys.length, ...keys, JSON.stringify(plan), ...values)) === 1;
     },
-    range: (index, { from, to, limit = -1 }: Bounds = {}) =>
-      redis.zrangebyscore(indexKey(index), from ?? '-inf', to ?? '+inf', 'LIMIT', 0, limit),
+    range: (index, { from, to, limit = -1, latestFirst }: Bounds = {}) =>
+      latestFirst
+        ? redis.zrevrangebyscore(indexKey(index), to ?? '+inf', from ?? '-inf', 'LIMIT', 0, limit)
+        : redis.zrangebyscore(indexKey(index), from ?? '-inf', to ?? '+inf', 'LIMIT', 0, limit),
     queue,
     async close() {
       await Promise.allSettled([...producers.values()].map((each) => each.close()));

@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import { z } from 'zod';
 import type { Bounds, Job, Queue, Store, Stored, Write } from './store.ts';
 
-const PURGE_EVERY_MS = 60_000;
+const PURGE_EVERY_MS = 1000;
 
 // FULL, because "started" must be on the disk before the effect, also across a power cut.
 const SCHEMA = `
@@ -26,8 +26,15 @@ export function openSqlite(file: string): Store {
   const upsert = db.prepare('INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)');
   const unlist = db.prepare('DELETE FROM entries WHERE key = ?');
   const list = db.prepare('INSERT INTO entries VALUES (?, ?, ?)');
-  const scan = db.prepare('SELECT key FROM entries WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at, key LIMIT ?');
-  const purge = db.prepare('DELETE FROM records WHERE expires <= ?');
+  const scan = (order: 'ASC' | 'DESC') =>
+    db.prepare(
+      `SELECT key FROM entries WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at ${order}, key ${order} LIMIT ?`,
+    );
+  const [forwards, backwards] = [scan('ASC'), scan('DESC')];
+  const purges = [
+    db.prepare('DELETE FROM entries WHERE key IN (SELECT key FROM records WHERE expires <= ?)'),
+    db.prepare('DELETE FROM records WHERE expires <= ?'),
+  ];
   const queues = new Map<string, Queue>();
   let purgedAt = 0;
 
@@ -42,7 +49,7 @@ export function openSqlite(file: string): Store {
       for (const [name, at] of Object.entries(indexes)) list.run(key, name, at);
     }
     if (now - purgedAt > PURGE_EVERY_MS) {
-      purge.run(now);
+      for (const purge of purges) purge.run(now);
       purgedAt = now;
     }
     return true;
@@ -51,8 +58,8 @@ export function openSqlite(file: string): Store {
   return {
     get: async (key) => read(key),
     commit: async (writes) => commit.immediate(writes),
-    async range(index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1 }: Bounds = {}) {
-      return KeyRows.parse(scan.all(index, from, to, limit)).map((row) => row.key);
+    async range(index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst }: Bounds = {}) {
+      return KeyRows.parse((latestFirst ? backwards : forwards).all(index, from, to, limit)).map((row) => row.key);
     },
     queue(name) {
       const queue = queues.get(name) ?? memoryQueue();

@@ -3,7 +3,7 @@ export interface Store {
   get(key: string): Promise<Stored | undefined>;
   /** Applies all writes, or none if any version is out of date. After a rejection either may be true. */
   commit(writes: Write[]): Promise<boolean>;
-  /** The index's keys, earliest first, and by key at equal times. */
+  /** The index's keys, by time and then by key. One that has expired may be listed until a later commit. */
   range(index: string, bounds?: Bounds): Promise<string[]>;
   queue(name: string): Queue;
   close(): Promise<void>;
@@ -21,7 +21,7 @@ export interface Write {
   value: string;
   /** Every index the key is in from now on, with its time there. */
   indexes?: Record<string, number>;
-  /** Forget the key after this long. Only for keys that are in no index. */
+  /** Forget the key after this long. */
   ttlMs?: number | undefined;
 }
 
@@ -29,6 +29,7 @@ export interface Bounds {
   from?: number;
   to?: number;
   limit?: number;
+  latestFirst?: boolean;
 }
 
 /** A hint that a key needs attention. Jobs may be lost or repeated; timers are times in an index. */

@@ -1,16 +1,15 @@
 """The Python package semantic-router on a data set, with Skillbot's two encoders and with the English one alone.
 
-pip install semantic-router sentence-transformers
+pip install semantic-router==1.1.1 sentence-transformers
 python test/bench/semantic_router_bench.py FOLDER [EXAMPLES]
 """
 
 import json
 import sys
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-from semantic_router import Route, SemanticRouter
+from semantic_router import IndexedRouter, Route
 from semantic_router.encoders import DenseEncoder
 from sentence_transformers import SentenceTransformer
 
@@ -23,9 +22,15 @@ skills = json.loads((folder / "skills.json").read_text())
 cases = [case for case in map(json.loads, (folder / "dev.jsonl").read_text().splitlines()) if case["skill"]]
 
 
-@cache
-def encode(model, texts):
-    return SentenceTransformer(model).float().encode(list(texts), normalize_embeddings=True)
+routes = [
+    Route(name=skill["name"], utterances=[f"{skill['name']}: {skill['description']}", *skill["examples"][:limit]])
+    for skill in skills
+]
+texts = [text for route in routes for text in route.utterances] + [case["text"] for case in cases]
+vectors = {
+    model: dict(zip(texts, SentenceTransformer(model).float().encode(texts, normalize_embeddings=True)))
+    for model in (ENGLISH, MULTILINGUAL)
+}
 
 
 class Joined(DenseEncoder):
@@ -33,18 +38,11 @@ class Joined(DenseEncoder):
     models: list[str]
 
     def __call__(self, docs):
-        return np.hstack([encode(model, tuple(docs)) for model in self.models]).tolist()
+        return [np.hstack([vectors[model][doc] for model in self.models]).tolist() for doc in docs]
 
 
 for models in ([ENGLISH], [ENGLISH, MULTILINGUAL]):
-    encoder = Joined(models=models, score_threshold=0)
-    routes = [
-        Route(name=skill["name"], utterances=[f"{skill['name']}: {skill['description']}", *skill["examples"][:limit]])
-        for skill in skills
-    ]
-    router = SemanticRouter(encoder=encoder, routes=routes, auto_sync="local")
-    vectors = encoder([case["text"] for case in cases])
     for aggregation in ("mean", "sum", "max"):
-        router.aggregation_method = router._set_aggregation_method(aggregation)
-        right = sum(router(vector=vector).name == case["skill"] for vector, case in zip(vectors, cases))
+        router = IndexedRouter(Joined(models=models), routes, aggregation=aggregation)
+        right = sum(router(case["text"], threshold=0).name == case["skill"] for case in cases)
         print(json.dumps({"encoders": len(models), "aggregation": aggregation, "top1": round(right / len(cases), 4)}))

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
 import { hasSpec, specViolations } from '../stand-ins/discord-limits.ts';
+import { startSlack } from '../stand-ins/slack.ts';
 import { connect, postWith } from '../support/chat.ts';
-import { noteSkill } from '../support/project.ts';
+import { noteSkill, yamlSkill } from '../support/project.ts';
 
 test('answers its managed role and replies to it, but no other role, bot or chatter', async () => {
   const chat = await startDiscord();
@@ -74,4 +75,100 @@ test('waits for an API that is down at start, but not for a wrong token', async 
   await connect(chat);
   await chat.say('dev', 'what is 12 * 12');
   await postWith(chat, '144');
+});
+
+test('commands have typed options, choices and suggestions, and are written only when they change', async () => {
+  const chat = await startDiscord();
+  const properties = {
+    dryRun: { type: 'boolean' },
+    host: { enum: Array.from({ length: 40 }, (_, index) => `web-${index}`) },
+    env: { enum: ['staging', 'prod'] },
+    count: { type: 'integer' },
+    log: { type: 'string', format: 'file' },
+  };
+  const skill = (description) =>
+    yamlSkill('scale', {
+      description,
+      slash: 'scale',
+      effect: 'read',
+      input: { type: 'object', required: ['env'], properties },
+      command: ['cat', '${input.log}'],
+      reply: '${input.env} ${input.dryRun} ${input.count} ${output.stdout}',
+    });
+  const { bot, launch, project } = await connect(chat, { files: skill('Scale') });
+  expect(chat.commands[1].options).toMatchObject([
+    { name: 'env', type: 3, required: true, choices: [{ value: 'staging' }, { value: 'prod' }] },
+    { name: 'dry_run', type: 5 },
+    { name: 'host', autocomplete: true },
+    { name: 'count', type: 4 },
+    { name: 'log', type: 11 },
+  ]);
+  await chat.slash('lead', 'scale', { env: 'prod', dry_run: true, count: 3, log: ['a.log', 'hello'] });
+  await postWith(chat, 'prod true 3 hello');
+  const suggested = async (...what) => (await chat.slash(...what)).data.choices.map(({ value }) => value);
+  expect(await suggested('lead', 'scale', { host: '-39' }, 'host')).toEqual(['web-39']);
+  expect(await suggested('dev', 'scale', { host: '-39' }, 'host')).toEqual([]);
+  expect(await suggested('lead', 'skillbot', { text: 'sca' }, 'text')).toEqual(['sca', 'scale']);
+
+  const writes = () => chat.requests.filter(({ method }) => method === 'PUT').length;
+  await bot.stop();
+  await (await launch()).stop();
+  expect(writes()).toBe(1);
+  for (const entry of Object.entries(skill('Scale up'))) project.write(...entry);
+  await launch();
+  expect(writes()).toBe(2);
+});
+
+test('skills beyond Discord’s hundred commands are reached through /skillbot', async () => {
+  const chat = await startDiscord();
+  const skills = Array.from({ length: 105 }, (_, n) =>
+    yamlSkill(`s${n}`, { slash: `s${n}`, effect: 'pure', command: ['echo', `ran ${n}`] }),
+  );
+  const { bot } = await connect(chat, { files: Object.assign({}, ...skills) });
+  expect(chat.commands).toHaveLength(100);
+  expect(bot.logs.join('')).toContain('s99');
+  await chat.command('dev', 's99');
+  await postWith(chat, 'ran 99');
+});
+
+test('a fence loses only its tag, a link its brackets, and an edit can add the mention but reruns nothing', async () => {
+  const chat = await startDiscord();
+  const { bot, project } = await connect(chat, { files: noteSkill({ effect: 'write' }) });
+  await chat.say('lead', '!note ```sql\nSELECT <@1>\nFROM users\n```');
+  const { event } = chat.compose('lead', '!note <https://example.com/a_b> for <@102>');
+  chat.event({ ...event, content: 'forgot the mention' });
+  const edited_timestamp = new Date().toISOString();
+  chat.event({ ...event, edited_timestamp }, 'MESSAGE_UPDATE');
+  await postWith(chat, 'Noted https');
+  chat.event({ ...event, edited_timestamp, content: '<@900> !note again' }, 'MESSAGE_UPDATE');
+  await chat.say('lead', 'what is 1 + 1');
+  await postWith(chat, '= 2');
+  await bot.idle('discord');
+  expect(project.lines('effects.txt')).toEqual(['SELECT <@1>', 'FROM users', 'https://example.com/a_b for @102']);
+});
+
+test('a DM whose approvers are a role that cannot be listed is refused, with the way out', async () => {
+  const chat = await startDiscord();
+  await connect(chat, { files: noteSkill({ allow: ['everyone'], approval: { by: [chat.group('ops')] } }) });
+  await chat.say('dev', '!note x', { direct: true });
+  await postWith(chat, 'approvals.channels');
+});
+
+test('a session that cannot be resumed is followed by a catch-up', async () => {
+  const chat = await startDiscord();
+  const { bot } = await connect(chat);
+  await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
+  chat.miss('dev', 'what is 5 * 5', { at: Date.now() + 10 });
+  for (const socket of chat.sockets.clients) socket.terminate();
+  await postWith(chat, '= 25');
+});
+
+test('refused intents name the switch, cause no loop, and leave Slack working', async () => {
+  const [slack, discord] = [await startSlack('socket'), await startDiscord()];
+  discord.closesWith = 4014;
+  const { bot } = await connect(slack, { env: discord.env });
+  expect(bot.logs.join('')).toContain('Privileged Gateway Intents');
+  await slack.say('dev', 'what is 12 * 12');
+  await postWith(slack, '144');
+  expect(discord.logins).toBe(1);
 });

@@ -1,9 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { encodeCommand } from '../../bots/discord/commands.ts';
 import { encodePost as discord } from '../../bots/discord/encode.ts';
+import { encodeDialog as discordDialog } from '../../bots/discord/modal.ts';
 import { encodePost as slack } from '../../bots/slack/encode.ts';
-import { discordViolations } from '../stand-ins/discord-limits.ts';
-import { slackViolations } from '../stand-ins/slack-limits.ts';
+import { encodeDialog as slackDialog } from '../../bots/slack/modal.ts';
+import { markdown } from '../../core/markdown.ts';
+import { fieldsOf } from '../../core/request/dialog.ts';
+import { shorten } from '../../core/request/posts/shorten.ts';
+import { commandViolations, discordViolations, modalViolations } from '../stand-ins/discord-limits.ts';
+import { slackViewViolations, slackViolations } from '../stand-ins/slack-limits.ts';
 
 const unit = fc.constantFrom(
   'a',
@@ -28,7 +34,7 @@ const part = fc.oneof(
   fc.record({ line: fc.array(fc.oneof(text, fc.record({ strong: text })), { minLength: 1, maxLength: 3 }) }),
 );
 const body = fc.array(part, { minLength: 1, maxLength: 6 });
-const buttons = [{ question: 'r1.1', value: 'approve', label: 'Approve' }];
+const buttons = [{ target: 'r1.1', value: 'approve', label: 'Approve' }];
 const reply = (...body) => ({ body, footer: [], buttons: [] });
 
 test('any post fits each platform, with its buttons on the last page alone', () => {
@@ -60,4 +66,55 @@ test('code keeps its characters, and cannot close its fence', () => {
 test('Discord shows text as it is', () => {
   const [{ content }] = discord(reply('# a *b* __c__ [d](e) <@1> shell_run 2 * 3 https://x.test/_a_'));
   expect(content).toBe('\\# a \\*b\\* \\_\\_c\\_\\_ \\[d](e) \\<@1> shell_run 2 * 3 https://x.test/_a_');
+});
+
+test('any Markdown, once shortened, fits each platform and pings nobody', () => {
+  const syntax = fc.constantFrom(
+    '**',
+    '# ',
+    '- ',
+    '\n\n',
+    '| a | b |\n|-|-|\n',
+    '| <!here> | @everyone |\n',
+    '[x](<@U1>)',
+    '1. ',
+  );
+  const fits = fc.property(fc.string({ unit: fc.oneof(unit, syntax), maxLength: 60, size: 'max' }), (source) => {
+    const post = reply(...shorten(markdown(source)).preview);
+    expect(slack(post).flatMap(slackViolations)).toEqual([]);
+    expect(JSON.stringify(slack(post))).not.toContain('<@');
+    expect(discord(post).flatMap(discordViolations)).toEqual([]);
+  });
+  fc.assert(fits, { seed: 1, numRuns: 200 });
+});
+
+const word = fc.oneof(fc.stringMatching(/^[a-zA-Z_]{1,40}$/), fc.string({ unit: 'grapheme' }), text);
+const field = fc.record(
+  {
+    type: fc.constantFrom('string', 'integer', 'number', 'boolean', 'array', 'object'),
+    description: word,
+    enum: fc.array(fc.oneof(fc.string({ minLength: 1, maxLength: 99, size: 'max' }), fc.integer()), {
+      maxLength: 30,
+      size: 'max',
+    }),
+    format: fc.constant('file'),
+  },
+  { requiredKeys: [] },
+);
+
+test('any schema makes a form and a command within each platform’s limits', () => {
+  const entries = fc.array(fc.tuple(word, field, fc.boolean(), fc.option(word)), { maxLength: 110, size: 'max' });
+  const fits = fc.property(entries, word, (entries, description) => {
+    const schema = {
+      properties: Object.fromEntries(entries),
+      required: entries.filter(([, , required]) => required).map(([name]) => name),
+    };
+    const args = Object.fromEntries(entries.map(([name, , , value]) => [name, value]));
+    const dialog = { opener: buttons[0], title: 'a'.repeat(31), submit: 'Save', fields: fieldsOf(schema, args, []) };
+    expect(slackViewViolations(slackDialog(dialog))).toEqual([]);
+    const modal = discordDialog(dialog);
+    expect(modal ? modalViolations(modal) : []).toEqual([]);
+    expect(commandViolations(encodeCommand('name', description, schema))).toEqual([]);
+  });
+  fc.assert(fits, { seed: 1, numRuns: 60 });
 });

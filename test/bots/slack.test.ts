@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
+import { serve } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
-import { connect, postWith } from '../support/chat.ts';
-import { noteSkill } from '../support/project.ts';
+import { cardNumber, connect, postWith } from '../support/chat.ts';
+import { noteSkill, restartSkill } from '../support/project.ts';
 
 async function setUp(transport = 'http', manifest = { allow: ['everyone'] }) {
   const chat = await startSlack(transport);
@@ -109,7 +110,7 @@ test('a refused Slack token is named, and leaves Discord working', async () => {
 test('the form of a restricted skill stays out of a shared channel, and is answered in the DM', async () => {
   const { chat } = await setUp('http', { keywords: ['jot'] });
   await chat.say('outsider', 'jot', { channel: 'CSHARED' });
-  expect((await postWith(chat, 'no skill')).text).not.toContain('note');
+  expect((await postWith(chat, 'No skill is open')).text).not.toContain('note');
   await chat.say('lead', '!note', { channel: 'CSHARED' });
   expect(await postWith(chat, 'Reply with the value')).toMatchObject({ channel: 'DU_LEAD' });
   await chat.say('lead', 'milk', { direct: true });
@@ -120,4 +121,65 @@ test.each(['DU_DEV', 'CCLOSED'])('the card of a command in %s reaches its approv
   const { chat } = await setUp('http', { effect: 'risky', allow: ['everyone'] });
   await chat.command('dev', 'note x', { channel });
   await expect.poll(() => chat.posts.map((post) => post.channel)).toEqual(['DU_DEV', 'DU_LEAD']);
+});
+
+test('a fence keeps its first line', async () => {
+  const { chat, effects } = await setUp();
+  await chat.say('dev', '!note ```SELECT\nid=1 FROM users```');
+  expect(await effects()).toEqual(['SELECT', 'id=1 FROM users']);
+});
+
+test('in a thread, a follow-up or an answer needs no mention, and other talk is left alone', async () => {
+  const chat = await startSlack('http');
+  const { bot } = await connect(chat, { files: restartSkill() });
+  const thread = await chat.say('dev', '!restart env=prod');
+  const reply = async (name, text) => {
+    await chat.event({ ...chat.compose(name, '', { thread }).event, type: 'message', text });
+    await bot.idle('slack');
+  };
+  await postWith(chat, 'needs:');
+  for (const [name, text] of [
+    ['ops', 'web'],
+    ['ops', 'cancel that'],
+    ['dev', '<@U_OPS> which one?'],
+  ])
+    await reply(name, text);
+  expect(chat.posts).toHaveLength(1);
+  await reply('dev', 'api');
+  await cardNumber(chat, 1);
+  await reply('dev', 'lunch, anyone?');
+  await reply('dev', 'same for staging');
+  expect((await cardNumber(chat, 2)).text).toContain('api in staging');
+  expect(chat.posts).toHaveLength(3);
+});
+
+test('the token is never sent for a file that lives elsewhere, and a shared one is looked up', async () => {
+  const elsewhere = await serve(() => ({ text: 'theirs' }));
+  const { chat } = await setUp();
+  const sendWith = (change) => {
+    const { event } = chat.compose('lead', '!file_read', { attach: { 'a.txt': 'ours' } });
+    return chat.event({ ...event, files: [{ ...event.files[0], url_private_download: change }] });
+  };
+  await sendWith(`${elsewhere.url}/a.txt`);
+  await postWith(chat, 'not stored in Slack');
+  await sendWith(undefined);
+  await postWith(chat, 'ours');
+  expect(elsewhere.requests).toEqual([]);
+});
+
+test('a socket that stops answering pings fails the health check, and is replaced', async () => {
+  const { chat, bot } = await setUp('socket');
+  const readiness = async () => (await fetch(`http://127.0.0.1:${bot.port}/readyz`)).status;
+  for (const socket of chat.sockets.clients) socket.deaf = true;
+  await expect.poll(readiness, { timeout: 30_000 }).toBe(503);
+  await expect.poll(readiness, { timeout: 30_000 }).toBe(200);
+  await chat.say('dev', 'what is 12 * 12');
+  await postWith(chat, '144');
+});
+
+test('a greeting that counts more connections than there are processes is warned of', async () => {
+  const chat = await startSlack('socket');
+  chat.otherConnections = 1;
+  const { bot } = await connect(chat);
+  await expect.poll(() => bot.logs.join('')).toContain('Another process may be using this app');
 });

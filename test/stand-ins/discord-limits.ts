@@ -18,6 +18,43 @@ export function discordViolations({ content = '', components = [] }) {
   return Object.keys(checks).filter((name) => checks[name]);
 }
 
+const within = (text, limit) => text.length > 0 && text.length <= limit;
+const failing = (checks) => Object.keys(checks).filter((name) => checks[name]);
+
+export function modalViolations({ title, components }) {
+  const inputs = components.map(({ component }) => component);
+  const lists = inputs.flatMap(({ options }) => (options ? [options] : []));
+  return failing({
+    'a title or label that is empty or over 45': [title, ...components.map(({ label }) => label)].some(
+      (each) => !within(each, 45),
+    ),
+    'no components or over 5': !within(components, 5),
+    'a description over 100': components.some(({ description = '' }) => description.length > 100),
+    'an id over 100 or a value over 4,000': inputs.some(
+      ({ custom_id, value = '' }) => !within(custom_id, 100) || value.length > 4000,
+    ),
+    'no options or over 25': lists.some((list) => !within(list, 25)),
+    'an option that is empty or over 100': lists.flat().some(({ label }) => !within(label, 100)),
+  });
+}
+
+export function commandViolations({ name, description, options = [] }) {
+  const named = [{ name, description }, ...options];
+  const choices = options.flatMap((option) => option.choices ?? []);
+  const texts = [...named.flatMap((each) => [each.name, each.description]), ...choices.flatMap(Object.values)];
+  return failing({
+    'a bad name': named.some((each) => !/^[a-z0-9_-]{1,32}$/.test(each.name)),
+    'two options with one name': new Set(options.map((each) => each.name)).size < options.length,
+    'a description or choice that is empty or over 100': texts.some((each) => !within(each, 100)),
+    'over 25 options or choices': options.length > 25 || options.some((option) => option.choices?.length > 25),
+    'choices with autocomplete': options.some((option) => option.autocomplete && option.choices?.length > 0),
+    'a required option after an optional one': options.some(
+      (option, at) => option.required && at > 0 && !options[at - 1].required,
+    ),
+    'over 8,000 in all': texts.join('').length > 8000,
+  });
+}
+
 export const hasSpec = existsSync(SPEC);
 let spec;
 let ajv;

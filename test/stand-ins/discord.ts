@@ -1,15 +1,23 @@
 import { expect, onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { discordViolations, specViolations } from './discord-limits.ts';
-import { serve } from './loopback.ts';
+import { commandViolations, discordViolations, modalViolations, specViolations } from './discord-limits.ts';
+import { formOf, serve } from './loopback.ts';
 
 const TOKEN = 'discord.test.token';
 const [BOT, GUILD, CHANNEL, CLOSED, THREAD, BOT_ROLE, ONCALL] = ['900', '7700', '501', '502', '503', '555', '9912'];
+const OTHER = '504';
 const USERS = { lead: '101', dev: '102', ops: '103', guest: '104', outsider: '105' };
 const EPOCH = 1_420_070_400_000n;
 
 const userOf = (id) => ({ id, username: `user${id}`, discriminator: '0', bot: id === BOT });
-const roleOf = (id, tags) => ({ id, name: id, permissions: '0', position: 0, colors: { primary_color: 0 }, tags });
+const roleOf = (id, tags) => ({
+  id,
+  name: id,
+  permissions: id === GUILD ? `${1n << 10n}` : '0',
+  position: 0,
+  colors: { primary_color: 0 },
+  tags,
+});
 
 /** Discord's REST API and gateway. It has the same face as the Slack stand-in. */
 export async function startDiscord() {
@@ -17,7 +25,14 @@ export async function startDiscord() {
   const newId = (at = Date.now()) => `${((BigInt(at) - EPOCH) << 22n) + BigInt(++counter)}`;
   const violations = [];
   const callbacks = new Map();
+  const written = [];
+  const files = new Map();
   let onCall = [];
+  function attachmentOf([filename, text]) {
+    const id = newId();
+    files.set(id, text);
+    return { id, filename, size: text.length, url: `${http.url}/attachments/${id}` };
+  }
   const memberOf = (id) => ({
     user: userOf(id),
     roles: onCall.includes(id) ? [ONCALL] : [],
@@ -56,7 +71,19 @@ export async function startDiscord() {
         session_start_limit: { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 },
       },
     }),
+    'GET /applications/@me': () => ({ json: { id: BOT, interactions_endpoint_url: discord.endpoint } }),
+    'GET /applications/*/commands': () => ({
+      json: discord.commands.map((command) => ({ id: '1', type: 1, ...command })),
+    }),
+    'POST /channels/*/typing'(_, channel) {
+      discord.nods.push(channel);
+      return { status: 204 };
+    },
+    'GET /channels/*': (_, id) => ({ json: { id, type: 1, recipients: [userOf(id.slice(1))] } }),
+    'GET /guilds/*/members': () =>
+      discord.listsMembers ? { json: Object.values(USERS).map(memberOf) } : refuse(403, 50001, 'Missing Access'),
     'PUT /applications/*/commands'(body) {
+      violations.push(...body.flatMap(commandViolations), ...(body.length > 100 ? ['over 100 commands'] : []));
       discord.commands = body;
       return { json: body };
     },
@@ -66,31 +93,64 @@ export async function startDiscord() {
       json: { id: `6${recipient_id}`, type: 1, recipients: [userOf(recipient_id)] },
     }),
     'GET /channels/*/messages': (_, channel) => ({
-      json: discord.posts.filter((post) => post.channel === channel).map(wire),
+      json: [...written, ...discord.posts.map(wire)].filter((each) => each.channel_id === channel),
     }),
     'POST /channels/*/messages'(body, channel) {
       if (channel === discord.closedChannel) return refuse(403, 50013, 'Missing Permissions');
       const twin =
         body.enforce_nonce && discord.honoursNonces && discord.posts.find((post) => post.nonce === body.nonce);
+      if (body.file && !discord.takesFiles) return refuse(403, 50013, 'Missing Permissions');
       if (twin) return { json: wire(twin) };
-      const post = show({ id: newId(), channel, nonce: body.nonce, replyTo: body.message_reference?.message_id }, body);
+      const post = show(
+        { id: newId(), channel, nonce: body.nonce, file: body.file, replyTo: body.message_reference?.message_id },
+        body,
+      );
       if (post) discord.posts.push(post);
       return post ? { json: wire(post) } : refuse(400, 50035, 'Invalid Form Body');
     },
     'PATCH /channels/*/messages/*'(body, channel, id) {
+      discord.edits += 1;
       const post = discord.posts.find((each) => each.id === id && each.channel === channel);
       return post && show(post, body) ? { json: wire(post) } : refuse(404, 10008, 'Unknown Message');
     },
     'POST /interactions/*/*/callback'(body, id) {
-      const { to, resolve } = callbacks.get(id);
-      if (body.type === 4 && body.data.flags === 64) discord.notices.push(show({ to }, body.data));
+      const { name, channel, resolve } = callbacks.get(id);
+      if (body.type === 4 && body.data.flags === 64 && body.data.content !== 'On it.') {
+        discord.notices.push(show({ id: newId(), to: discord.id(name), channel }, body.data));
+      }
+      if (body.type === 9) {
+        violations.push(...modalViolations(body.data));
+        const fieldOf = ({ component: { custom_id, value, options, required } }) => [
+          custom_id,
+          {
+            value: value ?? options?.find((each) => each.default)?.value ?? '',
+            options: options?.map((each) => each.value),
+            required,
+          },
+        ];
+        discord.dialogs.push({
+          name,
+          channel,
+          modal: body.data,
+          fields: Object.fromEntries(body.data.components.map(fieldOf)),
+        });
+      }
       resolve(body);
       return { status: 204 };
     },
   };
-  const http = await serve(({ method, path: full, headers, body: text }) => {
-    const path = decodeURIComponent(full.replace('/api/v10', ''));
-    const body = text ? JSON.parse(text) : undefined;
+  async function bodyOf(request) {
+    if (!request.headers['content-type']?.startsWith('multipart'))
+      return request.body ? JSON.parse(request.body) : undefined;
+    const form = await formOf(request);
+    const file = form.get('files[0]');
+    return { ...JSON.parse(form.get('payload_json')), file: { name: file.name, text: await file.text() } };
+  }
+  const http = await serve(async (request) => {
+    const { method, headers } = request;
+    const path = decodeURIComponent(request.path.replace('/api/v10', ''));
+    if (path.startsWith('/attachments/')) return { text: files.get(path.split('/')[2]) };
+    const body = await bodyOf(request);
     violations.push(...specViolations(method, path, body));
     if (headers.authorization !== `Bot ${TOKEN}` && !path.startsWith('/interactions'))
       return refuse(401, 0, 'Unauthorized');
@@ -109,8 +169,10 @@ export async function startDiscord() {
     socket.on('message', (data) => {
       const { op } = JSON.parse(data);
       if (op === 1) socket.send(JSON.stringify({ op: 11 }));
-      if (op === 6) dispatch(socket, 'RESUMED', {});
+      if (op === 6) socket.send(JSON.stringify({ op: 9, d: false }));
       if (op !== 2) return;
+      discord.logins += 1;
+      if (discord.closesWith) return socket.close(discord.closesWith);
       const session = {
         session_id: 'session',
         resume_gateway_url: `ws://${http.host}`,
@@ -120,7 +182,13 @@ export async function startDiscord() {
       dispatch(socket, 'GUILD_CREATE', {
         id: GUILD,
         roles: [roleOf(GUILD), roleOf(ONCALL), roleOf(BOT_ROLE, { bot_id: BOT })],
-        channels: [CHANNEL, CLOSED].map((id) => ({ id, type: 0, name: id })),
+        members: [memberOf(BOT)],
+        channels: [CHANNEL, CLOSED, OTHER].map((id) => ({
+          id,
+          type: 0,
+          name: id,
+          last_message_id: written.findLast((each) => each.channel_id === id)?.id,
+        })),
         threads: [{ id: THREAD, type: 11, parent_id: CHANNEL, name: 'thread', thread_metadata: {} }],
       });
     });
@@ -141,7 +209,7 @@ export async function startDiscord() {
     const place = { channel: { id: channel, type: who.user ? 1 : 0 }, channel_id: channel };
     dispatch(open[callbacks.size % open.length], 'INTERACTION_CREATE', { ...common, ...who, ...place, ...fields });
     return new Promise((resolve) => {
-      callbacks.set(id, { to: discord.id(name), resolve });
+      callbacks.set(id, { name, channel, resolve });
       setTimeout(resolve, 3000).unref();
     });
   }
@@ -152,6 +220,15 @@ export async function startDiscord() {
     env: { DISCORD_API_URL: `${http.url}/api/`, DISCORD_TOKEN: TOKEN },
     posts: [],
     notices: [],
+    dialogs: [],
+    nods: [],
+    commands: [],
+    edits: 0,
+    logins: 0,
+    takesFiles: true,
+    channel: CHANNEL,
+    otherChannel: OTHER,
+    sockets,
     roles: { everyone: [`discord:server:${GUILD}`] },
     honoursNonces: true,
     closedChannel: CLOSED,
@@ -170,17 +247,26 @@ export async function startDiscord() {
     },
     route() {},
     /** Every connected process gets every message. */
-    event(event) {
-      for (const socket of sockets.clients) dispatch(socket, 'MESSAGE_CREATE', event);
+    event(event, type = 'MESSAGE_CREATE') {
+      for (const socket of sockets.clients) dispatch(socket, type, event);
       return {};
     },
-    compose(name, text, { direct = false, thread, channel = thread ? THREAD : CHANNEL, at } = {}) {
+    compose(name, text, { direct = false, thread, channel = thread ? THREAD : CHANNEL, at, attach = {} } = {}) {
       const where = direct
         ? { channel_id: discord.directChannel(name), channel_type: 1, content: text }
         : { channel_id: channel, guild_id: GUILD, member: memberOf(USERS[name]), content: `<@${BOT}> ${text}` };
-      const event = { id: newId(at), type: 0, author: userOf(USERS[name]), mentions: [], ...where };
+      const event = {
+        id: newId(at),
+        type: 0,
+        author: userOf(USERS[name]),
+        mentions: [],
+        attachments: Object.entries(attach).map(attachmentOf),
+        ...where,
+      };
       return { id: event.id, event, send: async () => discord.event(event) };
     },
+    /** A message that is in the history, and was never delivered. */
+    miss: (...what) => written.push(discord.compose(...what).event),
     async say(...what) {
       const message = discord.compose(...what);
       await message.send();
@@ -191,6 +277,35 @@ export async function startDiscord() {
         type: 2,
         data: { id: '1', type: 1, name: 'skillbot', options: [{ type: 3, name: 'text', value }] },
       }),
+    /** A skill's own command. With `focused`, that option is still being typed. */
+    slash(name, command, args = {}, focused = undefined) {
+      const declared = discord.commands.find((each) => each.name === command).options;
+      const attachments = {};
+      const options = Object.entries(args).map(([key, value]) => {
+        const { type } = declared.find((option) => option.name === key);
+        const file = type === 11 && attachmentOf(value);
+        if (file) attachments[file.id] = file;
+        return { type, name: key, value: file ? file.id : value, focused: key === focused };
+      });
+      return interact(name, CHANNEL, {
+        type: focused ? 4 : 2,
+        data: { id: '1', type: 1, name: command, options, resolved: { attachments } },
+      });
+    },
+    /** Resolves to the errors by field, and the dialog as the person then has it. */
+    async submit({ name, channel, modal, fields }, entered) {
+      const components = Object.entries(fields).map(([custom_id, field], id) => {
+        const value = entered[custom_id] ?? field.value;
+        const input = field.options ? { type: 3, values: value ? [value] : [] } : { type: 4, value };
+        return { type: 18, id, component: { id: id + 10, custom_id, ...input } };
+      });
+      const { data } = await interact(name, channel, { type: 5, data: { custom_id: modal.custom_id, components } });
+      if (!data?.components?.length) return {};
+      const notice = discord.notices.pop();
+      await discord.click(name, notice, 'Try again');
+      const errors = [...notice.text.matchAll(/\*\*(.+?)\*\*: (.*)/g)].map((match) => match.slice(1));
+      return { errors: Object.fromEntries(errors), dialog: discord.dialogs.at(-1) };
+    },
     click: (name, post, label) =>
       interact(name, post.channel, {
         type: 3,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
@@ -20,7 +20,7 @@ export async function freePort() {
 
 /**
  * An HTTP server that can misbehave. `handle` gets `{ method, path, query, headers, body }` and returns
- * `{ status, headers, json | text }`. `fail(pattern, fault)` spoils the next request whose "METHOD /path" matches:
+ * `{ status, headers, json | text | chunks }`. `fail(pattern, fault)` spoils the next request whose "METHOD /path" matches:
  * `'drop'` (act, then cut the connection), `'hang'` (act, never answer), `{ delayMs }`, or a response to give instead.
  */
 export async function serve(handle) {
@@ -28,17 +28,19 @@ export async function serve(handle) {
   const faults = [];
   const server = createServer(async (incoming, outgoing) => {
     const url = new URL(incoming.url, 'http://127.0.0.1');
-    const body = await text(incoming).catch(() => '');
-    const request = { method: incoming.method, path: url.pathname, query: url.search, headers: incoming.headers, body };
+    const bytes = await buffer(incoming).catch(() => Buffer.alloc(0));
+    const { method, headers } = incoming;
+    const request = { method, path: url.pathname, query: url.search, headers, body: `${bytes}` };
     requests.push(request);
     const index = faults.findIndex(({ pattern }) => pattern.test(`${request.method} ${request.path}`));
     const fault = index < 0 ? undefined : faults.splice(index, 1)[0].fault;
     if (fault?.delayMs) await sleep(fault.delayMs);
-    const response = fault?.status ? fault : await handle(request);
+    const response = fault?.status ? fault : await handle({ ...request, bytes });
     if (fault === 'drop') incoming.socket.destroy();
     if (fault === 'drop' || fault === 'hang') return;
     const type = response.json === undefined ? {} : { 'content-type': 'application/json' };
     outgoing.writeHead(response.status ?? 200, { ...type, ...response.headers });
+    for await (const chunk of response.chunks ?? []) outgoing.write(chunk);
     outgoing.end(response.json === undefined ? response.text : JSON.stringify(response.json));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -49,3 +51,6 @@ export async function serve(handle) {
   const host = `127.0.0.1:${server.address().port}`;
   return { server, host, url: `http://${host}`, requests, fail: (pattern, fault) => faults.push({ pattern, fault }) };
 }
+
+export const formOf = ({ bytes, headers }) =>
+  new Response(bytes, { headers: { 'content-type': headers['content-type'] } }).formData();

@@ -12,16 +12,29 @@ function isStrict(schema) {
   );
 }
 
+/** A string, or pieces of one as they come. A null cuts the stream short. */
+async function* events(answer) {
+  const event = (delta, finish_reason = null) =>
+    `data: ${JSON.stringify({ id: '1', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+  for await (const content of typeof answer === 'string' ? [answer] : answer) {
+    if (content === null) return;
+    yield event({ role: 'assistant', content });
+  }
+  yield `${event({}, 'stop')}data: [DONE]\n\n`;
+}
+
 /** An OpenAI-compatible server that gives the scripted answers in order, and then only errors. A function stays. */
 export async function startModel(...answers) {
   const calls = [];
   const http = await serve(async ({ body }) => {
     const call = JSON.parse(body);
-    const { name, schema } = call.response_format.json_schema;
+    const { name, schema } = call.response_format?.json_schema ?? { name: 'prose' };
     calls.push({ ...call, name, schema, prompt: call.messages.map((turn) => turn.content).join('\n') });
-    if (!isStrict(schema)) return { status: 400, json: { error: { message: 'Invalid schema for response_format' } } };
+    if (schema && !isStrict(schema))
+      return { status: 400, json: { error: { message: 'Invalid schema for response_format' } } };
     if (answers.length === 0) return { status: 500, headers: { 'retry-after-ms': '1' }, json: { error: {} } };
     const answer = typeof answers[0] === 'function' ? await answers[0](calls.at(-1)) : answers.shift();
+    if (call.stream) return { headers: { 'content-type': 'text/event-stream' }, chunks: events(answer) };
     const content = typeof answer === 'string' ? answer : JSON.stringify(answer);
     const choices = [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content } }];
     return { json: { choices, usage: { prompt_tokens: 100 } } };

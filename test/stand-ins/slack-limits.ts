@@ -16,3 +16,24 @@ export function slackViolations({ text = '', blocks = [] }) {
   };
   return Object.keys(checks).filter((name) => checks[name]);
 }
+
+export function slackViewViolations({ title, submit, callback_id = '', blocks }) {
+  const inputs = blocks.filter((block) => block.type === 'input');
+  const lists = inputs.flatMap(({ element }) => (element.options ? [element.options] : []));
+  const within = (text, limit) => text.length > 0 && text.length <= limit;
+  const checks = {
+    'a title or submit label that is empty or over 24': [title, submit].some((each) => each && !within(each.text, 24)),
+    'inputs with no submit button': inputs.length > 0 && !submit,
+    'a callback_id over 255': callback_id.length > 255,
+    'no blocks or over 100': !within(blocks, 100),
+    'a block_id that is empty, over 255 or used twice':
+      new Set(inputs.map((each) => each.block_id).filter((id) => within(id, 255))).size < inputs.length,
+    'a label or hint that is empty or over 2,000': inputs.some(
+      ({ label, hint = label }) => !within(label.text, 2000) || !within(hint.text, 2000),
+    ),
+    'an initial value over 3,000': inputs.some(({ element }) => element.initial_value?.length > 3000),
+    'no options or over 100': lists.some((list) => !within(list, 100)),
+    'an option that is empty or over 75': lists.flat().some(({ text }) => !within(text.text, 75)),
+  };
+  return Object.keys(checks).filter((name) => checks[name]);
+}

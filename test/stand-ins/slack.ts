@@ -1,8 +1,9 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { serve } from './loopback.ts';
-import { slackViolations } from './slack-limits.ts';
+import { SCOPES } from '../../bots/slack/manifest.ts';
+import { formOf, serve } from './loopback.ts';
+import { slackViewViolations, slackViolations } from './slack-limits.ts';
 
 const TEAM = 'T1';
 const BOT = 'UBOT';
@@ -19,10 +20,13 @@ export async function startSlack(transport) {
   const violations = [];
   const groups = new Map();
   const ports = [];
+  const written = [];
+  const files = new Map();
+  const triggers = new Map();
 
   function show(message, fields) {
     const blocks = JSON.parse(fields.blocks ?? '[]');
-    const faults = slackViolations({ text: fields.text, blocks });
+    const faults = slackViolations({ text: fields.text ?? message.file?.name, blocks });
     violations.push(...faults);
     if (faults.length > 0) return undefined;
     const elements = blocks.flatMap((block) => block.elements ?? [block.text]);
@@ -34,11 +38,28 @@ export async function startSlack(transport) {
     });
   }
 
-  const history = ({ channel, ts }) => ({
-    messages: slack.posts
-      .filter((post) => post.channel === channel && post.replyTo === ts)
-      .map(({ id, blocks }) => ({ ts: id, blocks })),
-  });
+  function history({ channel, ts }) {
+    const ours = slack.posts.map(({ id, channel, replyTo, blocks }) => ({
+      ts: id,
+      channel,
+      thread_ts: replyTo,
+      blocks,
+    }));
+    const all = [...written, ...ours]
+      .filter((each) => each.channel === channel)
+      .map((each) => ({ ...each, type: 'message' }));
+    const latestReply = (parent) => all.findLast((each) => each.thread_ts === parent.ts)?.ts;
+    return {
+      messages: all
+        .filter((each) => each.thread_ts === ts)
+        .map((each) => ({ ...each, latest_reply: latestReply(each) })),
+    };
+  }
+  function trigger(name) {
+    const id = randomUUID();
+    triggers.set(id, { name, until: Date.now() + 3000 });
+    return id;
+  }
   const methods = {
     'auth.test': () => ({ user_id: BOT, bot_id: 'B1', team_id: TEAM }),
     'apps.connections.open': () => ({ url: `ws://${http.host}/socket` }),
@@ -46,8 +67,45 @@ export async function startSlack(transport) {
       user: { id: user, team_id: user === userId('outsider') ? 'T2' : TEAM, is_restricted: user === userId('guest') },
     }),
     'usergroups.users.list': ({ usergroup }) => ({ users: groups.get(usergroup) ?? [] }),
-    'conversations.info': ({ channel }) => ({ channel: { id: channel, is_ext_shared: channel === 'CSHARED' } }),
+    'conversations.info': ({ channel }) => ({
+      channel: { id: channel, is_member: channel !== slack.closedChannel, is_ext_shared: channel === 'CSHARED' },
+    }),
     'conversations.open': ({ users }) => ({ channel: { id: `D${users}` } }),
+    'users.conversations': () => ({
+      channels: [...new Set(written.map(({ channel }) => channel))].map((id) => ({ id, is_im: id.startsWith('D') })),
+    }),
+    'reactions.add': ({ timestamp }) => void slack.nods.push(timestamp),
+    'files.info': ({ file }) => ({ file: { url_private_download: `${http.url}/files/${file}` } }),
+    'files.getUploadURLExternal'({ filename }) {
+      if (!slack.scopes.includes('files:write')) return { ok: false, error: 'missing_scope' };
+      const id = `F${++counter}`;
+      files.set(id, { name: filename });
+      return { file_id: id, upload_url: `${http.url}/upload/${id}` };
+    },
+    'files.completeUploadExternal'(fields) {
+      const file = files.get(JSON.parse(fields.files)[0].id);
+      slack.posts.push(show({ id: newTs(), channel: fields.channel_id, replyTo: fields.thread_ts, file }, fields));
+    },
+    'views.open'(fields) {
+      const { name, until = 0 } = triggers.get(fields.trigger_id) ?? {};
+      triggers.delete(fields.trigger_id);
+      if (Date.now() > until) return { ok: false, error: 'expired_trigger_id' };
+      const view = JSON.parse(fields.view);
+      violations.push(...slackViewViolations(view));
+      const fieldOf = ({ block_id, element, optional }) => [
+        block_id,
+        {
+          value: element.initial_value ?? element.initial_option?.value ?? '',
+          options: element.options?.map(({ value }) => value),
+          required: !optional,
+        },
+      ];
+      slack.dialogs.push({
+        name,
+        view,
+        fields: Object.fromEntries(view.blocks.filter((block) => block.element).map(fieldOf)),
+      });
+    },
     'conversations.replies': history,
     'conversations.history': history,
     'chat.postMessage'(fields) {
@@ -57,6 +115,7 @@ export async function startSlack(transport) {
       return post ? { ts: post.id, channel: post.channel } : { ok: false, error: 'invalid_blocks' };
     },
     'chat.update'(fields) {
+      slack.edits += 1;
       const post = slack.posts.find(({ id, channel }) => id === fields.ts && channel === fields.channel);
       return post && show(post, fields) ? {} : { ok: false, error: 'message_not_found' };
     },
@@ -65,22 +124,32 @@ export async function startSlack(transport) {
       return {};
     },
   };
-  const http = await serve(({ path, headers, body }) => {
+  const http = await serve(async (request) => {
+    const { path, headers, body } = request;
+    const [, area, id] = path.split('/');
+    if (area === 'files')
+      return headers.authorization === `Bearer ${TOKEN}` ? { text: files.get(id).text } : { status: 302 };
+    if (area === 'upload') {
+      files.get(id).text = await (await formOf(request)).get('body').text();
+      return { text: 'OK' };
+    }
     const method = methods[path.replace('/api/', '')] ?? (() => ({ ok: false, error: 'unknown_method' }));
     const known = [`Bearer ${TOKEN}`, 'Bearer xapp-test-token'].includes(headers.authorization);
     return {
+      headers: { 'x-oauth-scopes': slack.scopes.join(',') },
       json: known
         ? { ok: true, ...method(Object.fromEntries(new URLSearchParams(body))) }
         : { ok: false, error: 'invalid_auth' },
     };
   });
 
-  const sockets = new WebSocketServer({ server: http.server });
+  const sockets = new WebSocketServer({ server: http.server, autoPong: false });
   const acks = new Map();
   sockets.on('connection', (socket) => {
     socket.on('error', () => {});
-    socket.on('message', (data) => acks.get(JSON.parse(data).envelope_id)?.(JSON.parse(data).payload));
-    socket.send(JSON.stringify({ type: 'hello' }));
+    socket.on('message', (data) => acks.get(JSON.parse(data).envelope_id)?.(JSON.parse(data).payload ?? {}));
+    socket.on('ping', (data) => socket.deaf || socket.pong(data));
+    socket.send(JSON.stringify({ type: 'hello', num_connections: sockets.clients.size + slack.otherConnections }));
   });
   onTestFinished(() => {
     for (const socket of sockets.clients) socket.terminate();
@@ -112,7 +181,8 @@ export async function startSlack(transport) {
         ...(retry > 0 && { 'x-slack-retry-num': retry }),
       },
     });
-    return response.ok ? { text: await response.text() } : undefined;
+    const text = await response.text();
+    return response.ok ? (text.startsWith('{') ? JSON.parse(text) : { text }) : undefined;
   }
 
   const slack = {
@@ -125,6 +195,13 @@ export async function startSlack(transport) {
     },
     posts: [],
     notices: [],
+    dialogs: [],
+    nods: [],
+    edits: 0,
+    scopes: Object.keys(SCOPES),
+    otherConnections: 0,
+    channel: 'C1',
+    otherChannel: 'C2',
     roles: {},
     closedChannel: 'CCLOSED',
     postRoute: /chat\.postMessage/,
@@ -145,14 +222,26 @@ export async function startSlack(transport) {
       return deliver('events_api', envelope, options);
     },
     /** A message that has not been delivered yet. */
-    compose(name, text, { direct = false, channel = 'C1', thread, at } = {}) {
+    compose(name, text, { direct = false, channel = 'C1', thread, at, attach = {} } = {}) {
       const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
       const where = direct
         ? { type: 'message', channel_type: 'im', channel: slack.directChannel(name), text: escaped }
         : { type: 'app_mention', channel, text: `<@${BOT}> ${escaped}`, thread_ts: thread?.id };
-      const event = { user: userId(name), ts: newTs(at), ...where };
+      const attached = Object.entries(attach).map(([name, text]) => {
+        const id = `F${++counter}`;
+        files.set(id, { name, text });
+        return { id, name, size: text.length, url_private_download: `${http.url}/files/${id}` };
+      });
+      const event = {
+        user: userId(name),
+        ts: newTs(at),
+        ...where,
+        ...(attached.length > 0 && { subtype: 'file_share', files: attached }),
+      };
       return { id: event.ts, event, send: (retry) => slack.event(event, { retry }) };
     },
+    /** A message that is in the history, and was never delivered. */
+    miss: (...what) => written.push(slack.compose(...what).event),
     async say(...what) {
       const message = slack.compose(...what);
       expect(await message.send()).toBeDefined();
@@ -165,11 +254,39 @@ export async function startSlack(transport) {
         user_id: userId(name),
         channel_id: channel,
         team_id: TEAM,
-        trigger_id: randomUUID(),
+        trigger_id: trigger(name),
       }),
+    /** A skill's own command. */
+    slash: (name, command, args = {}) =>
+      slack.command(
+        name,
+        Object.entries(args)
+          .map(([key, value]) => `${key}=${JSON.stringify(`${value}`)}`)
+          .join(' '),
+        { command: `/${command}` },
+      ),
+    /** Resolves to the errors by field, and the dialog as the person then has it. */
+    async submit(dialog, entered) {
+      const fields = Object.entries(dialog.fields).map(([key, field]) => [
+        key,
+        { ...field, value: entered[key] ?? field.value },
+      ]);
+      const input = ({ value, options }) =>
+        options ? { selected_option: value ? { value } : null } : { value: value || null };
+      const values = Object.fromEntries(fields.map(([key, field]) => [key, { value: input(field) }]));
+      const { errors, view } = await deliver('interactive', {
+        type: 'view_submission',
+        team: { id: TEAM },
+        user: { id: userId(dialog.name), team_id: TEAM },
+        view: { ...dialog.view, id: 'V1', state: { values } },
+      });
+      if (view) slack.notices.push({ to: slack.id(dialog.name), text: view.blocks[0].text.text });
+      return { errors, dialog: { ...dialog, fields: Object.fromEntries(fields) } };
+    },
     click: (name, post, label) =>
       deliver('interactive', {
         type: 'block_actions',
+        trigger_id: trigger(name),
         team: { id: TEAM },
         user: { id: userId(name), team_id: TEAM },
         channel: { id: post.channel },

@@ -9,8 +9,9 @@ import { terminalMessage } from '../../bots/terminal/surface.ts';
 import { openProject } from '../../cli/project.ts';
 import { startServer } from '../../cli/server.ts';
 import { plainText } from '../../core/content.ts';
+import { answer } from '../../core/request/answer.ts';
 import { readAudit } from '../../core/request/audit.ts';
-import { answer, receive } from '../../core/request/inbox.ts';
+import { receive } from '../../core/request/inbox.ts';
 import { indexes } from '../../core/request/storage.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 

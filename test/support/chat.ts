@@ -33,3 +33,23 @@ export async function postWith(chat, wanted) {
 
 /** The post as it stands now. */
 export const current = (chat, { id }) => chat.posts.find((post) => post.id === id);
+
+export async function dialogOf(chat, open) {
+  const before = chat.dialogs.length;
+  await open();
+  await expect.poll(() => chat.dialogs.length).toBe(before + 1);
+  return chat.dialogs.at(-1);
+}
+
+/** Presses a button, and fills in the dialog that it opens. */
+export async function enter(chat, name, post, label, values) {
+  if (chat.surface === 'terminal') return chat.enter(name, label, values);
+  return chat.submit(await dialogOf(chat, () => chat.click(name, post, label)), values);
+}
+
+/** Waits for the `count`th card. */
+export async function cardNumber(chat, count) {
+  const cards = () => chat.posts.filter((post) => post.text.includes('asks to run'));
+  await expect.poll(() => cards().length).toBe(count);
+  return { ...cards().at(-1) };
+}

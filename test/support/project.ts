@@ -58,3 +58,18 @@ export function noteSkill(manifest = {}, { name = 'note', andThen = '' } = {}) {
     }`;
   return moduleSkill(name, manifest, body);
 }
+
+/** A risky skill with an enum and a free argument, whose effect is one line in effects.txt. */
+export function restartSkill(manifest = {}) {
+  const body = `input: z.object({ service: z.string().regex(/^[a-z0-9-]+$/, 'use a-z'), env: z.enum(['staging', 'prod']) }),
+    prepare(args) {
+      if (args.service === 'database') throw new SkillError('refused', 'Not the database.');
+      return { action: args, preview: args.service + ' in ' + args.env };
+    },
+    run({ service, env }) {
+      fs.appendFileSync(home('effects.txt'), service + ' ' + env + '\\n');
+      return 'Restarted ' + service + ' in ' + env;
+    }`;
+  const patterns = ['restart (?<service>\\S+) in (?<env>\\w+)'];
+  return moduleSkill('restart', { allow: ['everyone'], slash: 'bounce', patterns, ...manifest }, body);
+}

@@ -1,11 +1,10 @@
 import { join } from 'shlex';
-import { z } from 'zod';
 import { JsonObject } from '../../json.ts';
+import type { SkillContext } from '../define.ts';
 import { SkillError } from '../result.ts';
+import { FILE_FORMAT, propertiesOf } from '../shape.ts';
 import { expandVector, referencesIn } from '../template.ts';
 import type { Body, Fault } from './body.ts';
-
-const Vector = z.array(z.string());
 
 export function commandFaults(template: string[]): Fault[] {
   return template.flatMap((item, index) => {
@@ -18,14 +17,26 @@ export function commandFaults(template: string[]): Fault[] {
   });
 }
 
-export function commandBody(template: string[]): Pick<Body, 'prepare' | 'run'> {
+/** The action is the arguments. One that names a file becomes its real path only as the command starts. */
+export function commandBody(template: string[], schema: JsonObject): Pick<Body, 'prepare' | 'run'> {
+  const vectorOf = (input: JsonObject, { settings }: SkillContext) =>
+    expandVector(template, { input, settings: JsonObject.parse(settings) });
+  async function withPaths(args: JsonObject, { files }: SkillContext): Promise<JsonObject> {
+    const located = { ...args };
+    for (const [name, { format }] of propertiesOf(schema)) {
+      if (format === FILE_FORMAT && typeof args[name] === 'string') located[name] = await files.resolve(args[name]);
+    }
+    return located;
+  }
   return {
-    prepare(args, { settings }) {
-      const argv = expandVector(template, { input: JsonObject.parse(args), settings: JsonObject.parse(settings) });
-      return { action: argv, preview: join(argv) };
+    async prepare(given, context) {
+      const args = JsonObject.parse(given);
+      await withPaths(args, context);
+      return { action: args, preview: join(vectorOf(args, context)) };
     },
-    async run(action, { exec, folder }) {
-      const argv = Vector.parse(action);
+    async run(args, context) {
+      const { exec, folder } = context;
+      const argv = vectorOf(await withPaths(JsonObject.parse(args), context), context);
       const result = await exec(argv, { cwd: folder });
       if (result.exit_code === 0) return result;
       throw new SkillError('error', `${argv[0]} exited with code ${result.exit_code}.`, result);

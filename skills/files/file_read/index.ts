@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { defineSkill, SkillError, z } from 'skillbot';
+import { defineSkill, file, SkillError, z } from 'skillbot';
 
 const MAX_BYTES = 256_000;
 
 export default defineSkill({
   input: z.object({
-    path: z.string().min(1).describe('the name or path of the file'),
+    path: file().describe('the name or path of the file'),
     lines: z.int().min(1).default(300).describe('how many lines to show, if the message says'),
   }),
   output: z.object({ path: z.string(), content: z.string(), truncated: z.boolean() }),

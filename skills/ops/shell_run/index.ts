@@ -36,7 +36,6 @@ export default defineSkill({
 function wordsOf(command: string): string[] {
   const typed = command
     .trim()
-    .replace(/^```(?:\w*\n)?(.*)```$|^`([^`]*)`$/s, '$1$2')
     .replaceAll('\u00a0', ' ')
     .replace(/[“”]/g, '"')
     .replace(/[‘’]/g, "'")

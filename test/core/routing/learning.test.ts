@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { objectTo } from '../../../core/request/correction.ts';
+import { click } from '../../../core/request/click.ts';
 import { keyOf } from '../../../core/request/storage.ts';
 import { listPicks } from '../../../core/routing/picks.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
@@ -90,7 +90,7 @@ test('a request is corrected only once, says what already ran, and takes its pic
   expect(await listPicks(bot.runtime.store)).toHaveLength(1);
   expect((await bot.ask('not what I meant', { thread: 't' })).text).toContain('wipe had already started');
   expect(await listPicks(bot.runtime.store)).toEqual([]);
-  await objectTo(bot.runtime, keyOf(ran.request_id), 'terminal:local');
+  await click(bot.runtime, { target: keyOf(ran.request_id), value: '!other', user: 'terminal:local' });
   expect((await bot.status(`${ran.request_id}:other`)).text).toContain('already corrected');
 });
 

@@ -134,9 +134,11 @@ function isRunning(pid) {
 }
 
 test('a very long reply is cut and says so, while the data stays whole', async () => {
-  const bot = await startBot(makeProject({}, moduleSkill('long', { effect: 'pure' }, "run: () => 'x'.repeat(20_000)")));
+  const bot = await startBot(
+    makeProject({}, moduleSkill('long', { effect: 'pure' }, "run: () => 'x'.repeat(1_004_000)")),
+  );
   const { text, data } = await bot.ask('!long');
-  expect([text, data.length]).toEqual([`${'x'.repeat(16_000)}\n[cut: 4000 more characters]`, 20_000]);
+  expect([text, data.length]).toEqual([`${'x'.repeat(1_000_000)}\n[cut: 4000 more characters]`, 1_004_000]);
 });
 
 test('numbers keep their digits: in a command, an argument and a response', async () => {

@@ -60,6 +60,7 @@ onBothStores('the storage port', (storeEnv) => {
     expect(await store.range('list')).toEqual(['c', 'd', 'b', 'a', 'z']);
     expect(await store.range('list', { from: times.b, to: times.a })).toEqual(['b', 'a']);
     expect(await store.range('list', { limit: 1 })).toEqual(['c']);
+    expect(await store.range('list', { to: times.b, limit: 2, latestFirst: true })).toEqual(['b', 'd']);
   });
 
   test('takes a key out of the indexes that a write no longer names', async () => {
@@ -77,6 +78,17 @@ onBothStores('the storage port', (storeEnv) => {
     await expect.poll(() => store.get('brief')).toBeUndefined();
     expect(await store.get('kept')).toBeDefined();
     expect(await store.commit([{ key: 'brief', version: 0, value: '' }])).toBe(true);
+  });
+
+  test('takes an expired key out of its indexes, but not a key that was written again', async () => {
+    const [store] = await open();
+    const write = (key, version, ttlMs) => store.commit([{ key, version, value: '', ttlMs, indexes: { list: 1 } }]);
+    await write('kept', 0, 1500);
+    await write('kept', 1);
+    await write('brief', 0, 1500);
+    let count = 0;
+    const afterCommit = () => store.commit([{ key: `${count++}`, version: 0, value: '' }]);
+    await expect.poll(() => afterCommit().then(() => store.range('list'))).toEqual(['kept']);
   });
 
   test('runs urgent jobs first, and drops a job whose id is already waiting', async () => {

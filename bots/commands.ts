@@ -1,0 +1,25 @@
+import type { Catalog } from '../core/skill/catalog.ts';
+import type { Skill } from '../core/skill/skill.ts';
+import { COMMAND } from './intake.ts';
+
+export const COMMAND_DESCRIPTION = 'Ask in plain words, or name a skill';
+
+export interface Slashed {
+  /** Those that get a command of their own, by `priority` and then by name. */
+  commands: { name: string; skill: Skill }[];
+  /** What to tell the operator, if there are more than the platform allows. */
+  note: string | undefined;
+}
+
+/** `limit` counts the bot's own command too. */
+export function slashedSkills({ skills }: Catalog, limit: number): Slashed {
+  const priority = ({ manifest }: Skill) => manifest.priority ?? 0;
+  const all = [...skills.values()]
+    .sort((a, b) => priority(b) - priority(a) || a.name.localeCompare(b.name))
+    .flatMap((skill) =>
+      skill.manifest.slash && skill.manifest.slash !== COMMAND ? { name: skill.manifest.slash, skill } : [],
+    );
+  const left = all.slice(limit - 1).map(({ skill }) => skill.name);
+  const note = `There is room for ${limit} commands. These are reached through /${COMMAND} alone: ${left.join(', ')}.`;
+  return { commands: all.slice(0, limit - 1), note: left.length > 0 ? note : undefined };
+}

@@ -1,0 +1,41 @@
+import { type Client, SnowflakeUtil, type TextBasedChannel } from 'discord.js';
+import type { Message } from '../../core/surface.ts';
+import type { Missed } from '../bot.ts';
+import { decodeMessage } from './decode.ts';
+
+const PAGE = 100;
+const MAX_PAGES = 10;
+
+/** Discord says at connection which channels have moved. It lists no DMs, so those of recent requests are read. */
+export async function missedOnDiscord(client: Client, since: number, recent: Message[]): Promise<Missed> {
+  const start = SnowflakeUtil.generate({ timestamp: Math.floor(since) });
+  const missed: Missed = { messages: [], complete: true };
+
+  async function read(channel: TextBasedChannel): Promise<void> {
+    let after = start;
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
+      const page = await channel.messages.fetch({ after: `${after}`, limit: PAGE, cache: false });
+      missed.messages.push(...[...page.values()].flatMap((raw) => decodeMessage(raw)?.message ?? []));
+      if (page.size < PAGE) return;
+      after = page.reduce((latest, { id }) => (BigInt(id) > latest ? BigInt(id) : latest), after);
+    }
+    missed.complete = false;
+  }
+
+  const moved = client.channels.cache.filter(
+    (channel) =>
+      channel.isTextBased() &&
+      !('viewable' in channel && !channel.viewable) &&
+      BigInt(channel.lastMessageId ?? 0) > start,
+  );
+  const direct = recent.filter((message) => message.direct).map((message) => message.channel);
+  for (const id of new Set([...moved.keys(), ...direct])) {
+    try {
+      const channel = await client.channels.fetch(id);
+      if (channel?.isTextBased()) await read(channel);
+    } catch {
+      missed.complete = false;
+    }
+  }
+  return missed;
+}

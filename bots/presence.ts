@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { line, plainText } from '../core/content.ts';
+import { reasonOf } from '../core/errors.ts';
+import { digest } from '../core/json.ts';
+import { receive } from '../core/request/inbox.ts';
+import { indexes, latestIn } from '../core/request/storage.ts';
+import type { Runtime } from '../core/runtime.ts';
+import { SharedValue } from '../core/storage/shared-value.ts';
+import type { Message } from '../core/surface.ts';
+import type { Bot, Session } from './bot.ts';
+
+const LOOK_EVERY_MS = 250;
+const MARK_EVERY_MS = 10_000;
+const PROCESS_LASTS_MS = 3 * MARK_EVERY_MS;
+/** A connection can be dead for this long before that shows. */
+const MARGIN_MS = 120_000;
+/** Nobody expects an older request to be carried out. */
+const MAX_CATCH_UP_MS = 86_400_000;
+const RECENT_REQUESTS = 200;
+
+const Presence = z
+  .object({
+    /** The first and the latest moment at which some process was listening. */
+    heard: z.object({ from: z.number(), until: z.number() }).optional(),
+    processes: z.record(z.string(), z.number()),
+  })
+  .default({ processes: {} });
+
+/** Records when the bot is listening, and after each gap takes in what it missed. Returns the function that stops it. */
+export function keepPresence(runtime: Runtime, platform: string, bot: Bot): () => Promise<void> {
+  const presence = new SharedValue(runtime.store, `presence:${platform}`, Presence);
+  const me = randomUUID();
+  const stopping = new AbortController();
+  let current: Session | undefined;
+  let markedAt = Number.NEGATIVE_INFINITY;
+
+  function mark(until: number) {
+    const now = runtime.now();
+    const listening = current !== undefined && current === bot.session();
+    return presence.change(({ heard, processes }) => ({
+      heard: listening ? { from: heard?.from ?? now, until: now } : heard,
+      processes: Object.fromEntries(Object.entries({ ...processes, [me]: until }).filter(([, each]) => each > now)),
+    }));
+  }
+
+  async function look(): Promise<void> {
+    const session = bot.session();
+    const isNew = session && session !== current;
+    if (!isNew && runtime.now() - markedAt < MARK_EVERY_MS) return;
+    if (isNew) {
+      const { heard, processes } = await mark(runtime.now() + PROCESS_LASTS_MS);
+      // Later greetings also count the connection that they replace.
+      if (!current) checkAlone(runtime, platform, session, Object.keys(processes).length);
+      if (heard && runtime.now() - heard.until >= bot.redeliversMs) {
+        await catchUp(runtime, platform, bot, Math.max(heard.from, heard.until - MARGIN_MS));
+      }
+      current = session;
+    }
+    await mark(runtime.now() + PROCESS_LASTS_MS);
+    markedAt = runtime.now();
+  }
+
+  void (async () => {
+    while (!stopping.signal.aborted) {
+      await look().catch((error) => runtime.log.debug(`Presence on ${platform} was not recorded: ${reasonOf(error)}`));
+      await sleep(LOOK_EVERY_MS, undefined, { signal: stopping.signal }).catch(() => {});
+    }
+  })();
+  return async () => {
+    stopping.abort();
+    await mark(0).catch(() => {});
+  };
+}
+
+function checkAlone({ log }: Runtime, platform: string, { connections = 0 }: Session, known: number): void {
+  if (connections <= known) return;
+  log.warn(
+    `${platform} counts ${connections} connections, and this store knows of ${known}. Another process may be using this app and taking some of its messages. Stop it, or give both one REDIS_URL.`,
+  );
+}
+
+async function catchUp(runtime: Runtime, platform: string, bot: Bot, gapStart: number): Promise<void> {
+  const since = Math.max(gapStart, runtime.now() - MAX_CATCH_UP_MS);
+  const recent: Message[] = [];
+  for await (const { request } of latestIn(runtime, indexes.all, { limit: RECENT_REQUESTS })) {
+    if (request.message.surface === platform) recent.push(request.message);
+  }
+  const { messages, complete } = await bot.missed(since, recent).catch((error) => {
+    runtime.log.warn(`The history on ${platform} could not be read: ${reasonOf(error)}`);
+    return { messages: [], complete: false };
+  });
+  let count = 0;
+  for (const message of messages.filter(({ sentAt }) => sentAt >= since).sort((a, b) => a.sentAt - b.sentAt)) {
+    if (await receive(runtime, { ...message, late: true })) count += 1;
+  }
+  if (count > 0) runtime.log.info(`Caught up on ${count} messages from ${platform}`);
+  if (!complete || since > gapStart) await reportGap(runtime, platform, gapStart);
+}
+
+async function reportGap({ registry, log, now, surface }: Runtime, platform: string, from: number): Promise<void> {
+  const body = [
+    line`I was not listening on ${platform} for some time between ${{ time: from }} and ${{ time: now() }}, and could not catch up on all of it. Requests that got no answer have to be sent again.`,
+  ];
+  log.warn(plainText(body));
+  const [page] = surface(platform).render({ body, footer: [], buttons: [] });
+  for (const person of registry.roles.individuals(['admin'], platform)) {
+    await surface(platform)
+      .send({ person, key: digest([person, from]).slice(0, 24) }, page)
+      .catch((error) => log.warn(`${person} could not be told of the gap: ${reasonOf(error)}`));
+  }
+}

@@ -1,0 +1,50 @@
+import type { webApi } from '@slack/bolt';
+import type { Message } from '../../core/surface.ts';
+import type { Missed } from '../bot.ts';
+import { decodeEvent, type Identity } from './decode.ts';
+
+const PAGE = 200;
+
+/**
+ * Reads the latest page of each conversation that the bot is in. Slack lists replies only under their thread, so the
+ * threads that have moved are read too, and older ones if the bot has been asked there.
+ */
+export async function missedOnSlack(
+  client: webApi.WebClient,
+  me: Identity,
+  since: number,
+  recent: Message[],
+): Promise<Missed> {
+  const oldest = since / 1000;
+  const missed: Missed = { messages: [], complete: true };
+
+  async function read(channel: string, direct: boolean): Promise<void> {
+    const { messages: top = [], has_more } = await client.conversations.history({ channel, limit: PAGE });
+    if (has_more && Number(top.at(-1)?.ts) > oldest) missed.complete = false;
+    const moved = top.filter(({ latest_reply }) => Number(latest_reply) > oldest).map(({ ts }) => ts);
+    const older = recent.filter(
+      (each) => has_more && each.channel === channel && Number(each.anchor) < Number(top.at(-1)?.ts),
+    );
+    const events: object[] = [...top];
+    for (const ts of new Set([...moved, ...older.map(({ anchor }) => anchor)])) {
+      const thread = await client.conversations.replies({ channel, ts: ts ?? '', oldest: `${oldest}`, limit: PAGE });
+      if (thread.has_more) missed.complete = false;
+      events.push(...(thread.messages ?? []));
+    }
+    for (const event of events) {
+      const heard = decodeEvent({ event: { ...event, channel, channel_type: direct ? 'im' : 'channel' } }, me);
+      if (heard?.addressed) missed.messages.push(heard.message);
+    }
+  }
+
+  let cursor: string | undefined;
+  do {
+    const types = 'public_channel,private_channel,im';
+    const page = await client.users.conversations({ types, exclude_archived: true, limit: PAGE, cursor });
+    for (const { id = '', is_im = false } of page.channels ?? []) {
+      await read(id, is_im).catch(() => Object.assign(missed, { complete: false }));
+    }
+    cursor = page.response_metadata?.next_cursor;
+  } while (cursor);
+  return missed;
+}

@@ -1,0 +1,40 @@
+import type { App, webApi } from '@slack/bolt';
+import type { Runtime } from '../../core/runtime.ts';
+import { asCommand, dialogFor, hear, takeClick, takeMessage, takeSubmission } from '../intake.ts';
+import { Click, Command, decodeCommand, decodeEvent, decodeValues, type Identity, Submission } from './decode.ts';
+import { encodePost } from './encode.ts';
+import { encodeDialog, encodeNotice } from './modal.ts';
+
+export function listen(app: App, runtime: Runtime, client: webApi.WebClient, me: Identity): void {
+  app.event(/^(app_mention|message)$/, ({ body }) => hear(runtime, decodeEvent(body, me)));
+
+  app.command(/./, async ({ body, ack }) => {
+    const command = Command.parse(body);
+    const message = asCommand(runtime, command.command.slice(1), decodeCommand(command, me, runtime.now()));
+    const notice = await takeMessage(runtime, { message, addressed: true });
+    await ack(notice ?? 'On it.');
+    const dialog = notice ? undefined : await dialogFor(runtime, message);
+    if (dialog) await client.views.open({ trigger_id: command.trigger_id, view: encodeDialog(dialog) });
+  });
+
+  app.action(/./, async ({ body, ack }) => {
+    const { user, channel, message, actions, trigger_id } = Click.parse(body);
+    const reaction = await takeClick(runtime, `slack:${user.id}`, actions[0].action_id);
+    await ack();
+    if (reaction && 'dialog' in reaction) await client.views.open({ trigger_id, view: encodeDialog(reaction.dialog) });
+    const [page] =
+      reaction && 'notice' in reaction ? encodePost({ body: [reaction.notice], footer: [], buttons: [] }) : [];
+    if (page)
+      await client.chat.postEphemeral({ channel: channel.id, user: user.id, thread_ts: message?.thread_ts, ...page });
+  });
+
+  app.view(/./, async ({ body, ack }) => {
+    const submission = Submission.parse(body);
+    const { user, view } = submission;
+    const reaction = await takeSubmission(runtime, `slack:${user.id}`, view.callback_id, decodeValues(submission));
+    if (reaction && 'errors' in reaction) return ack({ response_action: 'errors', errors: reaction.errors });
+    if (reaction && 'notice' in reaction)
+      return ack({ response_action: 'update', view: encodeNotice(reaction.notice) });
+    return ack();
+  });
+}

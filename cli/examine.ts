@@ -1,0 +1,88 @@
+import { type Finding, failed, ok, skipped, warning } from '../bots/finding.ts';
+import { reasonOf } from '../core/errors.ts';
+import { askModel } from '../core/model/model.ts';
+import { openSqlite } from '../core/storage/sqlite.ts';
+import { createLog } from './log.ts';
+import { openModel } from './models.ts';
+import type { Project } from './project.ts';
+import { openStore } from './wiring.ts';
+
+const TIMEOUT_MS = 10_000;
+
+/** Opens it as a start would, and asks Redis for the settings that the promises rest on. */
+export async function examineStore(project: Project): Promise<Finding[]> {
+  const store = await openStore(project);
+  await store.get('ready').finally(() => store.close());
+  const { REDIS_URL } = project.environment;
+  if (!REDIS_URL) return [ok(`embedded, in ${project.dataFolder}`)];
+
+  const { Redis } = await import('ioredis');
+  const redis = new Redis(REDIS_URL, { maxRetriesPerRequest: 0 }).on('error', () => {});
+  try {
+    const durable = /aof_enabled:1/.test(await redis.info('persistence'));
+    const fsync = JSON.stringify(await redis.config('GET', 'appendfsync').catch(() => 'unknown'));
+    if (!durable)
+      return [failed('Redis keeps no append-only file, so a restart can repeat an effect', 'Set appendonly yes.')];
+    if (fsync.includes('always')) return [ok('Redis evicts nothing, and writes every change to the disk')];
+    return [warning('Redis may forget its last second in a power cut', 'Set appendfsync always.')];
+  } finally {
+    redis.disconnect();
+  }
+}
+
+export async function examineModel(project: Project): Promise<Finding[]> {
+  let trouble = '';
+  const write = (text: string) => {
+    trouble = text.replace(/^.*without it: /, '').trim();
+  };
+  const log = createLog('warn', 'plain', project.secrets, { write });
+  const model = await openModel({ ...project, log }, project.registry.model, openSqlite(':memory:'));
+  if (!model) return [skipped('none is set, so missing arguments are asked for')];
+  const answer = await askModel(
+    model,
+    {
+      name: 'doctor',
+      turns: [{ role: 'user', content: 'Answer with {"ready": true}.' }],
+      schema: {
+        type: 'object',
+        properties: { ready: { type: 'boolean' } },
+        required: ['ready'],
+        additionalProperties: false,
+      },
+      maxTokens: 200,
+      priority: 'reply',
+    },
+    (value) => ({ ok: true, value }),
+  );
+  if (answer !== undefined) return [ok('answers in JSON')];
+  if (!trouble) return [failed('its answer is not JSON', 'Use a server that supports response_format json_schema.')];
+  return [failed(trouble, modelAdvice(trouble))];
+}
+
+function modelAdvice(trouble: string): string {
+  if (/^40[13]/.test(trouble)) return 'Check OPENAI_API_KEY.';
+  if (/^404/.test(trouble)) return 'Check OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1.';
+  if (/temperature/.test(trouble)) return 'Set model.temperature to null in the registry.';
+  if (/max_(completion_)?tokens/.test(trouble)) return 'Set model.token_limit_field in the registry.';
+  return /timed? ?out/i.test(trouble)
+    ? 'Raise model.timeout in the registry.'
+    : 'Check that the server at OPENAI_BASE_URL is running.';
+}
+
+/** Connects and logs in, and sends nothing. */
+export async function examineSmtp({ environment: { SMTP_URL } }: Project): Promise<Finding[]> {
+  if (!SMTP_URL) return [skipped('SMTP_URL is not set')];
+  const { createTransport } = await import('nodemailer');
+  const transport = createTransport({ url: SMTP_URL, connectionTimeout: TIMEOUT_MS, greetingTimeout: TIMEOUT_MS });
+  try {
+    await transport.verify();
+    return [ok('the server answers')];
+  } catch (error) {
+    const fix = /login|auth/i.test(reasonOf(error))
+      ? 'Check the user and the password in SMTP_URL, with special characters percent-encoded.'
+      : 'Check the host and the port in SMTP_URL: smtps:// for 465, smtp:// for 587.';
+    return [failed(reasonOf(error), fix)];
+  } finally {
+    transport.close();
+  }
+}

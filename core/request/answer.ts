@@ -1,0 +1,116 @@
+import { line, type Part, people } from '../content.ts';
+import { hasRole } from '../policy/permission.ts';
+import { surfaceOf } from '../policy/roles.ts';
+import type { Runtime } from '../runtime.ts';
+import { DISMISS, requestKeyOf } from './question.ts';
+import { optionsOf, type Question, type Request, type Vote } from './record.ts';
+import { read, type Snapshot, update, wake } from './storage.ts';
+
+/** The answer to an approval that changes the arguments. */
+export const EDIT = 'edit';
+
+/** Why an answer was not taken, with what to tell the one who gave it. */
+export interface Objection {
+  kind: 'unknown' | 'closed' | 'invalid' | 'forbidden';
+  notice: Part;
+}
+
+export type Verdict = { kind: 'accepted' } | Objection;
+export type Given = Omit<Vote, 'at'>;
+
+const GONE: Objection = { kind: 'unknown', notice: 'I have no such question. It may be too old.' };
+
+export async function findQuestion(
+  runtime: Runtime,
+  id: string,
+): Promise<{ snapshot: Snapshot; question: Question } | Objection> {
+  const snapshot = /^r\w+\.\d+$/.test(id) ? await read(runtime, requestKeyOf(id)) : undefined;
+  const question = snapshot?.request.questions.find((each) => each.id === id);
+  return snapshot && question ? { snapshot, question } : GONE;
+}
+
+/** Stores an answer, if this person may give it. Of answers that race, exactly one decides. */
+export async function answer(runtime: Runtime, questionId: string, given: Given): Promise<Verdict> {
+  const found = await findQuestion(runtime, questionId);
+  if ('notice' in found) return found;
+  const entitled = await isEntitled(runtime, found.snapshot.request, found.question, given);
+
+  const [stored, verdict] = await update(runtime, found.snapshot, (draft, audit): Verdict => {
+    const question = draft.questions.find((each) => each.id === questionId);
+    if (!question) return GONE;
+    if (given.source && question.votes.some((vote) => vote.source === given.source)) return { kind: 'accepted' };
+    const vote = { ...given, at: runtime.now() };
+    const objection = objectionTo(runtime, draft, question, vote, entitled);
+    const said = `${question.kind}: ${vote.value}${vote.reason ? ` (${vote.reason})` : ''}`;
+    const entry = { by: vote.user, detail: question.kind === 'form' ? 'form' : said };
+    if (objection?.kind === 'forbidden') audit({ ...entry, event: 'turned_away' });
+    if (objection) return objection;
+    question.votes.push(vote);
+    question.drafts = undefined;
+    if (vote.value !== 'approve' || question.votes.length >= question.count) question.state = 'answered';
+    draft.dueAt = vote.at;
+    audit({ ...entry, event: 'answered' });
+    return { kind: 'accepted' };
+  });
+  if (verdict.kind === 'accepted') wake(runtime, stored, { urgent: true });
+  return verdict;
+}
+
+/** What would be held against this answer now, so that nobody fills in a dialog in vain. */
+export async function screen(runtime: Runtime, request: Request, question: Question, given: Given) {
+  const entitled = await isEntitled(runtime, request, question, given);
+  return objectionTo(runtime, request, question, { ...given, at: runtime.now() }, entitled);
+}
+
+/** Only on a platform where the question was shown. Whoever asked may edit their own request. */
+async function isEntitled(runtime: Runtime, { message }: Request, question: Question, { user, value }: Given) {
+  if (value === EDIT && user === message.user) return true;
+  const shownOn = [message.user, ...question.copies].map(surfaceOf);
+  return shownOn.includes(surfaceOf(user)) && (await hasRole(runtime, user, question.by));
+}
+
+function objectionTo(
+  { registry: { roles } }: Runtime,
+  request: Request,
+  question: Question,
+  { user, value, at, args }: Vote,
+  entitled: boolean,
+): Objection | undefined {
+  const { kind, votes, by, except } = question;
+  const closure = request.cancelledBy ? 'That request was cancelled.' : closureOf(question, at);
+  if (closure) return { kind: 'closed', notice: closure };
+  if (!entitled) return { kind: 'forbidden', notice: `Only ${by.join(' or ')} may answer this. Your id is ${user}.` };
+  if (kind === 'form' || (kind === 'choice' && value === DISMISS)) return undefined;
+  if (value === EDIT && question.form && args) return undefined;
+
+  const options = optionsOf(question, at);
+  if (value === question.later?.option && !options.includes(value)) {
+    const notice = line`The first attempt may still be running. Try after ${{ time: question.later.at }}.`;
+    return { kind: 'forbidden', notice };
+  }
+  if (!options.includes(value)) return { kind: 'invalid', notice: `Answer with one of: ${options.join(', ')}.` };
+  if (except && roles.areOnePerson(user, except) && value !== 'deny') {
+    return { kind: 'forbidden', notice: `You asked for this, so someone else in ${by.join(' or ')} must decide.` };
+  }
+  if (value === 'approve' && votes.some((vote) => roles.areOnePerson(vote.user, user))) {
+    return { kind: 'closed', notice: 'Your approval is already counted. It needs another person.' };
+  }
+  return undefined;
+}
+
+const VERBS: Record<string, string> = { approve: 'approved', deny: 'denied', [EDIT]: 'edited' };
+
+function closureOf(
+  { kind, state, votes, expiresAt = Number.POSITIVE_INFINITY }: Question,
+  now: number,
+): Part | undefined {
+  if (state === 'answered') {
+    const decision = votes.at(-1)?.value ?? '';
+    const deciders = votes.filter((vote) => vote.value === decision).map((vote) => vote.user);
+    return line`That was already ${(kind === 'approval' && VERBS[decision]) || 'answered'} by ${people(deciders)}.`;
+  }
+  if (state === 'withdrawn') return 'That question was withdrawn.';
+  return now >= expiresAt || state === 'expired'
+    ? 'That has expired. Send the request again if it is still wanted.'
+    : undefined;
+}

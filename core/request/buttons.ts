@@ -1,0 +1,13 @@
+/** The values of buttons that give no answer themselves. No skill or option can have such a name. */
+export const ACTIONS = {
+  stop: '!stop',
+  other: '!other',
+  again: '!again',
+  fill: '!fill',
+  edit: '!edit',
+  reason: '!reason',
+} as const;
+
+/** A form's values can be longer than a button's id, so they go by their place in the list. */
+export const choiceButton = (index: number) => `=${index}`;
+export const choiceIndexOf = (value: string) => Number(/^=(\d+)$/.exec(value)?.[1] ?? -1);

@@ -1,0 +1,50 @@
+import type { Runtime } from '../../runtime.ts';
+import type { Message } from '../../surface.ts';
+import type { Request } from '../record.ts';
+import { indexes, latestIn, read, type Snapshot } from '../storage.ts';
+
+/** How far back "that" can point. */
+const LOOK_BACK = 30;
+
+/** A message, and when it came in. */
+export type Arrival = Pick<Request, 'message' | 'receivedAt'>;
+
+/** The requests that came before this one in its thread, or among its sender's unfinished ones, latest first. */
+export async function* before(
+  runtime: Runtime,
+  { message, receivedAt }: Arrival,
+  among: 'thread' | 'open' = 'thread',
+): AsyncGenerator<Snapshot> {
+  for await (const snapshot of latestIn(runtime, indexes[among](message), { to: receivedAt, limit: LOOK_BACK })) {
+    if (snapshot.request.message.id !== message.id) yield snapshot;
+  }
+}
+
+export async function first(
+  snapshots: AsyncIterable<Snapshot>,
+  wanted: (request: Request) => boolean | Promise<boolean>,
+): Promise<Snapshot | undefined> {
+  for await (const snapshot of snapshots) if (await wanted(snapshot.request)) return snapshot;
+  return undefined;
+}
+
+/** Whether the message was sent where the request's posts stand. A post that replies to nothing starts a thread. */
+export function isAtPostsOf(request: Request, message: Message): boolean {
+  if (request.message.channel !== message.channel) return request.private && Boolean(message.direct);
+  const references = Object.values(request.deliveries).map((delivery) => delivery.reference);
+  return [request.message.thread, ...references].includes(message.thread);
+}
+
+/** The sender's latest request here that is unfinished. */
+export function pendingHere(runtime: Runtime, arrival: Arrival, wanted = (_: Request) => true) {
+  return first(before(runtime, arrival, 'open'), (other) => isAtPostsOf(other, arrival.message) && wanted(other));
+}
+
+/** The request that a follow-up is about: its button's, else the latest here that was routed and passes the test. */
+export async function subjectOf(runtime: Runtime, arrival: Arrival, wanted: (request: Request) => boolean) {
+  const { message } = arrival;
+  if (message.about) return read(runtime, message.about);
+  const fits = (other: Request) => 'route' in other.steps && wanted(other);
+  const inDm = (other: Request) => other.message.channel !== message.channel && fits(other);
+  return (await pendingHere(runtime, arrival, inDm)) ?? first(before(runtime, arrival), fits);
+}

@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { abridge, type Part, plainText } from '../../content.ts';
+import { markdown } from '../../markdown.ts';
+import { askModel, type Turn, withoutThinking } from '../../model/model.ts';
+import { actsUnasked, hasRole } from '../../policy/permission.ts';
+import type { Candidate, Routing } from '../../routing/routing.ts';
+import { argsOf, type Request } from '../record.ts';
+import type { Step } from '../step.ts';
+import { repeat, replace } from './follow-up.ts';
+import { before, subjectOf } from './thread.ts';
+
+/** How long a finished request can be revised in free words. */
+const FRESH_MS = 15 * 60_000;
+const REMEMBERED_TURNS = 3;
+const MAX_TURN_LENGTH = 500;
+
+const QUESTION = /[?？]\s*$|^(?:what|why|how|who|when|where|which|is|are|does|explain|define|tell me|hi|hello|hey)\b/i;
+/** "Can you restart it?" is a request with a question mark. */
+const POLITE_ORDER = /^(?:please |(?:can|could|would|will) you )(?!(?:please )?(?:explain|tell me|define))/i;
+const CLAIM = /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i;
+
+const ANSWER_BRIEFLY = `You are a chat bot for a team. Answer the question in at most three sentences, in its language.
+You have no tools here. You cannot do, check or look up anything, so never say that you did or will.
+If the answer depends on the team's own systems or on today's events, say that you do not know.`;
+
+/** For a question that no skill fits: the model's answer, marked by code as no more than that. Empty if there is none. */
+export async function answerQuestion(step: Step): Promise<Part[]> {
+  const { runtime, message, lease, text } = step;
+  const isQuestion = QUESTION.test(text) && !POLITE_ORDER.test(text);
+  if (!runtime.model || !isQuestion || !(await hasRole(runtime, message.user, ['everyone']))) return [];
+  const fit = (raw = '') => {
+    const prose = withoutThinking(raw);
+    return /^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose;
+  };
+  const answer = await runtime.model.complete({
+    name: 'answer',
+    turns: [{ role: 'system', content: ANSWER_BRIEFLY }, ...(await recentTurns(step)), { role: 'user', content: text }],
+    maxTokens: 300,
+    priority: 'reply',
+    signal: lease.cancelled,
+    onText: (soFar) => Object.assign(lease, { activity: { draft: fit(soFar) } }),
+  });
+  const prose = fit(answer?.text);
+  return prose ? [...markdown(prose), 'That is the model’s own answer. No skill ran.'] : [];
+}
+
+/** Only what the readers of this thread have seen. */
+async function recentTurns({ runtime, lease }: Step): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const { request } of before(runtime, lease.request)) {
+    if (request.private || request.message.unseen || !request.outcome?.reply.length) continue;
+    turns.unshift(
+      { role: 'user', content: abridge(request.message.text, MAX_TURN_LENGTH) },
+      { role: 'assistant', content: abridge(plainText(request.outcome.reply), MAX_TURN_LENGTH) },
+    );
+    if (turns.length === 2 * REMEMBERED_TURNS) break;
+  }
+  return turns;
+}
+
+const Judgement = z.object({ kind: z.enum(['change', 'new']) });
+
+/** "Shorter, and cc ops": words that fit no skill by themselves may revise the sender's last request. */
+export async function asRevision(step: Step, { verdict, candidates: [best] }: Routing): Promise<Candidate | null> {
+  const { runtime, message, lease } = step;
+  if (!runtime.model || best?.exact || lease.request.basis) return null;
+  const earlier = await subjectOf(runtime, lease.request, (other) => other.message.user === message.user);
+  const skill = runtime.catalog.skills.get(earlier?.request.skill ?? '');
+  // The model's reading may lead to a card, but never straight to an effect.
+  if (!earlier || !skill || actsUnasked(skill)) return null;
+  const { request } = earlier;
+  const open = !request.outcome;
+  if (!open && runtime.now() - request.receivedAt > FRESH_MS) return null;
+  if (verdict === 'sure' && !(open && best?.skill === skill.name)) return null;
+
+  const prompt = { name: 'follow_up', turns: turnsFor(request, message.text), maxTokens: 20 };
+  const schema = {
+    type: 'object',
+    properties: { kind: { type: 'string', enum: ['change', 'new'] } },
+    required: ['kind'],
+    additionalProperties: false,
+  };
+  const kind = await askModel(
+    runtime.model,
+    { ...prompt, schema, priority: 'reply', signal: lease.cancelled },
+    (answer) => {
+      const parsed = Judgement.safeParse(answer);
+      return parsed.success
+        ? { ok: true, value: parsed.data.kind }
+        : { ok: false, complaint: 'Say "change" or "new".' };
+    },
+  );
+  if (kind !== 'change') return null;
+  return repeat(step, request, message.text, open ? await replace(step, earlier) : []);
+}
+
+function turnsFor(earlier: Request, text: string): Turn[] {
+  const system = `Decide whether the second message asks for a change to the first request, or is something new.
+Answer {"kind": "change"} only if it makes no sense without the first. Otherwise answer {"kind": "new"}.`;
+  const request = abridge(`${earlier.skill} ${JSON.stringify(argsOf(earlier) ?? {})}`, MAX_TURN_LENGTH);
+  return [
+    { role: 'system', content: system },
+    { role: 'user', content: `First request: ${request}\nSecond message: ${text}` },
+  ];
+}

@@ -1,0 +1,134 @@
+import { abridge, line, type Part, visible } from '../../content.ts';
+import { digest, mapStrings } from '../../json.ts';
+import { markdown } from '../../markdown.ts';
+import { surfaceOf } from '../../policy/roles.ts';
+import type { Runtime } from '../../runtime.ts';
+import { ACTIONS } from '../buttons.ts';
+import { openQuestions, type Request } from '../record.ts';
+import { succeeded } from '../step.ts';
+import { cardOf, isRunning, MAX_PROGRESS_LENGTH, objectionButton, requestButton } from './cards.ts';
+import { withDetours } from './detours.ts';
+import { type AddressedPost, say } from './post.ts';
+import { shorten } from './shorten.ts';
+
+const MAX_DRAFT_LENGTH = 3000;
+
+/**
+ * All that should stand in chat for this request, in order. Posts are derived from the record, not queued beside it,
+ * so a change of state and the words about it cannot come apart.
+ *
+ * Each question has a numbered slot, and the reply has the next. While work runs, its status stands in the slot that
+ * is to come, and so turns into whatever the work leads to.
+ */
+export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
+  const { questions, message } = request;
+  const alone = request.private ? message.user : undefined;
+  const posts = questions.flatMap((question, slot) => {
+    const card = cardOf(runtime, request, question);
+    const body = [...(slot === 0 ? prefaceOf(request) : []), ...card.body];
+    const copy = cardOf(runtime, { ...request, activity: undefined, guessed: false }, question);
+    return [
+      ...place(request, slot, { ...card, body, question }, question.private),
+      ...question.copies.map((to) => ({ ...copy, id: `${slot}:${to}`, to, question })),
+    ];
+  });
+  posts.push(...statusOf(runtime, request), ...replyPosts(request));
+  for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
+
+  const rerouted = posts.flatMap((post) => withDetours(runtime, request, post));
+  return rerouted.map((post) => forReaders(runtime, post, surfaceOf(post.to ?? message.user)));
+}
+
+/** The whole answer, for a surface that needs neither pages nor files. */
+export function wordsOf(runtime: Runtime, request: Request): Part[] {
+  const [question] = openQuestions(request);
+  const card = question && cardOf(runtime, request, question);
+  const words = card
+    ? [...card.body, ...card.footer]
+    : [...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
+  const isFirst = request.questions.length === (question ? 1 : 0);
+  return mapStrings(runtime.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...words]), visible);
+}
+
+function prefaceOf({ basis, message }: Request): Part[] {
+  const late = message.late ? [line`You sent this while I was offline, ${{ time: message.sentAt }}.`] : [];
+  return [...late, ...(basis?.preface ?? [])];
+}
+
+const wasPosted = ({ deliveries }: Request, slot: number) => `${slot}#0` in deliveries;
+
+/** A status that stands in the slot of a private post is not left hanging. */
+function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, isPrivate: boolean): AddressedPost[] {
+  const to = request.message.user;
+  if (!isPrivate || request.message.direct) return [{ ...post, id: `${slot}` }];
+  const pointer = wasPosted(request, slot) ? [say(`${slot}`, ['I have sent you a direct message.'])] : [];
+  return [{ ...post, id: `${slot}:${to}`, to }, ...pointer];
+}
+
+/** A card that is open or running speaks for the request by itself. */
+function statusOf(runtime: Runtime, request: Request): AddressedPost[] {
+  const { activity, outcome, questions, message } = request;
+  if (!activity || outcome || questions.some((each) => each.state === 'open' || isRunning(request, each))) return [];
+  const { progress, draft = '' } = request.private ? {} : runtime.secrets.mask(activity);
+  const status = say(`${questions.length}`, []);
+  status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
+  status.footer = [progress ? abridge(progress, MAX_PROGRESS_LENGTH) : 'Working on it…'];
+  // One page, since what takes its place may have no more.
+  for (let limit = MAX_DRAFT_LENGTH; draft; limit = Math.floor(limit * 0.8)) {
+    status.body = mapStrings(markdown(abridge(draft, limit)), visible);
+    if (runtime.surface(message.surface).render(status).length <= 1) break;
+  }
+  return [status];
+}
+
+function replyPosts(request: Request): AddressedPost[] {
+  const { outcome, message, questions } = request;
+  const slot = questions.length;
+  if (!outcome?.reply.length) return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
+  const asked =
+    message.unseen && !request.private ? [line`${{ person: message.user }} used ${request.skill ?? 'a command'}:`] : [];
+  // Someone who saw a card has had their chance to object.
+  const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
+  const buttons = [
+    ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),
+    ...(unasked ? objectionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
+  ];
+  const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...outcome.reply];
+  return place(request, slot, { body, footer: [], buttons }, request.private).flatMap(withFiles);
+}
+
+function withFiles(post: AddressedPost): AddressedPost[] {
+  const { preview, files } = shorten(post.body);
+  const uploads = files.map((file, index) => ({ ...say(`${post.id}:file${index}`, [file.name], post.to), file }));
+  return [{ ...post, body: preview }, ...uploads];
+}
+
+/** Masked, with nothing invisible, and with people named as this platform knows them. */
+function forReaders({ secrets, registry }: Runtime, post: AddressedPost, surface: string): AddressedPost {
+  const introduce = (part: Part): Part => {
+    if (typeof part === 'string' || !('line' in part)) return part;
+    return {
+      line: part.line.map((span) => {
+        if (typeof span === 'string' || !('person' in span)) return span;
+        const person = registry.roles.knownAs(span.person, surface);
+        return person.startsWith(`${surface}:`) ? { person } : person;
+      }),
+    };
+  };
+  const safe = (parts: Part[]) => mapStrings(secrets.mask(parts), visible).map(introduce);
+  return { ...post, body: safe(post.body), footer: safe(post.footer) };
+}
+
+/** What attempts gave beside the result that their step ended with. */
+function lateResults({ steps }: Request): [id: string, body: Part[]][] {
+  return Object.entries(steps).flatMap(([path, { attempts, result, frozen }]) => {
+    if (result === undefined || !attempts.some((each) => each.doubt)) return [];
+    const told = attempts.findLastIndex(({ outcome }) => outcome && digest(outcome) === digest(result));
+    const twice = attempts.filter(({ outcome }) => outcome && succeeded(outcome)).length > 1;
+    return attempts.flatMap(({ doubt, outcome }, index): [string, Part[]][] => {
+      if (!outcome || index === told || !(doubt || succeeded(outcome))) return [];
+      const heading = `A late result came in for ${frozen?.skill}${twice ? ', so it has run more than once' : ''}:`;
+      return [[`late:${path}:${index}`, [heading, ...outcome.reply]]];
+    });
+  });
+}

@@ -1,0 +1,12 @@
+# An example of your own skills. Change it, or delete the folder.
+name: disk_usage
+description: Show how full the disks are
+examples:
+  - how full are the disks
+  - is there any space left on the server
+  - show disk usage
+  - are we running out of storage
+  - how much free space do we have
+slash: disk
+effect: read
+command: [df, -h]
