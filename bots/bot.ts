@@ -6,6 +6,8 @@ export interface Bot {
   surface: Surface;
   /** Rejects with the cause and the fix if the platform will not have us. */
   connect(runtime: Runtime): Promise<void>;
+  /** Tells the platform of changed skills, where it has to know them. Never rejects. */
+  refresh?(runtime: Runtime): Promise<unknown>;
   /** Undefined while there is none. */
   session(): Session | undefined;
   /** The platform itself sends again what was missed in a gap no longer than this. */

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { line, plainText } from '../core/content.ts';
 import { reasonOf } from '../core/errors.ts';
-import { digest } from '../core/json.ts';
 import { receive } from '../core/request/inbox.ts';
+import { tellAdmins } from '../core/request/posts/admins.ts';
 import { indexes, latestIn } from '../core/request/storage.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { SharedValue } from '../core/storage/shared-value.ts';
@@ -99,15 +99,10 @@ async function catchUp(runtime: Runtime, platform: string, bot: Bot, gapStart: n
   if (!complete || since > gapStart) await reportGap(runtime, platform, gapStart);
 }
 
-async function reportGap({ registry, log, now, surface }: Runtime, platform: string, from: number): Promise<void> {
+async function reportGap(runtime: Runtime, platform: string, from: number): Promise<void> {
   const body = [
-    line`I was not listening on ${platform} for some time between ${{ time: from }} and ${{ time: now() }}, and could not catch up on all of it. Requests that got no answer have to be sent again.`,
+    line`I was not listening on ${platform} for some time between ${{ time: from }} and ${{ time: runtime.now() }}, and could not catch up on all of it. Requests that got no answer have to be sent again.`,
   ];
-  log.warn(plainText(body));
-  const [page] = surface(platform).render({ body, footer: [], buttons: [] });
-  for (const person of registry.roles.individuals(['admin'], platform)) {
-    await surface(platform)
-      .send({ person, key: digest([person, from]).slice(0, 24) }, page)
-      .catch((error) => log.warn(`${person} could not be told of the gap: ${reasonOf(error)}`));
-  }
+  runtime.log.warn(plainText(body));
+  await tellAdmins(runtime, body, [platform]);
 }

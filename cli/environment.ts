@@ -22,6 +22,7 @@ const Environment = z.object({
   OPENAI_MODEL: z.string().optional(),
   REDIS_URL: url(/^rediss?$/, 'redis://127.0.0.1:6379').optional(),
   SMTP_URL: url(/^smtps?$/, 'smtps://user:password@mail.example.com').optional(),
+  SKILLBOT_ENV: z.string().optional(),
   SKILLBOT_DATA_DIR: z.string().default('.skillbot'),
   SKILLBOT_CACHE_DIR: z.string().optional(),
   SKILLBOT_EMBEDDINGS: z.string().optional(),
@@ -45,8 +46,15 @@ export const OWN_SECRETS = [
   'SMTP_URL',
 ];
 
+const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR)$/;
+const FOR_INSTALLERS = /^(pip_|npm_config_|ssl_cert_|node_extra_ca_certs$|requests_ca_bundle$|(https?|no)_proxy$)/i;
+
+const only = (variables: Variables, ...patterns: RegExp[]) =>
+  Object.fromEntries(Object.entries(variables).filter(([name]) => patterns.some((pattern) => pattern.test(name))));
+
 /** All that a skill's child process inherits, beside the secrets that the skill declares. */
-export const INHERITED = ['PATH', 'HOME', 'LANG', 'TZ', 'TMPDIR'];
+export const inheritedOf = (variables: Variables) => only(variables, INHERITED);
+export const installerEnvironment = (variables: Variables) => only(variables, INHERITED, FOR_INSTALLERS);
 
 export type Variables = Record<string, string>;
 

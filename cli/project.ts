@@ -3,11 +3,22 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Logger } from 'pino';
 import { ConfigError, reasonOf } from '../core/errors.ts';
+import { type Confiners, findConfiners } from '../core/policy/sandbox.ts';
 import { Secrets } from '../core/policy/secrets.ts';
 import { Modules } from '../core/skill/bodies/module.ts';
 import { type Catalog, loadCatalog } from '../core/skill/catalog.ts';
+import { installDependencies } from '../core/skill/dependencies.ts';
+import { McpServers } from '../core/skill/mcp/servers.ts';
 import { type Registry, readRegistry } from '../core/skill/registry.ts';
-import { type Environment, OWN_SECRETS, parseEnvironment, readVariables, type Variables } from './environment.ts';
+import {
+  type Environment,
+  inheritedOf,
+  installerEnvironment,
+  OWN_SECRETS,
+  parseEnvironment,
+  readVariables,
+  type Variables,
+} from './environment.ts';
 import { createLog } from './log.ts';
 
 export const REGISTRY_FILE = 'skills.registry.yaml';
@@ -27,11 +38,22 @@ export interface Setup {
   log: Logger;
 }
 
-/** What the files say too, before anything is connected. */
-export interface Project extends Setup {
+/** What the registry and the skills' folders say. */
+export interface Contents {
   registry: Registry;
   catalog: Catalog;
+}
+
+/** The files and the environment, before the store or any platform is connected. */
+export interface Project extends Setup, Contents {
   dataFolder: string;
+  confiners(): Confiners;
+  /** Throws if the registry is broken. */
+  reread(previous: Catalog): Promise<Contents>;
+  /** What is wrong with code that was edited since it was first read. */
+  brokenCode(catalog: Catalog): Promise<string[]>;
+  onToolsChanged(listener: () => void): void;
+  close(): Promise<void>;
 }
 
 export interface ProjectOptions {
@@ -67,7 +89,6 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
   }
   const setup = readSetup(options);
   const { home, variables, environment, secrets } = setup;
-  const registry = readRegistry(file);
   const dataFolder = resolve(home, environment.SKILLBOT_DATA_DIR);
   try {
     mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
@@ -77,12 +98,44 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
     );
   }
   const modules = new Modules(join(dataFolder, 'compiled'));
-  const catalog = await loadCatalog({
-    registry,
-    builtIn: BUILT_IN_SKILLS,
-    modules,
-    secrets,
-    programPath: variables.PATH ?? '',
-  });
-  return { ...setup, registry, catalog, dataFolder };
+  let toolsChanged = () => {};
+  const host = { home, environment: inheritedOf(variables), log: setup.log, onToolsChanged: () => toolsChanged() };
+  const servers = new McpServers(host, secrets);
+  let found: Confiners | undefined;
+  const confiners = () => {
+    found ??= findConfiners(variables.PATH ?? '');
+    return found;
+  };
+
+  async function read(previous?: Catalog): Promise<Contents> {
+    const registry = readRegistry(file);
+    if (previous) secrets.know(readVariables(home, options.variables ?? process.env));
+    const catalog = await loadCatalog({
+      registry,
+      previous,
+      builtIn: BUILT_IN_SKILLS,
+      imported: await servers.skills(registry),
+      modules,
+      install: (folder) => installDependencies(folder, installerEnvironment(variables)),
+      secrets,
+      programPath: variables.PATH ?? '',
+      environment: environment.SKILLBOT_ENV,
+      hasModel: Boolean(environment.OPENAI_API_KEY ?? environment.OPENAI_BASE_URL),
+      hasSandbox: () => confiners().bwrap !== undefined,
+    });
+    return { registry, catalog };
+  }
+
+  return {
+    ...setup,
+    ...(await read()),
+    dataFolder,
+    confiners,
+    reread: read,
+    brokenCode: ({ skills }) => modules.recheck([...skills.values()].map(({ folder }) => folder)),
+    onToolsChanged(listener) {
+      toolsChanged = listener;
+    },
+    close: () => servers.close(),
+  };
 }

@@ -7,6 +7,7 @@ import { startWorker } from '../core/request/worker.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { platformSettings } from './environment.ts';
 import type { Project } from './project.ts';
+import { watchProject } from './reload.ts';
 import { wire } from './wiring.ts';
 
 const DEFAULT_PORT = 3000;
@@ -30,6 +31,10 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
   // With a server about, terminal requests expire and recover although their command has exited.
   const workers = bots.size > 0 ? [startWorker(runtime, 'terminal')] : [];
   const presences = [...bots].map(([name, bot]) => keepPresence(runtime, name, bot));
+  const stopWatching = await watchProject(project, runtime, async (contents) => {
+    await runtime.adopt(contents);
+    for (const bot of bots.values()) void bot.refresh?.(runtime);
+  });
   const failed = new Set<string>();
 
   async function isReady(): Promise<boolean> {
@@ -72,6 +77,7 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
     connected: Promise.all([...bots].map(([name, bot]) => connect(name, bot))).then(() => {}),
     async stop() {
       http?.close();
+      await stopWatching();
       // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
       await Promise.all(workers.map((stopWorker) => stopWorker()));
       await Promise.all(presences.map((leave) => leave()));

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { terminalSurface } from '../bots/terminal/surface.ts';
 import { reasonOf } from '../core/errors.ts';
@@ -8,9 +9,9 @@ import type { Runtime } from '../core/runtime.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import type { Store } from '../core/storage/store.ts';
 import type { Surface } from '../core/surface.ts';
-import { INHERITED } from './environment.ts';
+import { inheritedOf } from './environment.ts';
 import { createRecall, openModel } from './models.ts';
-import type { Project } from './project.ts';
+import { BUILT_IN_SKILLS, type Contents, PACKAGE_ROOT, type Project } from './project.ts';
 
 /** Encoders that are on the disk load within this. A first download or encoding does not hold messages up. */
 const WARM_UP_PATIENCE_MS = 10_000;
@@ -21,36 +22,52 @@ export interface Wiring {
   now?: () => number;
 }
 
-export async function wire(project: Project, { surfaces = new Map(), now = Date.now }: Wiring = {}): Promise<Runtime> {
-  const { registry, catalog, secrets, log, variables, dataFolder } = project;
-  for (const problem of catalog.problems) log.error(problem);
+export interface WiredRuntime extends Runtime {
+  /** Puts another registry and other skills in place, for every request from its next step on. */
+  adopt(contents: Contents): Promise<void>;
+}
+
+export async function wire(
+  project: Project,
+  { surfaces = new Map(), now = Date.now }: Wiring = {},
+): Promise<WiredRuntime> {
+  const { secrets, log, variables, dataFolder, confiners } = project;
+  for (const problem of project.catalog.problems) log.error(problem);
   const store = await openStore(project);
-  const model = await openModel(project, registry.model, store);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
-  const skills = [...catalog.skills.values()].map(routable);
-  const runtime: Runtime = {
-    registry,
-    catalog,
-    secrets,
-    log,
-    model,
-    store,
-    now,
-    router: new Router({ ...registry, skills, withheld: [...catalog.withheld.keys()], model, recall, tallies }),
-    childEnvironment: Object.fromEntries(Object.entries(variables).filter(([name]) => INHERITED.includes(name))),
-    ownFiles: [
+
+  async function partsFor({ registry, catalog }: Contents) {
+    const model = await openModel(project, registry.model, store);
+    const skills = [...catalog.skills.values()].map(routable);
+    const router = new Router({ ...registry, skills, withheld: [...catalog.withheld.keys()], model, recall, tallies });
+    const own = ['.env', 'node_modules'].map((name) => join(registry.home, name));
+    const code = [BUILT_IN_SKILLS, join(PACKAGE_ROOT, 'dist'), join(PACKAGE_ROOT, 'node_modules')];
+    const ownFiles = [
       registry.file,
-      join(registry.home, '.env'),
       learnedFile(registry.home),
+      ...own,
       dataFolder,
       ...registry.paths,
+      ...code,
       '/proc',
-    ],
-    scratchFolder: join(dataFolder, 'scratch'),
+    ];
+    return { registry, catalog, model, router, ownFiles };
+  }
+
+  const runtime: WiredRuntime = {
+    ...(await partsFor(project)),
+    adopt: async (contents) => void Object.assign(runtime, await partsFor(contents)),
+    secrets,
+    log,
+    store,
+    now,
+    confiners,
+    childEnvironment: inheritedOf(variables),
+    scratchFolder: join(realpathSync(dataFolder), 'scratch'),
     platforms: [...surfaces.keys()],
     async close() {
-      await Promise.all([tallies.sync(), recall.close()]);
+      await Promise.all([tallies.sync(), recall.close(), project.close()]);
       await store.close();
     },
     surface(name) {

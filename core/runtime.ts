@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Model } from './model/model.ts';
+import type { Confiners } from './policy/sandbox.ts';
 import type { Secrets } from './policy/secrets.ts';
 import type { Router } from './routing/router.ts';
 import type { Catalog } from './skill/catalog.ts';
@@ -7,7 +8,7 @@ import type { Registry } from './skill/registry.ts';
 import type { Job, Store } from './storage/store.ts';
 import type { Surface } from './surface.ts';
 
-/** Everything that the core is given. Only `cli/` builds one. */
+/** Everything that the core is given. Only `cli/` builds one, and it replaces the first four when their files are edited. */
 export interface Runtime {
   registry: Registry;
   catalog: Catalog;
@@ -18,7 +19,8 @@ export interface Runtime {
   log: Logger;
   /** What a skill's child processes inherit. */
   childEnvironment: Record<string, string>;
-  /** The bot's own files and folders, which no skill may read. */
+  confiners(): Confiners;
+  /** The bot's own files and folders, which no skill may read or write. */
   ownFiles: string[];
   /** Where a skill's attachments lie while it runs. */
   scratchFolder: string;

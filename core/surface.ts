@@ -85,6 +85,8 @@ export interface Surface<Page = unknown> {
   belongs(user: string, group: string): Promise<boolean>;
   /** As far as the platform will tell. */
   membersOf(group: string): Promise<string[]>;
+  /** From the person's profile, if the platform has that. */
+  timeZoneOf(user: string): Promise<string | undefined>;
   isShared(message: Message): Promise<boolean>;
   /** Shows that the message has arrived, without a post. */
   nod(message: Message): Promise<void>;

@@ -115,6 +115,8 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
     surface: discordSurface(client, members, now),
     session: () =>
       client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready) ? session : undefined,
+    refresh: async (runtime) =>
+      client.isReady() && registerCommands(runtime, client.rest, client.application.id).catch(report),
     redeliversMs: 0,
     missed: (since, recent) => missedOnDiscord(client, since, recent),
     async connect(runtime) {

@@ -33,6 +33,7 @@ export function discordSurface(client: Client, members: Members, now: () => numb
   return {
     belongs: (user, group) => members.belongs(user, group),
     membersOf: (group) => members.of(group),
+    timeZoneOf: async () => undefined,
     isShared: async () => false,
     nod: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
     download: ({ source }, signal) => fetchFile(source, {}, signal),

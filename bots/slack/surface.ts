@@ -26,10 +26,11 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     const cache = new LRUCache<string, T>({ max: 10_000, ttl: FACTS_TTL_MS, fetchMethod: lookUp });
     return (id: string) => cache.forceFetch(id);
   };
-  const isFullMember = remembered(async (id) => {
+  const profileOf = remembered(async (id) => {
     const { user } = await client.users.info({ user: id }).catch(ifRefused({ user: undefined }, /^user_not_/));
-    if (!user || user.deleted || user.is_restricted || user.is_ultra_restricted) return false;
-    return [user.team_id, ...(user.enterprise_user?.teams ?? [])].includes(identity().team_id);
+    const isGuest = !user || user.deleted || user.is_restricted || user.is_ultra_restricted;
+    const teams = [user?.team_id, ...(user?.enterprise_user?.teams ?? [])];
+    return { isFullMember: !isGuest && teams.includes(identity().team_id), timeZone: user?.tz };
   });
   const membersOf = remembered(async (usergroup) => {
     const { users = [] } = await client.usergroups.users
@@ -92,8 +93,11 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
 
   return {
     belongs: async (user, group) =>
-      group === 'slack:members' ? isFullMember(idOf(user)) : (await membersOf(idOf(group))).includes(idOf(user)),
+      group === 'slack:members'
+        ? (await profileOf(idOf(user))).isFullMember
+        : (await membersOf(idOf(group))).includes(idOf(user)),
     membersOf: async (group) => (await membersOf(idOf(group))).map((id) => `slack:${id}`),
+    timeZoneOf: async (user) => (await profileOf(idOf(user))).timeZone,
     isShared: async (message) => message.shared ?? isShared(message.channel),
     async nod({ id, channel, unseen }) {
       if (!unseen) await client.reactions.add({ channel, timestamp: id.split(':')[3] ?? '', name: 'eyes' });

@@ -6,6 +6,7 @@ const nothingIsPosted = () => Promise.reject(new Error('The terminal has no page
 export const terminalSurface: Surface<never> = {
   belongs: async (_user, group) => group === 'terminal:members',
   membersOf: async () => [],
+  timeZoneOf: async () => undefined,
   isShared: async () => false,
   nod: async () => {},
   download: nothingIsPosted,

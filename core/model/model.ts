@@ -17,6 +17,8 @@ export interface Prompt {
   /** Hears the answer so far, as it grows. */
   onText?: (text: string) => void;
   maxTokens: number;
+  temperature?: number | undefined;
+  seed?: number | undefined;
   priority: (typeof PRIORITIES)[number];
   signal?: AbortSignal | undefined;
 }

@@ -29,7 +29,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
   let failedAt = 0;
   return {
     id: digest([baseUrl, model]).slice(0, 12),
-    async complete({ name, turns, schema, maxTokens, signal, onText }) {
+    async complete({ name, turns, schema, maxTokens, signal, onText, seed, temperature: wanted }) {
       if (failures >= FAILURES_BEFORE_REST && Date.now() - failedAt < REST_MS) return undefined;
       // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
       const deadline = AbortSignal.timeout(1.5 * timeoutMs);
@@ -41,7 +41,8 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
             response_format: { type: 'json_schema', json_schema: { name, schema, strict: true } } as const,
           }),
           [tokenLimitField]: maxTokens + (tokenLimitField === 'max_tokens' ? 0 : REASONING_ALLOWANCE),
-          ...(temperature !== null && { temperature }),
+          ...(temperature !== null && { temperature: wanted ?? temperature }),
+          ...(seed !== undefined && { seed }),
         };
         const options = { signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]) };
         // The helper throws for a stream that ends before its finish_reason, as a plain loop over it would not.

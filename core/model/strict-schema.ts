@@ -3,10 +3,11 @@ import { propertiesOf, requiredOf } from '../skill/shape.ts';
 
 /**
  * The model's copy of a schema, in the subset that every server's constrained decoding takes: all keys required,
- * none extra, and no patterns, formats or bounds. Any argument can be null, so that the model need not invent one.
+ * none extra, and no patterns, formats or bounds. Any argument can be null, so that the model need not invent one,
+ * unless the required ones are `demanded`.
  */
-export function strictSchema(schema: JsonObject): JsonObject {
-  return strictObject(schema, []);
+export function strictSchema(schema: JsonObject, required?: 'demanded'): JsonObject {
+  return strictObject(schema, required ? requiredOf(schema) : []);
 }
 
 function strictObject(schema: JsonObject, mandatory: string[]): JsonObject {

@@ -32,7 +32,7 @@ export interface Network {
 }
 
 export interface NetworkBoundary {
-  /** `name`, `*.name` or an address, each with an optional port; or an address range such as `10.0.0.0/8`. */
+  /** `name`, `*.name` or an address, each with an optional port; an address range such as `10.0.0.0/8`; or a URL, whose host may be a private one. */
   hosts: string[];
   /** The host written in an `http:` body, which may be a private one. */
   ownHost?: string | undefined;
@@ -43,14 +43,16 @@ export interface NetworkBoundary {
 export const onlyReads = (method: string) => method === 'GET' || method === 'HEAD';
 
 export function guardNetwork(boundary: NetworkBoundary): Network {
-  const { hosts, ownHost, signal, resolve = (hostname) => lookup(hostname, { all: true }) } = boundary;
+  const { signal, resolve = (hostname) => lookup(hostname, { all: true }) } = boundary;
+  const hosts = boundary.hosts.filter((entry) => !entry.includes('://'));
+  const named = [boundary.ownHost, ...boundary.hosts.map((entry) => entry.includes('://') && URL.parse(entry)?.host)];
 
   function check(address: string): URL {
     const url = URL.parse(address);
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
       throw new SkillError('refused', 'Give an http or https address, without a user name or password.');
     }
-    if (url.host !== ownHost && !hosts.some((entry) => covers(entry, url))) {
+    if (!named.includes(url.host) && !hosts.some((entry) => covers(entry, url))) {
       throw new SkillError('refused', `${url.host} is not among the hosts that this skill may reach.`);
     }
     return url;
@@ -65,7 +67,7 @@ export function guardNetwork(boundary: NetworkBoundary): Network {
         const direct = new URL(url);
         direct.hostname = ip.kind() === 'ipv6' ? `[${ip}]` : `${ip}`;
         const expected = ip.range() === (hostname === 'localhost' ? 'loopback' : 'unicast');
-        return expected || url.host === ownHost || hosts.some((entry) => covers(entry, direct));
+        return expected || named.includes(url.host) || hosts.some((entry) => covers(entry, direct));
       };
       const refusal = new SkillError('refused', `${hostname} leads to a private address that is not listed.`);
       resolve(hostname).then(

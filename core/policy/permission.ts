@@ -45,6 +45,7 @@ export interface Terms {
   effect: Effect;
   allow: string[];
   approval: Approval | null;
+  unconfined: boolean;
 }
 
 /** Who may do one prepared action, and who must agree. */
@@ -61,5 +62,6 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
     effect,
     allow: rule.allow ?? skill.manifest.allow ?? (effect === 'pure' ? skill.allow : ['admin']),
     approval: needed ? approvalOf(approval, rule.approval) : null,
+    unconfined: (rule.sandbox ?? skill.override.sandbox) === false,
   };
 }

@@ -1,10 +1,18 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import pidtree from 'pidtree';
+import which from 'which';
 import { codesOf } from '../errors.ts';
 import { SkillError } from '../skill/result.ts';
+import { type Confinement, type Confiners, sandboxArguments } from './sandbox.ts';
 
-const MAX_OUTPUT_BYTES = 256_000;
+const KEPT_OUTPUT_BYTES = 256_000;
+/** A process that prints more than this is ended. */
+const MAX_OUTPUT_BYTES = 64_000_000;
+const MAX_SCRATCH_FILE_BYTES = 2 ** 30;
+const MAX_THREADS = 512;
 
 export interface ProcessResult {
   exit_code: number;
@@ -16,48 +24,90 @@ export interface ProcessBoundary {
   cwd: string;
   /** The child's whole environment. */
   env: Record<string, string>;
+  input?: string | undefined;
   signal: AbortSignal;
+  memoryBytes: number;
+  confiners: Confiners;
+  /** Undefined if the operator has waived the sandbox. */
+  confinement: Confinement | undefined;
 }
 
 /** Runs an argument vector, never a shell. An abort ends the process and all that it started. */
-export async function runProcess([program = '', ...args]: string[], boundary: ProcessBoundary): Promise<ProcessResult> {
-  const { cwd, env, signal } = boundary;
+export async function runProcess([name = '', ...args]: string[], boundary: ProcessBoundary): Promise<ProcessResult> {
+  const { cwd, env, input, signal } = boundary;
+  const found = await which(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH ?? '', nothrow: true });
+  if (!found) throw new SkillError('unavailable', `Could not start ${name}: there is no such program.`);
   signal.throwIfAborted();
+  const [program = '', ...rest] = [...wrappers(boundary, resolve(found)), resolve(found), ...args];
   // Detached makes the child the leader of a process group, which can be ended as one.
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, rest, { cwd, env, detached: true });
   try {
     await once(child, 'spawn');
   } catch (error) {
-    throw new SkillError('unavailable', `Could not start ${program} (${codesOf(error)[0]}).`);
+    throw new SkillError('unavailable', `Could not start ${name} (${codesOf(error)[0]}).`);
   }
-  const end = () => endGroup(child);
+  child.stdin.on('error', () => {}).end(input);
+  let flooded = false;
+  const end = () => void endTree(child);
+  const flood = () => {
+    flooded = true;
+    end();
+  };
   if (signal.aborted) end();
   signal.addEventListener('abort', end);
   try {
-    const [stdout, stderr] = await Promise.all([collect(child.stdout), collect(child.stderr), once(child, 'close')]);
-    if (child.exitCode === null) throw new SkillError('unknown', `${program} was ended by ${child.signalCode}.`);
-    return { exit_code: child.exitCode, stdout, stderr };
+    const [stdout, stderr] = await Promise.all([
+      collect(child.stdout, flood),
+      collect(child.stderr, flood),
+      once(child, 'close'),
+    ]);
+    if (flooded) throw new SkillError('unknown', `${name} was ended after printing ${MAX_OUTPUT_BYTES / 1e6} MB.`);
+    // bubblewrap reports a signal as a shell does.
+    const code = child.exitCode;
+    const sandboxSignal = program === boundary.confiners.bwrap && code !== null && code > 128 && code < 160;
+    if (code === null || sandboxSignal) {
+      const cause = child.signalCode ?? `signal ${Number(code) - 128}`;
+      throw new SkillError('unknown', `${name} was ended by ${cause}, perhaps for lack of memory.`);
+    }
+    return { exit_code: code, stdout, stderr };
   } finally {
     signal.removeEventListener('abort', end);
   }
 }
 
-function endGroup({ pid }: ChildProcess): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group is already gone.
+function wrappers(
+  { confiners: { bwrap, prlimit }, confinement, cwd, memoryBytes }: ProcessBoundary,
+  program: string,
+): string[] {
+  const sandbox = bwrap && confinement ? [bwrap, ...sandboxArguments(confinement, program, cwd)] : [];
+  const closedIn = sandbox.length > 0 && !confinement?.machine;
+  // Only inside a user namespace does the count of processes leave out the rest of the machine's.
+  const counts = closedIn ? [`--nproc=${MAX_THREADS}`, `--fsize=${MAX_SCRATCH_FILE_BYTES}`] : [];
+  return [...sandbox, ...(prlimit ? [prlimit, `--data=${memoryBytes}`, '--core=0', ...counts, '--'] : [])];
+}
+
+async function endTree({ pid }: ChildProcess): Promise<void> {
+  if (!pid) return;
+  for (const target of [-pid, ...(await pidtree(pid).catch(() => []))]) {
+    try {
+      process.kill(target, 'SIGKILL');
+    } catch {
+      // It is already gone.
+    }
   }
 }
 
-/** Reads to the end, so that the process is never blocked, but keeps only the start. */
-async function collect(stream: Readable): Promise<string> {
+/** Goes on reading, so that the process is never blocked, but keeps only the start. */
+async function collect(stream: Readable, onFlood: () => void): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    if (size < MAX_OUTPUT_BYTES) chunks.push(chunk);
+    if (size < KEPT_OUTPUT_BYTES) chunks.push(chunk);
     size += chunk.length;
+    if (size <= MAX_OUTPUT_BYTES) continue;
+    onFlood();
+    break;
   }
-  const text = Buffer.concat(chunks).toString('utf8', 0, MAX_OUTPUT_BYTES);
-  return size > MAX_OUTPUT_BYTES ? `${text}\n[cut: ${size - MAX_OUTPUT_BYTES} more bytes]` : text;
+  const text = Buffer.concat(chunks).toString('utf8', 0, KEPT_OUTPUT_BYTES);
+  return size > KEPT_OUTPUT_BYTES ? `${text}\n[cut: ${size - KEPT_OUTPUT_BYTES} more bytes]` : text;
 }

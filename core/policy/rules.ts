@@ -23,6 +23,7 @@ export const ApprovalSetting = z.strictObject({
 export const ruleFields = {
   allow: z.array(z.string()).optional(),
   approval: z.union([z.boolean(), ApprovalSetting]).optional(),
+  sandbox: z.boolean().optional(),
 };
 export const Rule = z.object(ruleFields);
 export type Rule = z.infer<typeof Rule>;
@@ -47,7 +48,7 @@ export type Path = PropertyKey[];
 /** Every rule written anywhere in these settings, with where it stands. */
 export function rulesIn(value: unknown, path: Path = []): { rule: Rule; path: Path }[] {
   if (typeof value !== 'object' || value === null) return [];
-  const rule = 'allow' in value || 'approval' in value ? Rule.safeParse(value).data : undefined;
+  const rule = Object.keys(ruleFields).some((key) => key in value) ? Rule.safeParse(value).data : undefined;
   const nested = Object.entries(value).flatMap(([key, item]) => rulesIn(item, [...path, key]));
   return rule ? [{ rule, path }, ...nested] : nested;
 }

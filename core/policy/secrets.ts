@@ -7,11 +7,16 @@ const MIN_LENGTH = 4;
 
 /** Hands secrets out by name and masks them by value. */
 export class Secrets {
-  readonly #environment: Record<string, string | undefined>;
+  #environment: Record<string, string | undefined>;
   readonly #hidden = new Set<string>();
   #longestFirst: string[] = [];
 
   constructor(environment: Record<string, string | undefined>) {
+    this.#environment = environment;
+  }
+
+  /** Takes up a new `.env`. What was masked stays so. */
+  know(environment: Record<string, string | undefined>): void {
     this.#environment = environment;
   }
 

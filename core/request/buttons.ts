@@ -3,6 +3,7 @@ export const ACTIONS = {
   stop: '!stop',
   other: '!other',
   again: '!again',
+  next: '!next',
   fill: '!fill',
   edit: '!edit',
   reason: '!reason',

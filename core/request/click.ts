@@ -32,6 +32,7 @@ export async function click(runtime: Runtime, given: Click): Promise<Reaction> {
     }
     case ACTIONS.stop:
     case ACTIONS.other:
+    case ACTIONS.next:
     case ACTIONS.again: {
       const request = (await read(runtime, target))?.request;
       if (!request) return { notice: 'That request is too old. Send it again.' };
@@ -61,9 +62,14 @@ async function stop(runtime: Runtime, request: Request, user: string): Promise<R
 }
 
 /** These buttons make a request of their own, as typing their words does. */
-async function sayFor(runtime: Runtime, { message }: Request, { target, value, user }: Click): Promise<Reaction> {
+async function sayFor(
+  runtime: Runtime,
+  { message, skill = '' }: Request,
+  { target, value, user }: Click,
+): Promise<Reaction> {
   if (message.user !== user) return { notice: 'Only the person who asked can use that button.' };
-  const text = value === ACTIONS.other ? 'Not what I meant' : 'Ask again';
+  const next = runtime.catalog.skills.get(skill)?.manifest.next?.label ?? '';
+  const text = value === ACTIONS.other ? 'Not what I meant' : value === ACTIONS.again ? 'Ask again' : next;
   const id = `${message.id}:${value.slice(1)}`;
   const isNew = await receive(runtime, { ...message, id, text, about: target, late: undefined, sentAt: runtime.now() });
   // The new request waits its turn in the thread, and the withdrawal must not.

@@ -13,7 +13,7 @@ import type { Step } from './step.ts';
 const MAX_REPLY_LENGTH = 1_000_000;
 
 export function start(step: Step, { skill, body, frozen }: Cleared): Invocation<unknown> {
-  return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context));
+  return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context), frozen);
 }
 
 /** Runs an action that has no effects, so that a doubt about it is only a failure. */

@@ -4,7 +4,7 @@ import type { SkillContext } from '../skill/define.ts';
 import { SkillError } from '../skill/result.ts';
 import { scratchFor } from '../skill/scratch.ts';
 import type { Skill } from '../skill/skill.ts';
-import { attachmentsOf } from './record.ts';
+import { type Activity, attachmentsOf, type Frozen } from './record.ts';
 import type { Step } from './step.ts';
 
 /** The skill's code was still running at its time-out, or when the request was cancelled. */
@@ -23,6 +23,7 @@ export function invoke<T>(
   skill: Skill,
   { settings }: Body,
   call: (context: SkillContext) => T | Promise<T>,
+  terms?: Frozen,
 ): Invocation<T> {
   const { runtime, key, lease, text } = step;
   const message = { ...step.message, text, attachments: attachmentsOf(lease.request) };
@@ -35,11 +36,12 @@ export function invoke<T>(
   const timer = setTimeout(timeOut, skill.timeoutMs);
   lease.cancelled.addEventListener('abort', cancel);
 
-  const progress = (text: string) => {
-    if (!signal.aborted) lease.activity = { progress: text };
+  const report = (activity: Activity) => {
+    if (!signal.aborted) lease.activity = activity;
   };
   const scratch = scratchFor(runtime, key);
-  const context = contextFor(runtime, skill, { message, key, settings, signal, progress, scratch });
+  const previous = skill.name === lease.request.skill ? lease.request.basis?.previous : undefined;
+  const context = contextFor(runtime, skill, { message, key, settings, signal, report, scratch, terms, previous });
   const atLast = (async () => call(context))().finally(() => scratch.clear());
   const inTime = Promise.race([interrupted, atLast]).finally(() => {
     clearTimeout(timer);

@@ -32,6 +32,8 @@ export const Frozen = z.object({
   idempotent: z.boolean(),
   allow: z.array(z.string()),
   approval: Approval.nullable(),
+  /** The operator has waived the sandbox. */
+  unconfined: z.boolean().optional(),
   /** The latest edit on a card: its question, who last changed the action, and what the next card says of it. */
   edit: z.object({ question: z.string(), author: z.string().optional(), notes: z.array(Part) }).optional(),
 });
@@ -127,6 +129,8 @@ export const Basis = z.object({
   preface: z.array(Part),
   /** Skills that the person has turned down for this text. */
   rejected: z.array(z.string()).optional(),
+  /** The result that this request revises, and the words that ask for that. */
+  previous: z.object({ data: Json, change: z.string() }).optional(),
   /** Set when routing has nothing to decide. */
   pick: Candidate.optional(),
 });

@@ -1,12 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
-import which from 'which';
+import { basename, join } from 'node:path';
 import { ConfigError } from '../errors.ts';
-import type { Secrets } from '../policy/secrets.ts';
-import type { Modules } from './bodies/module.ts';
-import { openSkill, type SkillFolder } from './folder.ts';
+import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
+import { type Means, withholdUnmet } from './requirements.ts';
 import { isGenerated, type Skill } from './skill.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
 
@@ -15,62 +13,83 @@ export interface Catalog {
   skills: Map<string, Skill>;
   /** For each skill that exists but is not on offer, the reason. */
   withheld: Map<string, string>;
+  /** Every skill that could be opened, on offer or not. */
+  all: Skill[];
   /** One for each broken skill, with file, line and fix. */
   problems: string[];
+  /** By folder, the `skill.yaml` that is in use. */
+  sources: Map<string, SkillFolder>;
 }
 
-export interface CatalogSources {
+export interface CatalogSources extends Loaders, Means {
   registry: Registry;
   builtIn: string;
-  modules: Modules;
-  secrets: Secrets;
-  /** The PATH on which `requires.programs` are looked for. */
-  programPath: string;
+  /** Skills that have no folder. */
+  imported: Pick<Catalog, 'all' | 'problems'>;
+  /** The catalog that this one replaces. A skill that has broken since keeps what it had there. */
+  previous?: Catalog | undefined;
 }
 
 /** A broken skill is reported and left out. A fault in the registry's entry for a skill is thrown. */
 export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
-  const { registry, builtIn, modules } = sources;
-  const catalog: Catalog = { skills: new Map(), withheld: new Map(), problems: [] };
+  const { registry, builtIn, imported, previous } = sources;
+  const catalog: Catalog = {
+    skills: new Map(),
+    withheld: new Map(),
+    all: [],
+    problems: [...imported.problems],
+    sources: new Map(),
+  };
 
-  function reject(name: string, error: unknown): void {
+  /** Reports the fault, and gives the last good version if there is one. */
+  function setBack(name: string, folder: string, error: unknown, failed?: SkillFolder): SkillFolder | undefined {
     if (!(error instanceof ConfigError) || error.message.startsWith(`${registry.file}:`)) throw error;
-    catalog.problems.push(error.message);
-    catalog.withheld.set(name, 'its files have an error');
+    const good = previous?.sources.get(folder);
+    const usable = good && good !== failed && (!failed || good.manifest.name === name) ? good : undefined;
+    catalog.problems.push(usable ? `${error.message} The last good version stays in use.` : error.message);
+    if (!usable) catalog.withheld.set(name, 'its files have an error');
+    return usable;
+  }
+
+  async function open(found: SkillFolder): Promise<void> {
+    const { name } = found.manifest;
+    try {
+      const skill = await openSkill(found, registry, sources);
+      const twin = clashOf(skill, catalog);
+      if (twin) throw found.source.error(['slash'], `that already calls ${twin.name}. Choose another`);
+      catalog.skills.set(name, skill);
+      catalog.sources.set(found.folder, found);
+    } catch (error) {
+      const good = setBack(name, found.folder, error, found);
+      if (good) await open(good);
+    }
   }
 
   const seen = new Set<string>();
-  const builtIns = readFolders(findFolders(builtIn, seen), reject);
+  const builtIns = readFolders(findFolders(builtIn, seen), setBack);
   const teams = readFolders(
     registry.paths.flatMap((path) => findFolders(path, seen)),
-    reject,
+    setBack,
   );
   // A broken skill still shadows: the built-in one may be more open than the team wanted.
-  for (const [name, found] of new Map([...builtIns, ...teams])) {
-    if (catalog.withheld.has(name)) continue;
-    await openSkill(found, registry, modules).then(
-      (skill) => catalog.skills.set(name, skill),
-      (error) => reject(name, error),
-    );
+  for (const [name, found] of new Map([...builtIns, ...teams])) if (!catalog.withheld.has(name)) await open(found);
+  for (const skill of imported.all) {
+    if (!catalog.skills.has(skill.name) && !catalog.withheld.has(skill.name)) catalog.skills.set(skill.name, skill);
+    else
+      catalog.problems.push(`The tool ${skill.name} has the name of a skill, so it is left out. Rename one of them.`);
   }
 
-  for (const skill of catalog.skills.values()) {
-    const { slash } = skill.manifest;
-    const twin =
-      slash &&
-      [...catalog.skills.values()].find(
-        (other) => other !== skill && [other.name, other.manifest.slash].includes(slash),
-      );
-    if (!twin) continue;
-    catalog.skills.delete(skill.name);
-    reject(
-      skill.name,
-      new ConfigError(
-        `${join(skill.folder, 'skill.yaml')}:1: slash: /${slash} already calls ${twin.name}. Choose another.`,
-      ),
-    );
-  }
+  checkMentions(catalog, registry);
+  catalog.all = [...catalog.skills.values()];
+  withholdUnmet(catalog, sources);
+  return catalog;
+}
 
+function clashOf({ manifest: { slash } }: Skill, { skills }: Catalog): Skill | undefined {
+  return slash ? [...skills.values()].find((other) => [other.name, other.manifest.slash].includes(slash)) : undefined;
+}
+
+function checkMentions(catalog: Catalog, registry: Registry): void {
   const known = [...catalog.skills.keys(), ...catalog.withheld.keys()];
   const mentions = [
     ...Object.keys(registry.skills).map((name) => ({ name, path: ['skills', name] })),
@@ -78,13 +97,13 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
       skills.map((name) => ({ name, path: ['routing', 'pairs', at] })),
     ),
   ];
-  const stranger = mentions.find(({ name }) => !known.includes(name));
-  if (stranger) {
-    const fault = registry.source.error(stranger.path, unknown('skill', stranger.name, known));
-    throw new ConfigError([...catalog.problems, fault.message].join('\n'));
+  for (const { name, path } of mentions.filter((mention) => !known.includes(mention.name))) {
+    const { message } = registry.source.error(path, unknown('skill', name, known));
+    // A server may be down, or have dropped a tool, and that must not keep the bot from starting.
+    const isTool = Object.keys(registry.mcp).some((server) => name.startsWith(`${server}_`));
+    catalog.problems.push(message);
+    if (!isTool) throw new ConfigError(catalog.problems.join('\n'));
   }
-  withholdUnmet(catalog, sources);
-  return catalog;
 }
 
 function findFolders(path: string, seen: Set<string>): string[] {
@@ -95,7 +114,9 @@ function findFolders(path: string, seen: Set<string>): string[] {
   return names.sort().flatMap((name) => findFolders(join(path, name), seen));
 }
 
-function readFolders(folders: string[], reject: (name: string, error: unknown) => void): Map<string, SkillFolder> {
+type SetBack = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
+
+function readFolders(folders: string[], setBack: SetBack): Map<string, SkillFolder> {
   const found = new Map<string, SkillFolder>();
   for (const folder of folders) {
     let name = basename(folder);
@@ -109,35 +130,9 @@ function readFolders(folders: string[], reject: (name: string, error: unknown) =
       if (twin) throw source.error(['name'], `${twin.folder} is called ${name} too. Rename one of them`);
       found.set(name, { folder, source, manifest: source.parse(Manifest) });
     } catch (error) {
-      reject(name, error);
+      const good = setBack(name, folder, error);
+      if (good) found.set(good.manifest.name, good);
     }
   }
   return found;
-}
-
-function withholdUnmet({ skills, withheld }: Catalog, { secrets, programPath }: CatalogSources): void {
-  function lack({ manifest, folder }: Skill): string | undefined {
-    const { enabled, requires, access } = manifest;
-    const values = secrets.take(access?.secrets ?? []);
-    const installed = (name: string) =>
-      which.sync(name.includes('/') ? resolve(folder, name) : name, { path: programPath, nothrow: true });
-    const secret = access?.secrets?.find((name) => !values[name]);
-    const program = requires?.programs?.find((name) => !installed(name));
-    const other = requires?.skills?.find((name) => !skills.has(name));
-    if (enabled === false) return 'it is switched off in the registry';
-    if (secret) return `${secret} is not set`;
-    if (program) return `the program ${program} is not installed`;
-    return other && `it needs the skill ${other}`;
-  }
-
-  // Withholding one skill can leave another without what it requires.
-  for (let before = -1; before !== skills.size; ) {
-    before = skills.size;
-    for (const skill of skills.values()) {
-      const reason = lack(skill);
-      if (!reason) continue;
-      skills.delete(skill.name);
-      withheld.set(skill.name, reason);
-    }
-  }
 }

@@ -1,67 +1,138 @@
+import { realpath } from 'node:fs/promises';
 import { bytesOf, keep } from '../attachments.ts';
-import { guardFiles } from '../policy/files.ts';
+import { isObject, type Json } from '../json.ts';
+import { modelFor } from '../model/for-skills.ts';
+import { guardChat } from '../policy/chat.ts';
+import { type FileBoundary, type Files, guardFiles, realBoundary } from '../policy/files.ts';
 import { guardNetwork } from '../policy/network.ts';
-import { offeredTo } from '../policy/permission.ts';
+import { hasRole, offeredTo } from '../policy/permission.ts';
 import { runProcess } from '../policy/processes.ts';
+import { type Effect, hasEffects } from '../policy/rules.ts';
+import type { Activity } from '../request/record.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
+import { timeZoneOf } from '../time-zone.ts';
 import { ownHost } from './bodies/http.ts';
 import type { SkillContext } from './define.ts';
 import type { Scratch } from './scratch.ts';
 import type { Skill } from './skill.ts';
 import { expand } from './template.ts';
 
+const DEFAULT_MEMORY_MB = 1024;
+
+/** One call of a skill's code. */
 export interface Occasion {
   message: Message;
   key: string;
   settings: unknown;
   signal: AbortSignal;
-  progress(text: string): void;
   scratch: Scratch;
+  /** Of the action that runs. Undefined while it is being prepared. */
+  terms: { effect: Effect; unconfined?: boolean | undefined } | undefined;
+  previous: SkillContext['previous'];
+  report(activity: Activity): void;
 }
 
 /** The world as one skill may see it: bounded by its `access`, on behalf of the person who asked. */
 export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): SkillContext {
-  const { message, key, settings, signal, progress, scratch } = occasion;
-  const { attachments = [] } = message;
-  const { access, http } = skill.manifest;
-  const { home } = runtime.registry;
-  const listed = (list: string | string[] = []) =>
-    [expand(list, { settings: skill.settings }) ?? []].flat(2).map(String);
-  const secrets = runtime.secrets.take(access?.secrets ?? []);
-  const env = { ...runtime.childEnvironment, ...secrets };
-  const onDisk = guardFiles({ home, roots: listed(access?.read), closed: runtime.ownFiles });
+  const { message, key, settings, signal, report, previous } = occasion;
+  const { access = {}, http } = skill.manifest;
+  const listed = (list: string | string[] = []) => leavesOf(expand(list, { settings: skill.settings }) ?? []);
+  const secrets = runtime.secrets.take(access.secrets ?? []);
+  const boundary = {
+    home: runtime.registry.home,
+    read: listed(access.read),
+    write: listed(access.write),
+    closed: runtime.ownFiles,
+  };
   return {
     user: message.user,
     channel: message.channel,
     text: message.text,
+    now: runtime.now(),
+    timeZone: () => timeZoneOf(runtime, message.user),
     key,
     folder: skill.folder,
     settings,
     secrets,
     signal,
-    progress,
-    attachments: attachments.map(({ name, size }) => ({ name, size })),
-    files: {
-      async resolve(path) {
-        const attached = attachments.find(({ name }) => name === path || scratch.pathOf(name) === path);
-        if (!attached) return onDisk.resolve(path);
-        return scratch.put(attached.name, await bytesOf(runtime, message.surface, attached, signal));
-      },
-      attach: (name, content) =>
-        keep(runtime, name, typeof content === 'string' ? Buffer.from(runtime.secrets.mask(content)) : content),
-    },
-    network: guardNetwork({ hosts: listed(access?.hosts), ownHost: http && ownHost(http), signal }),
-    exec: (argv, { cwd = home } = {}) => runProcess(argv, { cwd, env, signal }),
-    async skills() {
-      const offered = await offeredTo(runtime, message, [...runtime.catalog.skills.values()]);
-      return offered.map(({ name, group, manifest, examples, effect }) => ({
-        name,
-        group,
-        description: manifest.description,
-        examples: examples.map((example) => example.text),
-        needsApproval: Boolean(manifest.approval ?? effect === 'risky'),
-      }));
-    },
+    previous,
+    progress: (progress) => report({ progress }),
+    attachments: (message.attachments ?? []).map(({ name, size }) => ({ name, size })),
+    files: filesFor(runtime, boundary, occasion),
+    network: guardNetwork({ hosts: listed(access.hosts), ownHost: http && ownHost(http), signal }),
+    exec: execFor(runtime, skill, { ...boundary, secrets }, occasion),
+    chat: guardChat(runtime, listed(access.channels), key),
+    model: modelFor(runtime.model, signal, (draft) => report({ draft })),
+    skills: () => skillsFor(runtime, message),
+    unavailable: async () =>
+      (await hasRole(runtime, message.user, ['admin']))
+        ? [...runtime.catalog.withheld].map(([name, reason]) => ({ name, reason }))
+        : [],
   };
+}
+
+function leavesOf(value: Json): string[] {
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}
+
+function filesFor(runtime: Runtime, boundary: FileBoundary, { message, scratch, signal }: Occasion): Files {
+  const onDisk = guardFiles(boundary);
+  const files: Files = {
+    ...onDisk,
+    async resolve(path) {
+      const attached = message.attachments?.find(({ name }) => name === path || scratch.pathOf(name) === path);
+      return attached ? scratch.put(attached.name, await files.bytesOf(attached)) : onDisk.resolve(path);
+    },
+    attach: (name, content) =>
+      keep(runtime, name, typeof content === 'string' ? Buffer.from(runtime.secrets.mask(content)) : content),
+    bytesOf: (attachment) => bytesOf(runtime, message.surface, attachment, signal),
+  };
+  return files;
+}
+
+function execFor(
+  { childEnvironment, confiners }: Runtime,
+  { manifest, settings, folder }: Skill,
+  { secrets, ...boundary }: FileBoundary & { secrets: Record<string, string> },
+  { scratch, signal, terms }: Occasion,
+): SkillContext['exec'] {
+  const { access = {}, requires, memory_mb = DEFAULT_MEMORY_MB } = manifest;
+  return async (argv, { cwd, input, env } = {}) => {
+    const temporary = await scratch.open();
+    const confinement = {
+      files: await realBoundary(boundary),
+      folder: folder && (await realpath(folder)),
+      scratch: temporary,
+      network: expand(access.network ?? false, { settings }) === true,
+      machine: access.machine
+        ? terms && hasEffects(terms.effect)
+          ? ('write' as const)
+          : ('read' as const)
+        : undefined,
+      userHome: childEnvironment.HOME ?? '/',
+    };
+    const confined = requires?.sandbox || !terms?.unconfined;
+    const closedIn = confined && confiners().bwrap && !access.machine;
+    return runProcess(argv, {
+      cwd: await realpath(cwd ?? (access.machine ? boundary.home : temporary)),
+      env: { ...childEnvironment, ...(closedIn && { HOME: '/tmp', TMPDIR: '/tmp' }), ...secrets, ...env },
+      input,
+      signal,
+      memoryBytes: memory_mb * 2 ** 20,
+      confiners: confiners(),
+      confinement: confined ? confinement : undefined,
+    });
+  };
+}
+
+async function skillsFor(runtime: Runtime, message: Message): ReturnType<SkillContext['skills']> {
+  const offered = await offeredTo(runtime, message, [...runtime.catalog.skills.values()]);
+  return offered.map(({ name, group, manifest, examples, effect }) => ({
+    name,
+    group,
+    description: manifest.description,
+    examples: examples.map((example) => example.text),
+    needsApproval: Boolean(manifest.approval ?? effect === 'risky'),
+  }));
 }

@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import type { Part } from '../content.ts';
+import type { Json } from '../json.ts';
+import type { SkillModel } from '../model/for-skills.ts';
+import type { Chat } from '../policy/chat.ts';
 import type { Files } from '../policy/files.ts';
 import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
@@ -13,6 +16,12 @@ export interface SkillContext<Settings = unknown> {
   channel: string;
   /** The message as the person wrote it. */
   text: string;
+  /** Milliseconds since the epoch, by the bot's clock. */
+  now: number;
+  /** The person's, such as `Europe/Berlin`. */
+  timeZone(): Promise<string>;
+  /** Set when the person follows up on this skill's earlier result: that result, and what they said. */
+  previous: { data: Json; change: string } | undefined;
   /** The same on every attempt at this step. Pass it on as an idempotency key. */
   key: string;
   /** The skill's own folder. */
@@ -28,10 +37,17 @@ export interface SkillContext<Settings = unknown> {
   attachments: { name: string; size: number }[];
   files: Files;
   network: Network;
-  /** Runs a program without a shell, in a minimal environment, by default in the registry's folder. */
-  exec(argv: string[], options?: { cwd?: string }): Promise<ProcessResult>;
+  /** Runs a program without a shell, in the sandbox. By default it starts in an empty folder that is gone afterwards. */
+  exec(
+    argv: string[],
+    options?: { cwd?: string; input?: string; env?: Record<string, string> },
+  ): Promise<ProcessResult>;
+  chat: Chat;
+  model: SkillModel;
   /** The skills that this person may run here. */
   skills(): Promise<SkillSummary[]>;
+  /** The skills that are not on offer, with what they lack. Empty unless an admin asks. */
+  unavailable(): Promise<{ name: string; reason: string }[]>;
 }
 
 export interface SkillSummary {

@@ -4,18 +4,21 @@ import type { z } from 'zod';
 import { reasonOf } from '../errors.ts';
 import { type Json, toJson } from '../json.ts';
 import type { Path } from '../policy/rules.ts';
+import type { Secrets } from '../policy/secrets.ts';
 import type { Fault } from './bodies/body.ts';
 import { commandBody, commandFaults } from './bodies/command.ts';
 import { httpBody, httpFaults } from './bodies/http.ts';
 import { type Modules, modulesNamed } from './bodies/module.ts';
+import { scriptBody, scriptFaults } from './bodies/script.ts';
 import type { SkillDefinition } from './define.ts';
 import type { Manifest } from './manifest.ts';
 import { checkRoles, type Registry } from './registry.ts';
 import { jsonShape, propertiesOf, type Shape, zodShape } from './shape.ts';
 import { Skill } from './skill.ts';
-import { referencesIn } from './template.ts';
+import { referencesIn, secretsIn, withSecrets } from './template.ts';
 import { readText, unknown, type YamlFile } from './yaml-file.ts';
 
+const BODY_KEYS = ['http', 'command', 'script'] as const;
 const NO_ARGUMENTS = { type: 'object', properties: {} };
 
 export interface SkillFolder {
@@ -24,8 +27,16 @@ export interface SkillFolder {
   manifest: Manifest;
 }
 
+export interface Loaders {
+  modules: Modules;
+  secrets: Secrets;
+  /** Gives a folder the libraries that its files ask for. */
+  install(folder: string): Promise<void>;
+}
+
 /** Checks all that can be checked without loading the body. An error points at the file that holds the key. */
-export async function openSkill(found: SkillFolder, registry: Registry, modules: Modules): Promise<Skill> {
+export async function openSkill(found: SkillFolder, registry: Registry, loaders: Loaders): Promise<Skill> {
+  const { modules, secrets, install } = loaders;
   const { folder, source, manifest: own } = found;
   const inRegistry = (path: Path) => ['skills', own.name, ...path];
   const blame = ({ path, problem }: Fault) =>
@@ -42,23 +53,27 @@ export async function openSkill(found: SkillFolder, registry: Registry, modules:
         ...methods,
         input: input ? zodShape(input) : (shapes.input ?? jsonShape(NO_ARGUMENTS, 'input')),
         output: output ? zodShape(output) : shapes.output,
-        settings: settings ? checkSettings(settings) : skill.settings,
+        settings: settings ? checkSettings(settings) : given,
       },
       instructions: existsSync(instructions) ? readText(instructions) : '',
     };
   });
-  const { http, command } = skill.manifest;
-  const [module, ...otherModules] = modulesNamed('index', folder);
+  const { http, command, script, input = {} } = skill.manifest;
+  // In a vector, other processes could read a secret.
+  const given = command ? skill.settings : withSecrets(skill.settings, secrets.take(secretsIn(skill.settings)));
+  // A script may well be called index.js.
+  const [module, ...otherModules] = modulesNamed('index', folder).filter((file) => basename(file) !== script);
 
   async function definition(): Promise<SkillDefinition> {
+    if (module || script) await install(folder);
     if (module) return modules.definition(module);
-    return http ? httpBody(http) : commandBody(command ?? [], skill.manifest.input ?? {});
+    return http ? httpBody(http) : script ? scriptBody(script, input) : commandBody(command ?? [], input);
   }
 
   function checkSettings(schema: z.ZodType): unknown {
     return override?.settings
-      ? registry.source.check(schema, skill.settings, inRegistry(['settings']))
-      : source.check(schema, skill.settings, ['settings']);
+      ? registry.source.check(schema, given, inRegistry(['settings']))
+      : source.check(schema, given, ['settings']);
   }
 
   function shapeOf(side: 'input' | 'output'): Shape | undefined {
@@ -71,22 +86,23 @@ export async function openSkill(found: SkillFolder, registry: Registry, modules:
   }
 
   const files = [module ?? [], otherModules].flat().map((file) => basename(file));
-  const bodies = [...files, ...(http ? ['http'] : []), ...(command ? ['command'] : [])];
-  if (bodies.length === 0) throw source.error([], 'the skill has no body. Add index.ts, an http key or a command key');
-  if (bodies.length > 1) {
-    throw blame({
-      path: [http ? 'http' : command ? 'command' : 'name'],
-      problem: `keep one of ${bodies.join(' and ')}`,
-    });
-  }
+  const keys = BODY_KEYS.filter((key) => skill.manifest[key]);
+  const bodies = [...files, ...keys];
+  if (bodies.length === 0)
+    throw source.error([], `the skill has no body. Add index.ts, or one of the keys ${BODY_KEYS.join(', ')}`);
+  if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
   const shapes = { input: shapeOf('input'), output: shapeOf('output') };
   const [fault] = [
     ...(http ? httpFaults(http) : []),
     ...commandFaults(command ?? []),
+    ...(script ? scriptFaults(script, folder) : []),
     ...referenceFaults(skill, !module),
   ];
   if (fault) throw blame(fault);
   checkRoles(source, registry.roles, { rule: { ...own, ...override }, path: [] });
+  if (module) modules.remember(module);
+  // Settings that wait for a secret cannot be judged yet, and the skill is not offered.
+  if (secretsIn(given).length > 0) return skill;
   for (const file of modulesNamed('settings', folder)) checkSettings(await modules.schema(file));
   return skill;
 }

@@ -41,7 +41,7 @@ export const HttpTemplate = z.strictObject({
 export type HttpTemplate = z.infer<typeof HttpTemplate>;
 
 /** Where a manifest holds text that may look like a number. */
-export const TEXT_PATHS = [['version'], ['keywords'], ['command'], ['http', 'headers']];
+export const TEXT_PATHS = [['version'], ['keywords'], ['command'], ['script'], ['http', 'headers']];
 
 /** `skill.yaml`. No key has a default here, so that the registry's keys can be laid over it. */
 export const Manifest = z.strictObject({
@@ -75,14 +75,25 @@ export const Manifest = z.strictObject({
     .optional(),
   cache: Duration.optional(),
   timeout: Duration.refine((text) => milliseconds(text) <= DAY_MS, 'must be at most 1d').optional(),
-  requires: z.strictObject({ programs: z.array(Words).optional(), skills: z.array(SkillName).optional() }).optional(),
+  memory_mb: z.int().min(16).optional(),
+  requires: z
+    .strictObject({
+      programs: z.array(Words).optional(),
+      settings: z.array(Words).optional(),
+      skills: z.array(SkillName).optional(),
+      model: z.boolean().optional(),
+      sandbox: z.boolean().optional(),
+    })
+    .optional(),
   access: z
     .strictObject({
       secrets: z.array(Words).optional(),
       read: List.optional(),
       write: List.optional(),
       hosts: List.optional(),
-      network: z.boolean().optional(),
+      channels: List.optional(),
+      network: z.union([z.boolean(), z.string().regex(/^\$\{/, 'expected true, false or a setting')]).optional(),
+      machine: z.boolean().optional(),
     })
     .optional(),
   fallback: z.partialRecord(z.enum(['not_found', 'permission', 'timeout', 'unavailable']), SkillName).optional(),
@@ -91,6 +102,8 @@ export const Manifest = z.strictObject({
   output: JsonObject.optional(),
   http: HttpTemplate.optional(),
   command: z.array(z.string()).min(1).optional(),
+  script: z.union([Words, z.array(z.string()).min(1)]).optional(),
   reply: z.string().optional(),
+  next: z.strictObject({ skill: SkillName, label: Words.max(40) }).optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;

@@ -4,8 +4,10 @@ import { z } from 'zod';
 import { Duration, milliseconds } from '../duration.ts';
 import { Account, Principal, Roles } from '../policy/roles.ts';
 import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
+import { TimeZone } from '../time-zone.ts';
 import { type Learned, readLearned } from './learned.ts';
 import { Channel, Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
+import { ServerName, ServerSettings } from './mcp/settings.ts';
 import { unknown, YamlFile } from './yaml-file.ts';
 
 /** Slack redelivers for up to a day, and the ledger must outlive that. */
@@ -16,12 +18,12 @@ const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => valu
 
 const Override = Manifest.omit({ name: true })
   .partial()
-  .extend({ ...ruleFields, enabled: z.boolean().optional() });
+  .extend({ ...ruleFields, enabled: z.union([z.boolean(), z.array(z.string())]).optional() });
 export type Override = z.infer<typeof Override>;
 
 const Score = z.number().min(0).max(1);
 
-const RegistryFile = z.strictObject({
+export const RegistryFile = z.strictObject({
   paths: z.array(z.string()).optional(),
   retention: Duration.refine(
     (text) => milliseconds(text) >= milliseconds(MIN_RETENTION),
@@ -30,6 +32,8 @@ const RegistryFile = z.strictObject({
   roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Principal))),
   people: section(z.record(z.string(), z.array(Account))),
   approvals: section(z.strictObject({ channels: z.array(Channel).default([]) })),
+  time_zones: section(z.record(z.union([z.literal('default'), Account]), TimeZone)),
+  mcp: section(z.record(ServerName, ServerSettings)),
   groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
   routing: section(
     z.strictObject({
@@ -69,6 +73,9 @@ export const defaultSettings = () => RegistryFile.parse({});
 export function readRegistry(file: string): Registry {
   const source = new YamlFile(file);
   source.keepAsText(source.keysAt(['skills']).flatMap((name) => TEXT_PATHS.map((path) => ['skills', name, ...path])));
+  source.keepAsText(
+    source.keysAt(['mcp']).flatMap((name) => ['command', 'env', 'headers'].map((key) => ['mcp', name, key])),
+  );
   const written = source.parse(RegistryFile);
   const home = dirname(file);
   const roles = new Roles(written.roles, written.people);
@@ -81,11 +88,16 @@ export function readRegistry(file: string): Registry {
     checkRoles(source, roles, { rule: override, path: ['skills', name] });
     for (const entry of rulesIn(override.settings, ['skills', name, 'settings'])) checkRoles(source, roles, entry);
   }
+  const groups = { ...written.groups };
+  for (const [name, { description, ...rule }] of Object.entries(written.mcp)) {
+    checkRoles(source, roles, { rule, path: ['mcp', name] });
+    if (description) groups[name] ??= { description };
+  }
   for (const [index, path] of (written.paths ?? []).entries()) {
     if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
   }
-  const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path)).filter((path) => existsSync(path));
-  return { ...written, source, file, home, paths, roles, learned: readLearned(home) };
+  const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path));
+  return { ...written, groups, source, file, home, paths, roles, learned: readLearned(home) };
 }
 
 export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rule: Rule; path: Path }): void {

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../json.ts';
+import { isObject, type Json, mapStrings } from '../json.ts';
 import { SkillError } from './result.ts';
 
 const TOKEN = /\$\$\{|\$\{([^}]*)\}/g;
@@ -78,4 +78,14 @@ export function lookUp(reference: string, scope: Scope): Json | undefined {
     else value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   }
   return value;
+}
+
+const SECRET = /(?<!\$)\$\{secrets\.(\w+)\}/g;
+
+/** The secrets that the operator's settings refer to. */
+export const secretsIn = (settings: unknown) =>
+  [...JSON.stringify(settings).matchAll(SECRET)].flatMap((match) => match[1] ?? []);
+
+export function withSecrets<T>(settings: T, values: Record<string, string>): T {
+  return mapStrings(settings, (text) => text.replace(SECRET, (reference, name) => values[name] ?? reference));
 }

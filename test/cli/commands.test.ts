@@ -87,7 +87,7 @@ test('a card survives the chat, and a bare "approve" never lands on a card that 
   const second = await runCommand(project, ['start'], {}, 'what is 1 + 1\napprove\n');
   expect(second.stdout).toMatch(/From before: !note old.*= 2.*Say it again/s);
   expect(project.lines('effects.txt')).toEqual([]);
-  await runCommand(project, ['start'], {}, 'approve\n!note new\n/cancel\n');
+  await runCommand(project, ['start'], {}, 'approve\n!note new\ncancel that\n');
   expect(project.lines('effects.txt')).toEqual(['old']);
   expect((await runCommand(project, ['start'])).stdout).toBe('');
   expect((await runCommand(project, ['audit'])).stdout).toMatch(/answered.*started.*ended.*cancelled/s);

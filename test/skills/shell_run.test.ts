@@ -75,7 +75,7 @@ test('a dash that the chat client lengthened is checked as the option it was', a
 
 test('the command sees none of the bot’s settings', async () => {
   const { bot } = await setUp();
-  expect((await bot.ask('run `env`')).text).toBe(`PATH=${process.env.PATH}`);
+  expect((await bot.ask('run `env`')).text.split('\n').filter((line) => !/^(PATH|PWD)=/.test(line))).toEqual([]);
 });
 
 test('a file that became a link while the card waited is refused', async () => {

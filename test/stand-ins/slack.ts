@@ -64,7 +64,12 @@ export async function startSlack(transport) {
     'auth.test': () => ({ user_id: BOT, bot_id: 'B1', team_id: TEAM }),
     'apps.connections.open': () => ({ url: `ws://${http.host}/socket` }),
     'users.info': ({ user }) => ({
-      user: { id: user, team_id: user === userId('outsider') ? 'T2' : TEAM, is_restricted: user === userId('guest') },
+      user: {
+        id: user,
+        tz: slack.zones[user],
+        team_id: user === userId('outsider') ? 'T2' : TEAM,
+        is_restricted: user === userId('guest'),
+      },
     }),
     'usergroups.users.list': ({ usergroup }) => ({ users: groups.get(usergroup) ?? [] }),
     'conversations.info': ({ channel }) => ({
@@ -197,6 +202,7 @@ export async function startSlack(transport) {
     notices: [],
     dialogs: [],
     nods: [],
+    zones: {},
     edits: 0,
     scopes: Object.keys(SCOPES),
     otherConnections: 0,

@@ -1,8 +1,10 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import which from 'which';
 import { createRecall } from '../../cli/models.ts';
 import { readSetup } from '../../cli/project.ts';
+import { findConfiners } from '../../core/policy/sandbox.ts';
 
 /** Downloads the default encoders into the user's cache, if they are not there. Resolves to what went wrong. */
 async function fetchEncoders() {
@@ -16,9 +18,20 @@ async function fetchEncoders() {
   return warnings.join('').trim();
 }
 
+/** Debian keeps the server's programs off the PATH. */
+export function postgresFolder() {
+  const debian = existsSync('/usr/lib/postgresql')
+    ? readdirSync('/usr/lib/postgresql').map((version) => `/usr/lib/postgresql/${version}/bin`)
+    : [];
+  const initdb = which.sync('initdb', { path: [process.env.PATH, ...debian].join(':'), nothrow: true });
+  return initdb && dirname(initdb);
+}
+
 export async function setup(project) {
   const lacks = {
     redis: which.sync('redis-server', { nothrow: true }) ? '' : 'redis-server is not installed.',
+    sandbox: findConfiners(process.env.PATH).bwrap ? '' : 'bubblewrap is not installed, or may not make namespaces.',
+    postgres: postgresFolder() ? '' : 'PostgreSQL is not installed.',
     encoders: await fetchEncoders(),
   };
   for (const [name, lack] of Object.entries(lacks)) {

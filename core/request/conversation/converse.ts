@@ -3,7 +3,7 @@ import type { Message } from '../../surface.ts';
 import { Outcome, openQuestions } from '../record.ts';
 import type { Step } from '../step.ts';
 import { callOff } from './call-off.ts';
-import { followUp } from './follow-up.ts';
+import { followUp, takeNext } from './follow-up.ts';
 import { intentOf } from './intent.ts';
 import { replyToQuestion } from './reply.ts';
 import { before, first, pendingHere } from './thread.ts';
@@ -19,7 +19,7 @@ export function converse(top: Step): Promise<Outcome | null> {
   return top.run('conversation', Outcome.nullable(), async (step): Promise<Outcome | null> => {
     const intent = intentOf(step.runtime, step.message.text);
     if (await replyToQuestion(step, intent)) return { status: 'done', reply: [] };
-    if (!intent) return null;
+    if ((await takeNext(step)) || !intent) return null;
     switch (intent.kind) {
       case 'cancel':
         return callOff(step);

@@ -1,10 +1,11 @@
 import type { Part } from '../../content.ts';
-import type { JsonObject } from '../../json.ts';
+import { isObject, type JsonObject } from '../../json.ts';
 import { actsUnasked } from '../../policy/permission.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { dropPicks } from '../../routing/picks.ts';
 import { revise } from '../../routing/revise.ts';
 import type { Candidate } from '../../routing/routing.ts';
+import { spaced } from '../../routing/words.ts';
 import { propertiesOf } from '../../skill/shape.ts';
 import { admitTo, load } from '../authorize.ts';
 import { changesBetween } from '../changes.ts';
@@ -31,6 +32,23 @@ export async function followUp(step: Step, { kind, change }: Intent): Promise<vo
   if (earlier.request.skill && !runtime.router.isCall(change || '.'))
     await repeat(step, earlier.request, change, preface);
   else adopt(step, earlier.request, { text: change || textOf(earlier.request), preface });
+}
+
+/** "Send it": the skill that the sender's last result leads on to, with those of its fields that this one takes. */
+export async function takeNext(step: Step): Promise<boolean> {
+  const { runtime, message, lease } = step;
+  const said = spaced(message.text).replace(/^ (?:(?:ok|okay|yes|good|great|looks good|now|please) )+/, ' ');
+  const isLabel = (label: string) => said.trim() !== '' && spaced(label).startsWith(said);
+  const leading = [...runtime.catalog.skills.values()].filter(({ manifest: { next } }) => next && isLabel(next.label));
+  if (leading.length === 0) return false;
+  const earlier = (await subjectOf(runtime, lease.request, (other) => other.message.user === message.user))?.request;
+  const next = leading.find(({ name }) => name === earlier?.skill)?.manifest.next;
+  const data = earlier?.outcome?.data;
+  if (!earlier || !next || !isObject(data)) return false;
+  const fields = propertiesOf((await load(step, (await admitTo(step, next.skill)).load())).body.input.schema);
+  const args = Object.fromEntries(Object.entries(data).filter(([name]) => fields.has(name)));
+  adopt(step, earlier, { text: message.text, preface: [], pick: { skill: next.skill, exact: true, args } });
+  return true;
 }
 
 const textOf = ({ basis, message }: Request) => basis?.text ?? message.text;
@@ -73,11 +91,18 @@ export async function repeat(step: Step, earlier: Request, change: string, cauti
 
   const reading = change ? revise(old, schema, change) : { args: old, certain: true };
   const guess = actsUnasked(skill) ? undefined : differs(reading?.args);
-  const args = reading?.certain ? reading.args : ((await askModel()) ?? guess);
+  const args = reading?.certain
+    ? reading.args
+    : ((await askModel()) ?? (skill.manifest.requires?.model && !actsUnasked(skill) ? old : guess));
   const doubts = args ? undefined : [...propertiesOf(schema).keys()];
   const pick = { skill: skill.name, exact: true, args: args ?? old, doubts };
   const notes = args ? changesBetween(old, args) : [`I cannot tell what to change for “${change}”.`];
-  adopt(step, earlier, { text: textOf(earlier), preface: [...caution, ...notes], pick });
+  adopt(step, earlier, {
+    text: textOf(earlier),
+    preface: [...caution, ...notes],
+    pick,
+    previous: { data: earlier.outcome?.data ?? null, change },
+  });
   return pick;
 }
 

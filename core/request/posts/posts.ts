@@ -32,7 +32,7 @@ export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
       ...question.copies.map((to) => ({ ...copy, id: `${slot}:${to}`, to, question })),
     ];
   });
-  posts.push(...statusOf(runtime, request), ...replyPosts(request));
+  posts.push(...statusOf(runtime, request), ...replyPosts(runtime, request));
   for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
 
   const rerouted = posts.flatMap((post) => withDetours(runtime, request, post));
@@ -81,7 +81,7 @@ function statusOf(runtime: Runtime, request: Request): AddressedPost[] {
   return [status];
 }
 
-function replyPosts(request: Request): AddressedPost[] {
+function replyPosts({ catalog }: Runtime, request: Request): AddressedPost[] {
   const { outcome, message, questions } = request;
   const slot = questions.length;
   if (!outcome?.reply.length) return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
@@ -89,7 +89,9 @@ function replyPosts(request: Request): AddressedPost[] {
     message.unseen && !request.private ? [line`${{ person: message.user }} used ${request.skill ?? 'a command'}:`] : [];
   // Someone who saw a card has had their chance to object.
   const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
+  const next = succeeded(outcome) ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;
   const buttons = [
+    ...(next && catalog.skills.has(next.skill) ? [requestButton(request, ACTIONS.next, next.label)] : []),
     ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),
     ...(unasked ? objectionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
   ];

@@ -2,7 +2,7 @@ import { join } from 'shlex';
 import { JsonObject } from '../../json.ts';
 import type { SkillContext } from '../define.ts';
 import { SkillError } from '../result.ts';
-import { FILE_FORMAT, propertiesOf } from '../shape.ts';
+import { propertiesOf, takesFiles } from '../shape.ts';
 import { expandVector, referencesIn } from '../template.ts';
 import type { Body, Fault } from './body.ts';
 
@@ -17,26 +17,32 @@ export function commandFaults(template: string[]): Fault[] {
   });
 }
 
+/** The arguments, with each file's name turned into its real path. */
+export async function withPaths(args: JsonObject, schema: JsonObject, { files }: SkillContext): Promise<JsonObject> {
+  const located = { ...args };
+  for (const [name, field] of propertiesOf(schema)) {
+    const value = args[name];
+    if (!takesFiles(field) || value === undefined) continue;
+    located[name] = Array.isArray(value)
+      ? await Promise.all(value.map((each) => files.resolve(`${each}`)))
+      : await files.resolve(`${value}`);
+  }
+  return located;
+}
+
 /** The action is the arguments. One that names a file becomes its real path only as the command starts. */
 export function commandBody(template: string[], schema: JsonObject): Pick<Body, 'prepare' | 'run'> {
   const vectorOf = (input: JsonObject, { settings }: SkillContext) =>
     expandVector(template, { input, settings: JsonObject.parse(settings) });
-  async function withPaths(args: JsonObject, { files }: SkillContext): Promise<JsonObject> {
-    const located = { ...args };
-    for (const [name, { format }] of propertiesOf(schema)) {
-      if (format === FILE_FORMAT && typeof args[name] === 'string') located[name] = await files.resolve(args[name]);
-    }
-    return located;
-  }
   return {
     async prepare(given, context) {
       const args = JsonObject.parse(given);
-      await withPaths(args, context);
+      await withPaths(args, schema, context);
       return { action: args, preview: join(vectorOf(args, context)) };
     },
     async run(args, context) {
       const { exec, folder } = context;
-      const argv = vectorOf(await withPaths(JsonObject.parse(args), context), context);
+      const argv = vectorOf(await withPaths(JsonObject.parse(args), schema, context), context);
       const result = await exec(argv, { cwd: folder });
       if (result.exit_code === 0) return result;
       throw new SkillError('error', `${argv[0]} exited with code ${result.exit_code}.`, result);

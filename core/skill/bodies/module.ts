@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { createJiti } from 'jiti';
 import { z } from 'zod';
 import * as skillbot from '../../../index.ts';
@@ -27,25 +27,64 @@ export function modulesNamed(name: string, folder: string): string[] {
 /** Loads TypeScript and JavaScript from any folder, with `skillbot` standing for this very package. */
 export class Modules {
   readonly #jiti;
+  /** By file: its text when it was first seen, and its latest definition that loaded. */
+  readonly #known = new Map<string, { text: Buffer; good?: SkillDefinition }>();
 
   constructor(cacheFolder: string | false) {
     const options = { virtualModules: { skillbot }, moduleCache: false, interopDefault: false, fsCache: cacheFolder };
     this.#jiti = createJiti(import.meta.url, options);
   }
 
-  definition(file: string): Promise<SkillDefinition> {
-    return this.#defaultExport(file, Definition, 'defineSkill({ input, run })');
+  /** Keeps the text, so that there is something to go back to if an edit breaks a file that has never been loaded. */
+  remember(file: string): void {
+    if (!this.#known.has(file)) this.#known.set(file, { text: readFileSync(file) });
+  }
+
+  /** If the file no longer loads, its last good version stands in. */
+  async definition(file: string): Promise<SkillDefinition> {
+    try {
+      return await this.#load(file);
+    } catch (error) {
+      const good = await this.#lastGood(file);
+      if (good) return good;
+      throw error;
+    }
+  }
+
+  /** After an edit: what is wrong with the code in these folders that is in use or has changed. */
+  async recheck(folders: string[]): Promise<string[]> {
+    const problems: string[] = [];
+    for (const [file, { text, good }] of this.#known) {
+      if (!folders.includes(dirname(file)) || !existsSync(file) || (!good && text.equals(readFileSync(file)))) continue;
+      await this.#load(file).catch(async (error) => {
+        problems.push(
+          `${reasonOf(error)}${(await this.#lastGood(file)) ? ' The last good version stays in use.' : ''}`,
+        );
+      });
+    }
+    return problems;
+  }
+
+  async #load(file: string, text = readText(file)): Promise<SkillDefinition> {
+    const good = await this.#defaultExport(file, text, Definition, 'defineSkill({ input, run })');
+    this.#known.set(file, { text: Buffer.from(text), good });
+    return good;
+  }
+
+  async #lastGood(file: string): Promise<SkillDefinition | undefined> {
+    const known = this.#known.get(file);
+    return known && (known.good ?? this.#load(file, known.text.toString()).catch(() => undefined));
   }
 
   schema(file: string): Promise<z.ZodType> {
-    return this.#defaultExport(file, Schema, 'z.strictObject({ ... })');
+    return this.#defaultExport(file, readText(file), Schema, 'z.strictObject({ ... })');
   }
 
-  async #defaultExport<T>(file: string, shape: z.ZodType<T>, example: string): Promise<T> {
+  async #defaultExport<T>(file: string, text: string, shape: z.ZodType<T>, example: string): Promise<T> {
     let exports: unknown;
     try {
       // Left to itself, jiti hands plain JavaScript to Node, which would never load it a second time.
-      exports = await this.#jiti.evalModule(readText(file), { filename: file, async: true, forceTranspile: true });
+      exports = await this.#jiti.evalModule(text, { filename: file, async: true, forceTranspile: true });
     } catch (error) {
       const place = error instanceof Error ? error.stack?.split(`${file}:`)[1] : undefined;
       throw new ConfigError(`${file}:${Number.parseInt(place ?? '1', 10)}: ${reasonOf(error)}. Correct the code.`);

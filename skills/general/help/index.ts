@@ -8,7 +8,10 @@ const Entry = z.object({
 });
 
 export default defineSkill({
-  output: z.object({ skills: z.array(Entry) }),
+  output: z.object({
+    skills: z.array(Entry),
+    unavailable: z.array(z.object({ name: z.string(), reason: z.string() })),
+  }),
   async run(_, context) {
     const skills = (await context.skills()).map(({ name, description, examples, needsApproval }) => ({
       name,
@@ -16,9 +19,15 @@ export default defineSkill({
       example: examples[0],
       needs_approval: needsApproval,
     }));
-    return { skills };
+    return { skills, unavailable: await context.unavailable() };
   },
-  reply: ({ skills }) => ['Ask in plain words, or call a skill with !name. You may use:', ...skills.map(describe)],
+  reply: ({ skills, unavailable }) => [
+    'Ask in plain words, or call a skill with !name. You may use:',
+    ...skills.map(describe),
+    ...(unavailable.length > 0
+      ? ['Not set up:', unavailable.map(({ name, reason }) => `• ${name}: ${reason}`).join('\n')]
+      : []),
+  ],
 });
 
 function describe({ name, description, example, needs_approval }: z.infer<typeof Entry>): Part {

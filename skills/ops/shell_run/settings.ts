@@ -8,5 +8,6 @@ const Pattern = z.string().superRefine((pattern, context) => {
 
 export default z.strictObject({
   roots: z.array(z.string()).default([]),
+  network: z.boolean().default(false),
   commands: z.array(z.union([Pattern, z.strictObject({ run: Pattern, ...ruleFields })])).default([]),
 });

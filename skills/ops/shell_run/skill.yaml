@@ -21,4 +21,4 @@ patterns:
 # Below any skill of the team's that also begins with "run".
 priority: -1
 effect: risky
-access: { read: "${settings.roots}" }
+access: { machine: true, read: "${settings.roots}", network: "${settings.network}" }

@@ -9,4 +9,6 @@ examples:
   - how much free space do we have
 slash: disk
 effect: read
+# Without this, a command sees only its own folder and the system's programs.
+access: { machine: true }
 command: [df, -h]

@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import which from 'which';
+import { isObject, type Json } from '../json.ts';
+import type { Secrets } from '../policy/secrets.ts';
+import type { Catalog } from './catalog.ts';
+import type { Skill } from './skill.ts';
+import { secretsIn } from './template.ts';
+
+/** What this installation has to offer a skill. */
+export interface Means {
+  secrets: Secrets;
+  /** The PATH on which programs are looked for. */
+  programPath: string;
+  /** `SKILLBOT_ENV` */
+  environment: string | undefined;
+  hasModel: boolean;
+  hasSandbox(): boolean;
+}
+
+const isEmpty = (value: Json | undefined) =>
+  Array.isArray(value) || isObject(value) ? Object.keys(value).length === 0 : (value ?? '') === '';
+
+/** Takes each skill whose needs are not met off the offer, with the reason. */
+export function withholdUnmet({ skills, withheld }: Catalog, means: Means): void {
+  // Withholding one skill can leave another without what it requires.
+  for (let before = -1; before !== skills.size; ) {
+    before = skills.size;
+    for (const skill of skills.values()) {
+      const other = skill.manifest.requires?.skills?.find((name) => !skills.has(name));
+      const reason = lackOf(skill, means) ?? (other && `it needs the skill ${other}`);
+      if (!reason) continue;
+      skills.delete(skill.name);
+      withheld.set(skill.name, reason);
+    }
+  }
+}
+
+function lackOf({ manifest, folder, settings }: Skill, means: Means): string | undefined {
+  const { enabled = true, requires = {}, access } = manifest;
+  const wanted = [...(access?.secrets ?? []), ...secretsIn(settings)];
+  const values = means.secrets.take(wanted);
+  const installed = (name: string) =>
+    which.sync(name.includes('/') ? resolve(folder, name) : name, { path: means.programPath, nothrow: true });
+  const secret = wanted.find((name) => !values[name]);
+  const setting = requires.settings?.find((name) => isEmpty(settings[name]));
+  const program = requires.programs?.find((name) => !installed(name));
+  if (enabled === false) return 'it is switched off in the registry';
+  if (enabled !== true && !enabled.includes(means.environment ?? ''))
+    return `SKILLBOT_ENV is not ${enabled.join(' or ')}`;
+  if (secret) return `${secret} is not set`;
+  if (setting) return `the registry does not set skills.${manifest.name}.settings.${setting}`;
+  if (program) return `the program ${program} is not installed`;
+  if (requires.model && !means.hasModel) return 'no language model is set';
+  return requires.sandbox && !means.hasSandbox()
+    ? 'bubblewrap is not installed, or may not make namespaces'
+    : undefined;
+}
