@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/registry.json
 # Who may do what. Each key under a skill replaces the skill's own.
 # Your own skills go in ./skills, beside this file.
 

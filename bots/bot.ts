@@ -1,5 +1,6 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Message, Surface } from '../core/surface.ts';
+import type { Heard } from './intake.ts';
 
 /** A connection to one chat platform. */
 export interface Bot {
@@ -24,7 +25,7 @@ export interface Session {
 }
 
 export interface Missed {
-  messages: Message[];
+  messages: Heard[];
   /** False if some conversation could not be read. */
   complete: boolean;
 }

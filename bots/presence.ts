@@ -3,13 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { line, plainText } from '../core/content.ts';
 import { reasonOf } from '../core/errors.ts';
-import { receive } from '../core/request/inbox.ts';
+import { intentOf } from '../core/request/conversation/intent.ts';
 import { tellAdmins } from '../core/request/posts/admins.ts';
 import { indexes, latestIn } from '../core/request/storage.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { SharedValue } from '../core/storage/shared-value.ts';
 import type { Message } from '../core/surface.ts';
 import type { Bot, Session } from './bot.ts';
+import { type Heard, hear } from './intake.ts';
 
 const LOOK_EVERY_MS = 250;
 const MARK_EVERY_MS = 10_000;
@@ -91,11 +92,23 @@ async function catchUp(runtime: Runtime, platform: string, bot: Bot, gapStart: n
     runtime.log.warn(`The history on ${platform} could not be read: ${reasonOf(error)}`);
     return { messages: [], complete: false };
   });
-  let count = 0;
-  for (const message of messages.filter(({ sentAt }) => sentAt >= since).sort((a, b) => a.sentAt - b.sentAt)) {
-    if (await receive(runtime, { ...message, late: true })) count += 1;
+  const missed = messages
+    .filter(({ message }) => message.sentAt >= since)
+    .sort((a, b) => a.message.sentAt - b.message.sentAt);
+  for (const [at, { message, addressed }] of missed.entries()) {
+    const takesBack = ({ message: later }: Heard) =>
+      later.user === message.user &&
+      later.channel === message.channel &&
+      ['cancel', 'amend', 'other'].includes(intentOf(runtime, later)?.kind ?? '');
+    await hear(runtime, {
+      addressed,
+      message: { ...message, late: missed.slice(at + 1).some(takesBack) ? 'retracted' : 'missed' },
+    });
   }
-  if (count > 0) runtime.log.info(`Caught up on ${count} messages from ${platform}`);
+  const minutes = Math.round((runtime.now() - since) / 60_000);
+  runtime.log.info(
+    `Read the last ${minutes} minutes on ${platform}. What its history does not show, such as a first DM, has to be sent again`,
+  );
   if (!complete || since > gapStart) await reportGap(runtime, platform, gapStart);
 }
 

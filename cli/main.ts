@@ -9,9 +9,11 @@ import { doctor } from './commands/doctor.ts';
 import { evaluate } from './commands/eval.ts';
 import { init } from './commands/init.ts';
 import { manifest } from './commands/manifest.ts';
+import { KINDS, scaffold } from './commands/new.ts';
 import { picks } from './commands/picks.ts';
 import { answer, ask, cancel } from './commands/requests.ts';
 import { start } from './commands/start.ts';
+import { test } from './commands/test.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
 
 const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'));
@@ -64,7 +66,13 @@ subcommand('picks [accept|drop] [ids...]', 'list, accept or drop the skills that
   picks(command.args, command.optsWithGlobals()),
 ).addOption(new Option('--as <kind>', 'what accepted picks become').choices(['examples', 'cases']).default('examples'));
 subcommand('audit', 'list who decided and what ran', (command) => audit(command.optsWithGlobals()));
-subcommand('check', 'validate the registry and every skill', (command) => check(command.optsWithGlobals()));
+subcommand('new <name>', 'add a skill, with a test', (command) => scaffold(first(command), command.optsWithGlobals()))
+  .addOption(new Option('--kind <kind>', 'its body').choices(KINDS).default(KINDS[0]))
+  .option('--group <group>', 'the folder that it goes in', 'team');
+subcommand('check', 'validate every file, and find what makes routing fail', (command) =>
+  check(command.optsWithGlobals()),
+).option('--strict', 'fail on warnings too');
+subcommand('test [names...]', "run your skills' tests", (command) => test(command.args, command.optsWithGlobals()));
 subcommand('init', 'write a working project in this folder', (command) => init(command.optsWithGlobals()))
   .option('--yes', 'ask nothing')
   .option('--admin <id...>', 'the first admins, such as slack:U01LEAD');

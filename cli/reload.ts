@@ -1,30 +1,44 @@
-import { basename, join } from 'node:path';
-import PQueue from 'p-queue';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../core/errors.ts';
+import { digest } from '../core/json.ts';
 import { tellAdmins } from '../core/request/posts/admins.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import { isGenerated } from '../core/skill/skill.ts';
 import type { Contents, Project } from './project.ts';
 
-/** An editor's save is several events, and a checkout is many. */
-const QUIET_MS = 200;
+const LOOK_EVERY_MS = 300;
+/** A large folder is looked at less often, so that looking takes about this share of the time. */
+const DUTY = 0.05;
+const MAX_WAIT_MS = 3000;
+const MAX_DEPTH = 8;
 
-/** Applies edits to skills and the registry as they are saved. Resolves, once it is watching, to what stops it. */
+/**
+ * Applies edits to skills and the registry once they have come to rest. Resolves to what stops it.
+ * It polls, since mounted volumes and swapped links give no events.
+ */
 export async function watchProject(project: Project, runtime: Runtime, apply: (contents: Contents) => Promise<void>) {
-  const { watch } = await import('chokidar');
   const { log, home } = project;
-  const turns = new PQueue({ concurrency: 1 });
-  const pathsOf = ({ registry }: Contents) => [registry.file, learnedFile(home), join(home, '.env'), ...registry.paths];
-  let reported = project.catalog.problems;
-  let timer: NodeJS.Timeout | undefined;
+  const stopping = new AbortController();
+  const pause = (ms: number) => sleep(ms, true, { signal: stopping.signal, ref: false }).catch(() => false);
+  let toolChanges = 0;
+  project.onToolsChanged(() => toolChanges++);
+  async function look(): Promise<string> {
+    const { file, paths } = runtime.registry;
+    const stamps = await Promise.all(
+      [file, learnedFile(home), join(home, '.env'), ...paths].map((path) => stampOf(path, MAX_DEPTH)),
+    );
+    return digest([toolChanges, stamps]);
+  }
 
+  let reported = project.catalog.problems;
   async function reload(): Promise<void> {
     let problems: string[];
     try {
       const contents = await project.reread(runtime.catalog);
       await apply(contents);
-      watcher.add(pathsOf(contents));
       problems = [...contents.catalog.problems, ...(await project.brokenCode(contents.catalog))];
       log.info(`Reloaded: ${contents.catalog.skills.size} skills are on offer`);
     } catch (error) {
@@ -36,26 +50,28 @@ export async function watchProject(project: Project, runtime: Runtime, apply: (c
     if (news.length > 0) await tellAdmins(runtime, ['An edit could not be applied:', { code: news.join('\n') }]);
   }
 
-  function soon(): void {
-    clearTimeout(timer);
-    timer = setTimeout(
-      () => turns.size === 0 && void turns.add(reload).catch((error) => log.warn(reasonOf(error))),
-      QUIET_MS,
-    );
+  async function watch(applied: string): Promise<void> {
+    for (let [latest, wait] = [applied, LOOK_EVERY_MS]; await pause(wait); ) {
+      const startedAt = performance.now();
+      const seen = await look();
+      wait = Math.min(Math.max(LOOK_EVERY_MS, (performance.now() - startedAt) / DUTY), MAX_WAIT_MS);
+      if (seen === latest && seen !== applied) {
+        applied = seen;
+        await reload().catch((error) => log.warn(`The admins were not told of a broken edit: ${reasonOf(error)}`));
+      }
+      latest = seen;
+    }
   }
-
-  // The folder itself, since the files may not exist yet, and editors replace them.
-  const isWanted = (path: string) =>
-    path === home ||
-    pathsOf(runtime).some((root) => path === root || (path.startsWith(`${root}/`) && !isGenerated(basename(path))));
-  const watcher = watch([home, ...project.registry.paths], { ignoreInitial: true, ignored: (path) => !isWanted(path) });
-  watcher.on('all', soon).on('error', (error) => log.warn(`Edits may need a restart: ${reasonOf(error)}`));
-  project.onToolsChanged(soon);
-  await new Promise<void>((resolve) => watcher.once('ready', resolve));
-  return async () => {
-    project.onToolsChanged(() => {});
-    await watcher.close();
-    clearTimeout(timer);
-    await turns.onIdle();
+  const watching = watch(await look());
+  return () => {
+    stopping.abort();
+    return watching;
   };
+}
+
+async function stampOf(path: string, depth: number): Promise<unknown> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isDirectory() || depth === 0) return found ? [found.ctimeMs, found.size, found.ino] : null;
+  const names = (await readdir(path).catch(() => [])).filter((name) => !isGenerated(name));
+  return Promise.all(names.map(async (name) => [name, await stampOf(join(path, name), depth - 1)]));
 }

@@ -25,8 +25,8 @@ export const Message = z.object({
   attachments: z.array(Attachment).optional(),
   /** The key of the request whose button sent this. */
   about: z.string().optional(),
-  /** Found in the history after the bot was offline. */
-  late: z.boolean().optional(),
+  /** Found in the history after the bot was offline, perhaps along with words that take it back. */
+  late: z.enum(['missed', 'retracted']).optional(),
   sentAt: z.number(),
 });
 export type Message = z.infer<typeof Message>;

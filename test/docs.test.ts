@@ -1,19 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startBot } from './support/bot.ts';
+import { runCommand, startBot } from './support/bot.ts';
 import { makeProject } from './support/project.ts';
 
 const blocksOf = (page) =>
-  [...readFileSync(new URL(`../${page}`, import.meta.url), 'utf8').matchAll(/^```(?:yaml|ts)\n(.*?)^```/gms)].map(
-    (match) => match[1],
-  );
+  [
+    ...readFileSync(new URL(`../${page}`, import.meta.url), 'utf8').matchAll(/^```(?:yaml|ts|js|python)\n(.*?)^```/gms),
+  ].map((match) => match[1]);
 
 test('the skills and the registry in the docs load and run', async () => {
   const blocks = ['README.md', 'docs/writing-skills.md'].flatMap(blocksOf);
   const files = Object.fromEntries(blocks.map((block) => [/^(?:#|\/\/) (\S+)/.exec(block)[1], block]));
-  const bot = await startBot(makeProject(blocksOf('docs/configuration.md')[0], files), { DEPLOY_TOKEN: 'test-token' });
+  const project = makeProject(blocksOf('docs/configuration.md')[0], files);
+  const bot = await startBot(project, { DEPLOY_TOKEN: 'test-token' });
   expect(bot.runtime.catalog.problems).toEqual([]);
   expect((await bot.ask('!word_count one two three')).text).toBe('That is 3 words.');
+  expect((await bot.ask('!initials read only memory')).text).toBe('rom');
+  expect((await runCommand(project, ['test'])).stdout).toContain('pass 1');
   expect((await bot.ask('how full are the disks')).text).toContain('Filesystem');
   expect((await bot.ask('restart api in prod')).text).toContain('POST https://deploy.example.com/prod/api/restart');
 });

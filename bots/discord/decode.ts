@@ -22,7 +22,9 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
   const role = guild?.roles.botRoleFor(me)?.id;
   const mention = new RegExp(`<@(!?${me}${role ? `|&${role}` : ''})>[:,]?[^\\S\\n]?`);
   const direct = channel.isDMBased();
-  if (!direct && !mention.test(raw.content) && mentions.repliedUser?.id !== me) return undefined;
+  // With only the role mentioned, Discord may hide the text. The empty message then gets the help.
+  const named = mention.test(raw.content) || (role !== undefined && mentions.roles.has(role));
+  if (!direct && !named && mentions.repliedUser?.id !== me) return undefined;
   const message = {
     id: `discord:${channelId}:${id}`,
     surface: 'discord',

@@ -15,7 +15,7 @@ export async function missedOnDiscord(client: Client, since: number, recent: Mes
     let after = start;
     for (let pages = 0; pages < MAX_PAGES; pages++) {
       const page = await channel.messages.fetch({ after: `${after}`, limit: PAGE, cache: false });
-      missed.messages.push(...[...page.values()].flatMap((raw) => decodeMessage(raw)?.message ?? []));
+      missed.messages.push(...[...page.values()].flatMap((raw) => decodeMessage(raw) ?? []));
       if (page.size < PAGE) return;
       after = page.reduce((latest, { id }) => (BigInt(id) > latest ? BigInt(id) : latest), after);
     }

@@ -5,6 +5,8 @@ import type { Heard } from '../intake.ts';
 export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
 export type Identity = z.infer<typeof Identity>;
 
+const LANGUAGE = /^(bash|sh|shell|sql|python|py|js|javascript|ts|typescript|json|yaml|css|html|markdown)\n/;
+
 const File = z.object({
   id: z.string(),
   name: z.string().nullish(),
@@ -76,8 +78,8 @@ export function decodeEvent(body: unknown, me: Identity): Heard | undefined {
   const mention = new RegExp(`<@${me.user_id}(\\|[^>]*)?>[:,]?[^\\S\\n]?`);
   const direct = channel_type === 'im';
   const addressed = direct || type === 'app_mention' || mention.test(text);
-  // In a thread it may be for the bot all the same, unless it names someone else.
-  if (!addressed && (!thread_ts || /<[@!]/.test(text))) return undefined;
+  // In a thread it may be for the bot all the same, unless it addresses someone else.
+  if (!addressed && (!thread_ts || /^\s*<[@!]/.test(text))) return undefined;
   const anchor = thread_ts ?? (direct ? undefined : ts);
   const attachments = files.map(({ id, name, size, url_private_download: url }) => ({
     name: name ?? id,
@@ -127,8 +129,10 @@ function decodeText(text: string): string {
         // Slack makes a link of a bare name such as notes.md. Under any other label, the address is what counts.
         return label && target.replace(/^https?:\/\//, '') === label ? label : target;
       })
-      // Slack has no language tags, so a fence's first word must not be taken for one.
-      .replace(/```([\w+#-]+\n.*?```)|```.*?```/gs, (whole, rest?: string) => (rest ? `\`\`\`\n${rest}` : whole))
+      // Slack has no language tags, so a fence's first word is taken for one only if it plainly is.
+      .replace(/```([\w+#-]+\n.*?```)|```.*?```/gs, (whole, rest?: string) =>
+        rest && !LANGUAGE.test(rest) ? `\`\`\`\n${rest}` : whole,
+      )
       .replaceAll('&lt;', '<')
       .replaceAll('&gt;', '>')
       .replaceAll('&amp;', '&')

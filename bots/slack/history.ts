@@ -33,7 +33,7 @@ export async function missedOnSlack(
     }
     for (const event of events) {
       const heard = decodeEvent({ event: { ...event, channel, channel_type: direct ? 'im' : 'channel' } }, me);
-      if (heard?.addressed) missed.messages.push(heard.message);
+      if (heard) missed.messages.push(heard);
     }
   }
 

@@ -103,7 +103,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
       if (!unseen) await client.reactions.add({ channel, timestamp: id.split(':')[3] ?? '', name: 'eyes' });
     },
     download,
-    replyHint: 'Or reply in this thread.',
+    replyHint: 'Replies count in this thread.',
     refreshEveryMs: REFRESH_EVERY_MS,
     render: encodePost,
     send: (address, page, upload) => classified(() => send(address, page, upload)),

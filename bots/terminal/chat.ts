@@ -4,7 +4,7 @@ import PQueue from 'p-queue';
 import { plainText, visible } from '../../core/content.ts';
 import { reasonOf } from '../../core/errors.ts';
 import { OPERATOR, Principal } from '../../core/policy/roles.ts';
-import { intentOf } from '../../core/request/conversation/intent.ts';
+import { intentOf, overtakes } from '../../core/request/conversation/intent.ts';
 import { cancel, receive } from '../../core/request/inbox.ts';
 import { indexes, keyOf, read } from '../../core/request/storage.ts';
 import type { Runtime } from '../../core/runtime.ts';
@@ -45,9 +45,8 @@ export class TerminalChat {
     if (lines.terminal) this.#say(GREETING);
     this.#turn(() => this.#resume());
     lines.on('line', (text) => {
-      const overtakes =
-        this.#running && this.#turns.size === 0 && intentOf(this.#runtime, text.trim())?.kind === 'cancel';
-      if (overtakes) this.interrupt();
+      const isStop = overtakes(intentOf(this.#runtime, { text: text.trim() }));
+      if (isStop && this.#running && this.#turns.size === 0) this.interrupt();
       else this.#turn(() => this.#take(text.trim()));
     });
     lines.on('SIGINT', () => this.interrupt());
@@ -102,7 +101,7 @@ export class TerminalChat {
     if (kind === 'choice' && /^\d$/.test(text)) return options[Number(text) - 1] ?? text;
     const [first = text, second = text] =
       kind === 'approval' || (kind === 'choice' && options.length === 1) ? options : [];
-    return /^y(es)?$/.test(text) ? first : /^no?$/.test(text) ? second : text;
+    return /^y(es)?$/.test(text) ? first : /^n(o(,? thanks)?)?$/.test(text) ? second : text;
   }
 
   async #send(text: string): Promise<void> {

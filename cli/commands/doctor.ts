@@ -34,8 +34,13 @@ function explain(error: unknown): Finding[] {
   return [failed(detail, fix)];
 }
 
-async function skills({ catalog }: Project): Promise<Finding[]> {
+async function skills({ catalog, confiners }: Project): Promise<Finding[]> {
+  const unconfined = warning(
+    'processes run without a sandbox',
+    'Install bubblewrap, and allow it to make user namespaces.',
+  );
   return [
+    confiners().bwrap ? ok('processes run under bubblewrap') : unconfined,
     ok(`${catalog.skills.size} are on offer`),
     ...catalog.problems.flatMap(explain),
     ...[...catalog.withheld].map(([name, reason]) => skipped(`${name} is not offered: ${reason}`)),

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parseDocument } from 'yaml';
 import { applicationOf, inviteLink } from '../../bots/discord/invite.ts';
@@ -7,6 +7,7 @@ import { Account } from '../../core/policy/roles.ts';
 import { readText } from '../../core/skill/yaml-file.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { PACKAGE_ROOT, REGISTRY_FILE, readSetup, registryFileOf } from '../project.ts';
+import { copySchemas } from '../schemas.ts';
 import { manifest } from './manifest.ts';
 
 const SLACK_MANIFEST = 'slack-manifest.yaml';
@@ -29,10 +30,10 @@ export async function init(options: InitOptions): Promise<Output> {
   if (existsSync(registry))
     throw new ConfigError(`${registry} exists already. Edit it, or run init in another folder.`);
   const home = dirname(registry);
-  const given = { admins: options.admin ?? [], variables: {} };
+  const given = { admins: (options.admin ?? []).map(withPlatform), variables: {} };
   if (!given.admins.every(isAccount)) throw new ConfigError(ADMIN_ADVICE);
   const asks = !options.yes && !options.json && process.stdin.isTTY;
-  const { admins, variables } = asks ? await interview(given, !existsSync(join(home, '.env'))) : given;
+  const { admins, variables } = asks ? await interview(given, !existsSync(join(home, '.env'))).catch(abandoned) : given;
 
   const written: string[] = [];
   function write(path: string, text: string, mode = 0o644): void {
@@ -44,7 +45,8 @@ export async function init(options: InitOptions): Promise<Output> {
   }
   write(relative(home, registry), registryWith(admins));
   write('.env', envWith(variables), 0o600);
-  write('.gitignore', '.env\n.skillbot/\nnode_modules/\n');
+  ignoreInGit(join(home, '.gitignore'));
+  copySchemas(home);
   write('files/welcome.txt', shipped('files/welcome.txt'));
   write(EXAMPLE_SKILL, shipped(`templates/project/${EXAMPLE_SKILL}`));
   const slack = await manifest('slack', options);
@@ -63,6 +65,15 @@ Then:     skillbot doctor`;
 
 const shipped = (path: string) => readText(join(PACKAGE_ROOT, path));
 const isAccount = (id: string) => Account.safeParse(id).success;
+/** As the platforms' "copy id" gives it. */
+const withPlatform = (id: string) =>
+  /^[UW][A-Z0-9]{6,}$/.test(id) ? `slack:${id}` : /^\d{5,}$/.test(id) ? `discord:${id}` : id;
+
+function ignoreInGit(file: string): void {
+  const listed = existsSync(file) ? readText(file).split(/\r?\n/) : [''];
+  const missing = ['.env', '.skillbot/', '.venv/', 'node_modules/'].filter((entry) => !listed.includes(entry));
+  appendFileSync(file, `${listed.at(-1) ? '\n' : ''}${missing.map((entry) => `${entry}\n`).join('')}`);
+}
 
 function registryWith(admins: string[]): string {
   const document = parseDocument(shipped(REGISTRY_FILE));
@@ -76,6 +87,10 @@ function envWith(variables: Record<string, string>): string {
   );
 }
 
+function abandoned(): never {
+  throw new ConfigError('Stopped. Nothing was written.');
+}
+
 async function interview({ admins }: Answers, wantsTokens: boolean): Promise<Answers> {
   const { input, password } = await import('@inquirer/prompts');
   const token = async (name: string, prefix = '') => {
@@ -85,7 +100,11 @@ async function interview({ admins }: Answers, wantsTokens: boolean): Promise<Ans
   const SLACK_BOT_TOKEN = wantsTokens ? await token('Slack bot token', 'xoxb-') : '';
   const SLACK_APP_TOKEN = SLACK_BOT_TOKEN && (await token('Slack app-level token', 'xapp-'));
   const DISCORD_TOKEN = wantsTokens ? await token('Discord bot token') : '';
-  const split = (text: string) => text.split(/[\s,]+/).filter(Boolean);
+  const split = (text: string) =>
+    text
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map(withPlatform);
   const typed = await input({
     message: 'Your id, to make you an admin: slack:U01LEAD or discord:81234 (Enter to skip)',
     default: admins.join(' '),

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import pidtree from 'pidtree';
 import which from 'which';
 import { codesOf } from '../errors.ts';
@@ -108,6 +109,6 @@ async function collect(stream: Readable, onFlood: () => void): Promise<string> {
     onFlood();
     break;
   }
-  const text = Buffer.concat(chunks).toString('utf8', 0, KEPT_OUTPUT_BYTES);
+  const text = stripVTControlCharacters(Buffer.concat(chunks).toString('utf8', 0, KEPT_OUTPUT_BYTES));
   return size > KEPT_OUTPUT_BYTES ? `${text}\n[cut: ${size - KEPT_OUTPUT_BYTES} more bytes]` : text;
 }

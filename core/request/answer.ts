@@ -9,6 +9,8 @@ import { read, type Snapshot, update, wake } from './storage.ts';
 /** The answer to an approval that changes the arguments. */
 export const EDIT = 'edit';
 
+export const MAX_NAMED_APPROVERS = 5;
+
 /** Why an answer was not taken, with what to tell the one who gave it. */
 export interface Objection {
   kind: 'unknown' | 'closed' | 'invalid' | 'forbidden';
@@ -79,7 +81,11 @@ function objectionTo(
   const { kind, votes, by, except } = question;
   const closure = request.cancelledBy ? 'That request was cancelled.' : closureOf(question, at);
   if (closure) return { kind: 'closed', notice: closure };
-  if (!entitled) return { kind: 'forbidden', notice: `Only ${by.join(' or ')} may answer this. Your id is ${user}.` };
+  if (!entitled) {
+    const named = roles.individuals(by, surfaceOf(user)).slice(0, MAX_NAMED_APPROVERS);
+    const ask = named.length > 0 ? [' Ask ', ...people(named), '.'] : [];
+    return { kind: 'forbidden', notice: line`Only ${by.join(' or ')} may answer this.${ask} Your id is ${user}.` };
+  }
   if (kind === 'form' || (kind === 'choice' && value === DISMISS)) return undefined;
   if (value === EDIT && question.form && args) return undefined;
 

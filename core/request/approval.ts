@@ -48,7 +48,7 @@ export async function obtainApproval(step: Step, frozen: Frozen, approval: Appro
       ...(frozen.edit?.notes ?? (again ? ['I am asking again: the earlier approval no longer holds.'] : [])),
       line`${{ person: message.user }} asks to run ${{ strong: frozen.skill }}${frozen.preview ? ':' : '.'}`,
       ...shown(frozen),
-      whyOf(frozen),
+      whyOf(frozen, message.user),
     ];
     const card = { ...audience, topic, kind: 'approval', body, options: OPTIONS, count, expiresMs, form } as const;
     const { votes } = accepted(await ask(step, card), frozen);
@@ -111,7 +111,9 @@ export function latestEdit({ lease, path }: Step): CardEdit | undefined {
 
 export const shown = ({ preview }: Frozen): Part[] => (preview ? [{ code: preview }] : []);
 
-function whyOf({ effect }: Frozen): string {
+function whyOf({ effect, approval }: Frozen, requester: string): string {
+  if (effect === 'write' && approval?.by.join() === requester)
+    return 'It needs your word, because you did not ask for exactly this just now.';
   const cause = effect === 'risky' ? 'it has effects that may be hard to undo' : 'a rule for this skill demands it';
   return `It needs approval because ${cause}.`;
 }

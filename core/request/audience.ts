@@ -32,9 +32,9 @@ export async function audienceFor(step: Step, skill: string, approval: Approval)
   const copies: string[] = [];
   for (const platform of platforms) {
     const here = platform === message.surface;
-    const own = channels.filter((channel) => channel.startsWith(`${platform}:`));
-    const others = own.filter((channel) => hidden || channel !== `${platform}:${message.channel}`);
-    copies.push(...others.map((channel) => channel.replace(':', ':channel:')));
+    const listed = channels.filter((channel) => channel.startsWith(`${platform}:`));
+    const own = listed.filter((channel) => channel !== `${platform}:${message.channel}`);
+    copies.push(...own.map((channel) => channel.replace(':', ':channel:')));
     if (own.length === 0 && (here ? hidden : !enoughHere)) copies.push(...(await approversOn(runtime, platform, by)));
   }
   const others = copies.filter((copy) => !roles.areOnePerson(copy, message.user)).slice(0, MAX_DIRECT_COPIES);

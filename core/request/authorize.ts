@@ -40,13 +40,13 @@ async function currentAction(step: Step, skill: Skill, loaded: Loaded, call: Cal
   const standing =
     earlier?.revision === loaded.revision
       ? earlier
-      : withEdit(await freeze(step, skill, loaded, earlier?.given ?? call.args), earlier);
+      : withEdit(await freeze(step, skill, loaded, { ...call, args: earlier?.given ?? call.args }), earlier);
   const edit = latestEdit(step);
   if (!edit || edit.question === standing.edit?.question) return standing;
 
   const { question, user, args } = edit;
   try {
-    const edited = await freeze(step, skill, loaded, args);
+    const edited = await freeze(step, skill, loaded, { ...call, args });
     await check(step, skill, edited);
     const notes = [
       line`${{ person: user }} edited it, so earlier approvals are void.`,
@@ -98,7 +98,8 @@ export async function load(step: Step, loading: Promise<Loaded>): Promise<Loaded
 async function permit(step: Step, { name }: Skill, allow: string[]): Promise<void> {
   const { user } = step.message;
   if (await hasRole(step.runtime, user, allow)) return;
-  const who = allow.length > 0 ? `It is for ${allow.join(' or ')}` : 'It is open to nobody';
+  const roles = allow.map((role) => (role === 'everyone' ? 'the team’s members' : role));
+  const who = allow.length > 0 ? `It is for ${roles.join(' or ')}` : 'It is open to nobody';
   throw refusal(step, name, `You may not do that with ${name}. ${who}, and your id is ${user}.`);
 }
 

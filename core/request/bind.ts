@@ -118,7 +118,11 @@ function formBody({ skill, schema, options, args }: Form, problems: Problem[]): 
   const fields = propertiesOf(schema);
   const describe = (name: string) => {
     const { description, enum: values } = fields.get(name) ?? {};
-    const hints = [description, Array.isArray(values) && `one of ${values.join(', ')}`].filter(Boolean);
+    const hints = [
+      description,
+      Array.isArray(values) && `one of ${values.join(', ')}`,
+      takesFiles(fields.get(name) ?? {}) && 'attach a file, or name one',
+    ].filter(Boolean);
     return line`• ${{ strong: name }}${hints.length > 0 ? `: ${hints.join('; ')}` : ''}`;
   };
   const wrong = problems.filter(({ field }) => !fields.has(field) || Object.hasOwn(args, field));

@@ -1,4 +1,4 @@
-import { isObject, type Json, JsonObject } from '../json.ts';
+import { digest, isObject, type Json, JsonObject } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
 import { coerce, optionsIn, propertiesOf, requiredOf, type Shape, typesOf } from '../skill/shape.ts';
 import type { Button, Dialog, Field } from '../surface.ts';
@@ -38,6 +38,9 @@ export async function submitDialog(
   if ('notice' in found) return found;
   const { target, user, source } = opening;
   const entered = opening.value === ACTIONS.reason ? readReason(values) : readArgs(runtime, found, values);
+  if ('args' in entered && opening.value === ACTIONS.edit && digest(entered.args) === digest(found.form.args)) {
+    return { kind: 'invalid', notice: 'Nothing was changed, so the card stands.' };
+  }
   if (!('errors' in entered)) return answer(runtime, target, { user, source, value: answerOf(opening), ...entered });
   await update(runtime, found.snapshot, ({ questions }) => {
     const question = questions.find(({ id, state }) => id === target && state === 'open');

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { bytesOf } from '../attachments.ts';
 import { visible } from '../content.ts';
-import { type JsonObject, toJson } from '../json.ts';
+import { toJson } from '../json.ts';
 import { termsOf } from '../policy/permission.ts';
-import { Effect, Rule } from '../policy/rules.ts';
+import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
 import { resultOfError } from '../skill/result.ts';
 import { fileArguments } from '../skill/shape.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
 import { outline } from '../skill/wording.ts';
 import { broken, failure, refusal } from './endings.ts';
+import type { Call } from './gate.ts';
 import { invoke } from './invoke.ts';
 import { attachmentsOf, type Frozen } from './record.ts';
 import type { Step } from './step.ts';
@@ -33,7 +34,8 @@ const Prepared = z.strictObject({
 });
 
 /** Validates the arguments and lets the skill turn them into the one action that may run. */
-export async function freeze(step: Step, skill: Skill, { body, revision }: Loaded, given: JsonObject): Promise<Frozen> {
+export async function freeze(step: Step, skill: Skill, { body, revision }: Loaded, call: Call): Promise<Frozen> {
+  const given = call.args;
   const checked = body.input.check(given);
   if (!checked.ok) {
     const problems = checked.problems.map((problem) => problem.message).join('; ');
@@ -58,6 +60,7 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
     throw broken(step, `${skill.folder}: ${advice} ${z.prettifyError(prepared.error)}`);
   }
   const action = toJson(prepared.data.action);
+  const terms = termsOf(skill, prepared.data);
   return {
     skill: skill.name,
     revision,
@@ -66,7 +69,9 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
     action,
     preview: visible(step.runtime.secrets.mask(prepared.data.preview ?? outline(step.runtime.secrets.mask(action)))),
     idempotent: skill.manifest.idempotent ?? false,
-    ...termsOf(skill, prepared.data),
+    ...terms,
+    approval:
+      terms.approval ?? (call.confirm && hasEffects(terms.effect) ? approvalOf({ by: [step.message.user] }) : null),
   };
 }
 

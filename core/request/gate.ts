@@ -8,15 +8,22 @@ import { attempt, consultLedger, doubtsOf } from './ledger.ts';
 import { Outcome } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
-const Call = z.object({ skill: z.string(), args: JsonObject });
+const Call = z.object({
+  skill: z.string(),
+  args: JsonObject,
+  /** An effect that needs no approval needs the requester's word all the same. */
+  confirm: z.boolean().optional(),
+});
 export type Call = z.infer<typeof Call>;
 
 /** The one gate. Whatever wants a skill to run comes through here, as the person who asked. */
 export async function callSkill(parent: Step, id: string, call: Call): Promise<Outcome> {
   const outcome = await pass(parent, id, call);
   if (outcome.status !== 'failed') return outcome;
+  // The card may have been edited.
+  const args = parent.child(id).record.frozen?.given ?? call.args;
   const substitute = await parent.run(`${id}-substitute`, Call.nullable(), (step) =>
-    substituteFor(step, call, outcome),
+    substituteFor(step, { ...call, args }, outcome),
   );
   if (!substitute) return outcome;
   const second = await pass(parent, `${id}-fallback`, substitute);
@@ -50,6 +57,7 @@ async function substituteFor({ runtime }: Step, call: Call, { error }: Outcome):
   if (!skill || !loaded) return null;
   const fields = propertiesOf(loaded.body.input.schema);
   return {
+    ...call,
     skill: skill.name,
     args: Object.fromEntries(Object.entries(call.args).filter(([name]) => fields.has(name))),
   };

@@ -20,7 +20,7 @@ export async function handle(top: Step): Promise<Outcome> {
   const args = await bind(top, pick);
   top.lease.note((draft) => Object.assign(draft, { args }));
 
-  return callSkill(top, 'run', { skill: pick.skill, args });
+  return callSkill(top, 'run', { skill: pick.skill, args, confirm: top.message.late === 'retracted' });
 }
 
 function admit({ runtime, lease }: Step): void {

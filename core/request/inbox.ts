@@ -1,6 +1,6 @@
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
-import { intentOf } from './conversation/intent.ts';
+import { intentOf, overtakes } from './conversation/intent.ts';
 import { FORMAT, type Request } from './record.ts';
 import { create, keyOf, read, update, wake } from './storage.ts';
 
@@ -11,12 +11,12 @@ export async function receive(runtime: Runtime, message: Message): Promise<boole
   const now = runtime.now();
   // Messages of one millisecond keep their order.
   lastArrival = Math.floor(lastArrival) === now ? lastArrival + 1 / 1024 : now;
-  const overtakes = intentOf(runtime, message.text)?.kind === 'cancel';
+  const urgent = overtakes(intentOf(runtime, message));
   const request: Request = {
     format: FORMAT,
     message,
     receivedAt: lastArrival,
-    inLine: !overtakes,
+    inLine: !urgent,
     dueAt: now,
     setbacks: 0,
     private: false,
@@ -26,7 +26,7 @@ export async function receive(runtime: Runtime, message: Message): Promise<boole
     outages: {},
   };
   const created = await create(runtime, request);
-  if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent: overtakes });
+  if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent });
   return created;
 }
 

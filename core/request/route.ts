@@ -3,9 +3,11 @@ import { milliseconds } from '../duration.ts';
 import { offeredTo } from '../policy/permission.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
+import { pendingHere } from './conversation/thread.ts';
 import { answerQuestion, asRevision } from './conversation/with-model.ts';
 import { refusal } from './endings.ts';
 import { ask } from './question.ts';
+import { openQuestions } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
 /** How long a choice or a form stays open. */
@@ -67,7 +69,15 @@ async function letPersonChoose(step: Step, { verdict, candidates, choices }: Rou
   const answer = verdict === 'none' ? await answerQuestion(step) : [];
   step.stopIfCalledOff();
   if (answer.length > 0) throw new Stop('no_skill', ...answer);
-  if (list.length === 0) throw new Stop('no_skill', `I have no skill for that which is open to ${message.user}.`);
+  const pending = (await pendingHere(runtime, step.lease.request))?.request;
+  if (pending?.skill) {
+    const advice = 'Say "cancel that" to withdraw it, or "no, I meant …" to correct it';
+    const state = openQuestions(pending).some(({ kind }) => kind === 'unknown')
+      ? 'Whether it happened is unknown'
+      : advice;
+    throw new Stop('no_skill', `I have no skill for that. Your ${pending.skill} request is still open. ${state}.`);
+  }
+  if (list.length === 0) throw new Stop('no_skill', 'I have no skill for that. Say "help" to see what you may use.');
   throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
 }
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Part } from '../content.ts';
+import { line, type Part } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, toJson } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
@@ -61,8 +61,12 @@ export class Step {
     return `${this.message.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
   }
 
+  child(id: string): Step {
+    return new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
+  }
+
   async run<T>(id: string, schema: z.ZodType<T>, work: (step: Step) => Promise<T>): Promise<T> {
-    const step = new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
+    const step = this.child(id);
     if (step.record.result !== undefined) return schema.parse(step.record.result);
     // Once anything is in the ledger, only the gate may stop the request: it knows what has to be told.
     if (!hasStarted(this.lease.request)) this.stopIfCalledOff();
@@ -86,7 +90,11 @@ export class Step {
   }
 
   stopIfCalledOff({ cancelledBy, setbacks, message }: Request = this.lease.request): void {
-    if (cancelledBy) throw new Stop('cancelled', 'Cancelled.');
+    if (cancelledBy)
+      throw new Stop(
+        'cancelled',
+        cancelledBy === message.user ? 'Cancelled.' : line`Cancelled by ${{ person: cancelledBy }}.`,
+      );
     if (setbacks > MAX_SETBACKS)
       throw new Stop('failed', `I kept failing at this, so I stopped (request ${message.id}).`);
   }

@@ -4,8 +4,8 @@ import { parseArguments, unfenced } from './arguments.ts';
 
 export interface Revision {
   args: JsonObject;
-  /** False for a guess, which a person must see before anything comes of it. */
-  certain: boolean;
+  /** The change matched an argument, or there is only one that it could go to, or it is a guess that a person must see. */
+  by: 'match' | 'elimination' | 'guess';
 }
 
 const FILLER = /^(the|in|on|for|to|at|and|with|instead)$/i;
@@ -14,10 +14,10 @@ const SHAPES = [/^\S+@\S+$/, /^https?:/, /^-?[\d.,]+$/, /[./]/, /^-/];
 const MIN_LIKENESS = 3;
 
 /** Works a change such as "staging" or "worker-2" into the arguments of an earlier call, with no model. */
-export function revise(args: JsonObject, schema: JsonObject, change: string): Revision | undefined {
-  const fields = propertiesOf(schema);
-  const certain = byName(args, schema, change) ?? bySwap(args, change) ?? byOptions(args, fields, change);
-  const revision = certain ? { args: certain, certain: true } : byLikeness(args, schema, unfenced(change));
+export function revise(args: JsonObject, schema: JsonObject, words: string): Revision | undefined {
+  const change = unfenced(words);
+  const matched = byName(args, schema, change) ?? bySwap(args, change);
+  const revision = matched ? ({ args: matched, by: 'match' } as const) : byValues(args, schema, change);
   return revision && { ...revision, args: JsonObject.parse(coerce(revision.args, schema)) };
 }
 
@@ -31,46 +31,51 @@ function byName(args: JsonObject, schema: JsonObject, change: string): JsonObjec
 function bySwap(args: JsonObject, change: string): JsonObject | undefined {
   const [, wanted, unwanted] = /^(\S+?),? (?:instead of|rather than|not) (\S+)$/i.exec(change) ?? [];
   const swapped = wanted && unwanted ? swap(args, unwanted, wanted) : args;
-  return digest(swapped) === digest(args) ? undefined : swapped;
+  return differences(args, swapped) === 1 ? swapped : undefined;
 }
 
-/** "billing in staging", where each word is an option of exactly one field. */
-function byOptions(args: JsonObject, fields: Map<string, JsonObject>, change: string): JsonObject | undefined {
-  const words = change.split(/[\s,]+/).filter((word) => !FILLER.test(word));
-  const pairs = words.flatMap((word) => {
-    const owners = [...fields].filter(([, field]) =>
-      optionsIn(field).some((each) => each.toLowerCase() === word.toLowerCase()),
-    );
-    return owners.length === 1 ? owners.map(([name]): [string, string] => [name, word]) : [];
-  });
-  return words.length > 0 && new Map(pairs).size === words.length
-    ? { ...args, ...Object.fromEntries(pairs) }
-    : undefined;
+/** "worker-2 in staging": each word that is an option of exactly one field sets it, and one other word may remain. */
+function byValues(args: JsonObject, schema: JsonObject, change: string): Revision | undefined {
+  const ownerOf = (word: string) => {
+    const isWord = (option: string) => option.toLowerCase() === word.toLowerCase();
+    const owners = [...propertiesOf(schema)].filter(([, field]) => optionsIn(field).some(isWord));
+    return owners.length === 1 ? owners[0]?.[0] : undefined;
+  };
+  const words = change.split(/[\s,]+/).filter((word) => word && !FILLER.test(word));
+  const [other, ...more] = words.filter((word) => !ownerOf(word));
+  const options = words.flatMap((word) => (ownerOf(word) ? [[ownerOf(word), word]] : []));
+  const chosen: JsonObject = Object.fromEntries(options);
+  if (options.length === 0 || more.length > 0) return byLikeness(args, schema, change);
+  if (Object.keys(chosen).length < options.length) return undefined;
+  return other ? byLikeness({ ...args, ...chosen }, schema, other) : { args: { ...args, ...chosen }, by: 'match' };
 }
 
 /** The new value takes the place of the word that looks most like it. */
 function byLikeness(args: JsonObject, schema: JsonObject, change: string): Revision | undefined {
   const fields = propertiesOf(schema);
   const free = Object.entries(args).filter(([name]) => optionsIn(fields.get(name) ?? {}).length === 0);
-  const words = [...new Set(free.flatMap(([, value]) => [value].flat().flatMap((item) => `${item}`.split(/\s+/))))];
+  const words = free.flatMap(([, value]) => [value].flat().flatMap((item) => `${item}`.split(/\s+/)));
   const alike = /\s/.test(change) ? [] : words.filter((word) => word !== change && shapeOf(word) === shapeOf(change));
   const [best, second] = alike
     .map((word) => ({ word, score: likeness(word, change) }))
     .sort((a, b) => b.score - a.score);
-  const standsOut =
-    best &&
-    (second
-      ? best.score >= MIN_LIKENESS && best.score > second.score
-      : best.score >= MIN_LIKENESS || shapeOf(change) >= 0);
-  if (standsOut) return { args: swap(args, best.word, change), certain: true };
+  const isClosest = best && best.score >= MIN_LIKENESS && best.score > (second?.score ?? 0);
+  const isOnlyOfItsShape = best && !second && shapeOf(change) >= 0;
+  if (isClosest || isOnlyOfItsShape) return { args: swap(args, best.word, change), by: 'match' };
 
   const [only, another] = free.filter(([name]) => free.length === 1 || requiredOf(schema).includes(name));
   if (!only || another) return undefined;
   const [name, value] = only;
   const last = alike.at(-1);
-  if (last && /\s/.test(`${value}`)) return { args: swap(args, last, change), certain: false };
-  return { args: { ...args, [name]: change }, certain: fields.size === 1 && !/\s/.test(`${value}${change}`) };
+  if (last && `${value}`.endsWith(` ${last}`)) return { args: swap(args, last, change), by: 'guess' };
+  return {
+    args: { ...args, [name]: change },
+    by: fields.size === 1 && !/\s/.test(`${value}${change}`) ? 'elimination' : 'guess',
+  };
 }
+
+const differences = (a: JsonObject, b: JsonObject) =>
+  Object.keys(a).filter((name) => digest(a[name]) !== digest(b[name])).length;
 
 const shapeOf = (word: string) => SHAPES.findIndex((shape) => shape.test(word));
 

@@ -26,9 +26,10 @@ export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
   }));
   return (text) => {
     const [words, tidied] = [spaced(text), tidy(text)];
+    const bare = text.replace(/^([*_`])([^*`]+)\1$/s, '$2').replace(/[.!]$/, '');
     return prepared.flatMap(({ skill, examples, keywords }): RuleMatch[] => {
       for (const pattern of skill.patterns) {
-        const match = pattern.exec(text);
+        const match = pattern.exec(text) ?? (bare === text ? null : pattern.exec(bare));
         const groups = Object.entries(match?.groups ?? {}).filter(([, value]) => value !== undefined);
         if (match)
           return [{ skill, exact: true, args: Object.fromEntries(groups), reason: `pattern ${pattern.source}` }];

@@ -24,12 +24,19 @@ export function zodShape(type: z.ZodType): Shape {
   return {
     schema: JsonObject.parse(toJson(z.toJSONSchema(type, { io: 'input', unrepresentable: 'any' }))),
     check(value) {
-      const parsed = type.safeParse(value);
+      const parsed = type.safeParse(value, { error: plainly });
       if (parsed.success) return { ok: true, value: parsed.data };
       return { ok: false, problems: parsed.error.issues.map((issue) => problem(issue.path, issue.message)) };
     },
   };
 }
+
+const plainly: z.core.$ZodErrorMap = (issue) =>
+  issue.input === undefined
+    ? 'is missing'
+    : issue.code === 'invalid_value'
+      ? `must be one of ${issue.values.join(', ')}`
+      : undefined;
 
 const validators = {
   input: validator({}),
@@ -84,7 +91,8 @@ function ajvProblem({ instancePath, params, message = 'is not valid' }: ErrorObj
 }
 
 function problem(path: PropertyKey[], message: string): Problem {
-  return { field: String(path[0] ?? ''), message: path.length > 0 ? `${path.join('.')}: ${message}` : message };
+  const names = path.map(String).filter((key) => !/^\d+$/.test(key));
+  return { field: String(path[0] ?? ''), message: names.length > 0 ? `${names.join('.')}: ${message}` : message };
 }
 
 export function propertiesOf({ properties }: JsonObject): Map<string, JsonObject> {

@@ -36,6 +36,7 @@ function fillIn(template: string, scope: Scope): Part[] {
 export function wordData(data: Json): Part[] {
   if (data === null) return [];
   if (typeof data !== 'object') return [String(data)];
+  if (Array.isArray(data) && data.length === 0) return ['Nothing was found.'];
   const table = tableOf(data);
   if (table) return [{ table }];
   const output = ProcessOutput.safeParse(data).data;

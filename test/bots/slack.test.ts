@@ -150,7 +150,10 @@ test('in a thread, a follow-up or an answer needs no mention, and other talk is 
   await reply('dev', 'lunch, anyone?');
   await reply('dev', 'same for staging');
   expect((await cardNumber(chat, 2)).text).toContain('api in staging');
-  expect(chat.posts).toHaveLength(3);
+  await chat.say('ops', 'what is 1 + 1', { thread });
+  await postWith(chat, '= 2');
+  await reply('dev', 'try again');
+  expect(chat.posts).toHaveLength(4);
 });
 
 test('the token is never sent for a file that lives elsewhere, and a shared one is looked up', async () => {

@@ -132,6 +132,8 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     await postWith(chat, 'needs:');
     await chat.say('dev', '', { thread, attach: { 'b.log': 'out of memory' } });
     await postWith(chat, 'out of memory');
+    await chat.say('dev', 'same for this one', { thread, attach: { 'c.log': 'no route' } });
+    await postWith(chat, 'no route');
     const downloads = chat.requests.filter(({ path }) => /^\/(files|attachments)/.test(path)).length;
     await chat.say('dev', '!show', { attach: { 'big.log': 'x'.repeat(11 * 2 ** 20) } });
     await postWith(chat, 'big.log is too large');
@@ -189,6 +191,19 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     expect(await prompts('dev', 'codeword?', { direct: true })).toContain('maple');
     expect(await prompts('ops', 'codeword?', { direct: true })).not.toContain('maple');
     expect(await prompts('dev', 'codeword?')).not.toContain('maple');
+  });
+
+  test('a missed request that its sender went on to correct does not run unasked', async () => {
+    const { chat, bot, launch, project } = await setUp({ files: restartSkill({ effect: 'write' }) });
+    await expect.poll(async () => (await bot.runtime.store.get(`presence:${chat.surface}`))?.value).toContain('heard');
+    await chat.say('dev', 'what is 1 + 1', { direct: true });
+    await postWith(chat, '= 2');
+    await bot.stop();
+    chat.miss('dev', 'restart api in prod', { at: Date.now() + 60_000, direct: true });
+    chat.miss('dev', 'no, I meant staging', { at: Date.now() + 62_000, direct: true });
+    await launch({ ahead: 5 * 60_000 });
+    await postWith(chat, 'Restarted api in staging');
+    expect(project.lines('effects.txt')).toEqual(['api staging']);
   });
 
   test('what was sent while the bot was offline is answered once, and a risky request still needs a card', async () => {

@@ -1,38 +1,64 @@
 import type { Runtime } from '../../runtime.ts';
+import type { Message } from '../../surface.ts';
 
 /** What a message says about the conversation itself. */
 export interface Intent {
-  kind: keyof typeof PHRASES;
-  /** What is to be different this time. */
+  kind: 'cancel' | 'other' | 'amend' | 'repeat' | 'decide' | 'thanks';
+  /** What is to be different this time, or which request is to be cancelled. */
   change: string;
+  /** The words could mean something else, so they count only where they plainly fit an earlier request. */
+  tentative: boolean;
 }
 
-const THAT = '(?: (?:that|it|this)(?: one| request)?)?';
+const PAUSE = '[\\s,.!:—–-]+';
+const OOPS = `(?:no|nope|wait|actually|sorry|oops|hmm|oh|wrong one)${PAUSE}`;
+const THAT = '(?: (?:that|it|this|both|all|everything)(?: one| request)?)?';
+const CALL_OFF = `(?:(?:cancel|stop|abort)${THAT}(?: (?:right )?now)?|(?:scratch|forget) (?:it|that)|never ?mind${THAT}|nvm|(?:don['’]?t|do not) (?:do|run|send) (?:it|that|this)|取消)`;
+const CHANGE = '(?!(?:me|us|you)\\b)(?<change>.+?)';
 
-const PHRASES = {
-  cancel: `(?:no,? )?(?:(?:cancel|stop|abort)${THAT}|never ?mind${THAT}|forget (?:it|that))|取消`,
-  other: "(?:no,? )?(?:that(?:['’]s| is) )?not what I (?:meant|wanted|asked for)",
-  amend: '(?:(?:no|sorry|oops|wait|actually)[,.]? )*(?:I meant|make (?:it|that)(?= \\S*\\d)) (?<change>.+?)',
-  repeat: [
-    '(?:now |and )?(?:(?:do )?(?:the )?same(?: thing)?|(?:do (?:it|that) )?again),? (?:but )?(?:for|with|in|on|to|but) (?!(?:me|us|you)\\b)(?<change>.+?)',
-    '(?:ask|try|same|(?:do|run) (?:it|that)) again',
-  ].join('|'),
-  decide: 'approved?|deny|denied',
-  thanks: '(?:ok(?:ay)?,? |great,? )?(?:thanks?(?: you)?|thx|ty|cheers)(?: a lot| so much)?',
-} as const;
+/** The first that matches counts. */
+const PHRASES: [kind: Intent['kind'], phrase: string, tentative?: true][] = [
+  ['cancel', `${CALL_OFF}(?:${PAUSE}${CALL_OFF})*`],
+  ['other', "(?:that(?:['’]s| is) )?not what I (?:meant|wanted|asked for)"],
+  ['amend', `I meant ${CHANGE}`],
+  [
+    'repeat',
+    `(?:now |and )?(?:(?:do )?(?:the )?same(?: thing)?|(?:do (?:it|that) )?again),? (?:but )?(?:for|with|in|on|to|but) ${CHANGE}`,
+  ],
+  ['repeat', '(?:ask|try|same|(?:do|run) (?:it|that)) again'],
+  ['decide', 'approved?|deny|denied'],
+  ['thanks', '(?:great,? )?(?:thanks?(?: you)?|thx|ty|cheers)(?: a lot| so much)?'],
+  ['cancel', '(?:cancel|stop|abort) (?:the|my|that) (?<change>\\S+)(?: request)?', true],
+  ['amend', `make (?:it|that) ${CHANGE}`, true],
+  ['amend', '(?<change>\\S+,? (?:instead of|not) \\S+)', true],
+  ['repeat', `(?:now|and|also|(?:what|how) about) ${CHANGE}(?: too| as well)?\\??`, true],
+];
 
-const isKind = (name: string): name is Intent['kind'] => name in PHRASES;
-const PATTERNS = Object.entries(PHRASES).map(
-  ([kind, phrase]) => [kind, new RegExp(`^(?:please )?(?:${phrase})(?:,? please)?[.!]*$`, 'isu')] as const,
-);
+const PATTERNS = [
+  ...PHRASES.map(([kind, phrase, tentative = false]) => ({
+    kind,
+    tentative,
+    source: `(?:${OOPS}|ok(?:ay)?${PAUSE}|please )*(?:${phrase})`,
+  })),
+  { kind: 'amend' as const, tentative: true, source: `(?:${OOPS})+${CHANGE}` },
+].map(({ source, ...rest }) => ({ ...rest, pattern: new RegExp(`^${source}(?:,? please)?[.!]*$`, 'isu') }));
 
-/** A skill's own pattern or example goes before these phrases, but nothing takes "cancel that" or "run it again" away. */
-export function intentOf({ router }: Runtime, text: string): Intent | undefined {
-  for (const [kind, pattern] of PATTERNS) {
-    const match = pattern.exec(text);
-    if (!match || !isKind(kind)) continue;
-    const refersBack = /\b(that|it|this)\b/i.test(text);
-    return refersBack || !router.isCall(text) ? { kind, change: match.groups?.change ?? '' } : undefined;
+const TRAILING_EMOJI = /(?:\s*(?::[\w+-]+:|\p{Extended_Pictographic}\ufe0f?)){1,5}$/u;
+/** Follow-ups are short, and the patterns are not made for long texts. */
+const MAX_LENGTH = 500;
+
+/** A skill's own pattern or example goes before these phrases, unless they are a button's or refer back with "that". */
+export function intentOf({ router }: Runtime, { text, about }: Pick<Message, 'text' | 'about'>): Intent | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
+  const words = text.replace(TRAILING_EMOJI, '');
+  for (const { kind, tentative, pattern } of PATTERNS) {
+    const match = pattern.exec(words);
+    if (!match) continue;
+    const refersBack = about || (!tentative && /\b(that|it|this)\b/i.test(words));
+    return refersBack || !router.isCall(text) ? { kind, tentative, change: match.groups?.change ?? '' } : undefined;
   }
   return undefined;
 }
+
+/** Whether it need not wait its turn in the thread. */
+export const overtakes = (intent: Intent | undefined) => intent?.kind === 'cancel' && !intent.tentative;

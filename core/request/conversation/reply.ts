@@ -1,17 +1,23 @@
 import { z } from 'zod';
+import type { Runtime } from '../../runtime.ts';
 import { answer } from '../answer.ts';
 import { openQuestions, type Question } from '../record.ts';
 import type { Step } from '../step.ts';
 import { update } from '../storage.ts';
-import type { Intent } from './intent.ts';
-import { before, isAtPostsOf } from './thread.ts';
+import { intentOf } from './intent.ts';
+import { type Arrival, before, isAtPostsOf } from './thread.ts';
 
 const Reply = z.object({ request: z.string(), question: z.string(), value: z.string() }).nullable();
 
 /** A message answers its sender's open form or choice in the thread, unless it plainly asks for something else. */
-export async function replyToQuestion(step: Step, intent: Intent | undefined): Promise<boolean> {
+export async function replyToQuestion(step: Step): Promise<boolean> {
   const { runtime, message, lease } = step;
-  const reply = message.about ? null : await step.run('reply', Reply, () => findQuestion(step, intent));
+  if (message.about) return false;
+  const reply = await step.run(
+    'reply',
+    Reply,
+    async () => (await questionAnswered(runtime, lease.request)) ?? passOver(step),
+  );
   if (!reply) return false;
   // Once given, the answer closes the question: the link must be stored first, or a crash would make this a new request.
   await lease.save((draft) => Object.assign(draft, { answers: reply.request }));
@@ -22,20 +28,22 @@ export async function replyToQuestion(step: Step, intent: Intent | undefined): P
   return false;
 }
 
-async function findQuestion({ runtime, message, lease }: Step, intent: Intent | undefined) {
-  const { text, attachments = [] } = message;
-  const isOrder = intent !== undefined && intent.kind !== 'thanks' && intent.kind !== 'decide';
-  for await (const other of before(runtime, lease.request, 'open')) {
-    const question = openQuestions(other.request).find(({ kind }) => kind === 'form' || kind === 'choice');
-    if (!question || !isAtPostsOf(other.request, message)) continue;
-    const ids = { request: other.request.message.id, question: question.id };
-    const plain = plainAnswer(question, text);
-    if (plain !== undefined) return { ...ids, value: plain };
-    if (question.kind === 'choice' || question.passedOver || isOrder) continue;
-    if (text ? !runtime.router.isCall(text) : attachments.length > 0) return { ...ids, value: text };
-    await update(runtime, other, (draft) => {
-      for (const each of draft.questions) if (each.id === question.id) each.passedOver = true;
-    });
+async function* questionsHere(runtime: Runtime, arrival: Arrival) {
+  for await (const snapshot of before(runtime, arrival, 'open')) {
+    const question = openQuestions(snapshot.request).find(({ kind }) => kind === 'form' || kind === 'choice');
+    if (question && isAtPostsOf(snapshot.request, arrival.message)) yield { snapshot, question };
+  }
+}
+
+export async function questionAnswered(runtime: Runtime, arrival: Arrival): Promise<z.infer<typeof Reply>> {
+  const { text, attachments = [] } = arrival.message;
+  for await (const { snapshot, question } of questionsHere(runtime, arrival)) {
+    const intent = intentOf(runtime, arrival.message);
+    const isOrder = intent && !intent.tentative && intent.kind !== 'thanks' && intent.kind !== 'decide';
+    const isValue = text ? !isOrder && !runtime.router.isCall(text) : attachments.length > 0;
+    const value =
+      plainAnswer(question, text) ?? (question.kind === 'form' && !question.passedOver && isValue ? text : undefined);
+    if (value !== undefined) return { request: snapshot.request.message.id, question: question.id, value };
   }
   return null;
 }
@@ -45,4 +53,15 @@ function plainAnswer({ kind, options, form }: Question, text: string): string | 
   if (kind === 'form' && options.some((field) => text.startsWith(`${field}=`))) return text;
   const offered = kind === 'choice' ? options : (form?.choices ?? []);
   return offered.find((option) => option.toLowerCase() === text.toLowerCase());
+}
+
+/** The person has moved on, so their next words are no longer taken for a value. */
+async function passOver({ runtime, lease }: Step): Promise<null> {
+  for await (const { snapshot, question } of questionsHere(runtime, lease.request)) {
+    if (question.kind !== 'form' || question.passedOver) continue;
+    await update(runtime, snapshot, (draft) => {
+      for (const each of draft.questions) if (each.id === question.id) each.passedOver = true;
+    });
+  }
+  return null;
 }

@@ -46,5 +46,6 @@ export async function subjectOf(runtime: Runtime, arrival: Arrival, wanted: (req
   if (message.about) return read(runtime, message.about);
   const fits = (other: Request) => 'route' in other.steps && wanted(other);
   const inDm = (other: Request) => other.message.channel !== message.channel && fits(other);
-  return (await pendingHere(runtime, arrival, inDm)) ?? first(before(runtime, arrival), fits);
+  const [elsewhere, here] = [await pendingHere(runtime, arrival, inDm), await first(before(runtime, arrival), fits)];
+  return (elsewhere?.request.receivedAt ?? 0) > (here?.request.receivedAt ?? 0) ? elsewhere : here;
 }

@@ -6,7 +6,8 @@ import { actsUnasked, hasRole } from '../../policy/permission.ts';
 import type { Candidate, Routing } from '../../routing/routing.ts';
 import { argsOf, type Request } from '../record.ts';
 import type { Step } from '../step.ts';
-import { repeat, replace } from './follow-up.ts';
+import { replace } from './follow-up.ts';
+import { repeat } from './repeat.ts';
 import { before, subjectOf } from './thread.ts';
 
 /** How long a finished request can be revised in free words. */
@@ -64,7 +65,11 @@ const Judgement = z.object({ kind: z.enum(['change', 'new']) });
 export async function asRevision(step: Step, { verdict, candidates: [best] }: Routing): Promise<Candidate | null> {
   const { runtime, message, lease } = step;
   if (!runtime.model || best?.exact || lease.request.basis) return null;
-  const earlier = await subjectOf(runtime, lease.request, (other) => other.message.user === message.user);
+  const earlier = await subjectOf(
+    runtime,
+    lease.request,
+    (other) => other.message.user === message.user && other.skill !== undefined,
+  );
   const skill = runtime.catalog.skills.get(earlier?.request.skill ?? '');
   // The model's reading may lead to a card, but never straight to an effect.
   if (!earlier || !skill || actsUnasked(skill)) return null;

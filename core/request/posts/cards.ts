@@ -1,13 +1,12 @@
 import { abridge, line, type Part, people, type Span } from '../../content.ts';
 import type { Runtime } from '../../runtime.ts';
 import type { Button, Post } from '../../surface.ts';
-import { EDIT } from '../answer.ts';
+import { EDIT, MAX_NAMED_APPROVERS } from '../answer.ts';
 import { ACTIONS, choiceButton } from '../buttons.ts';
 import { DISMISS } from '../question.ts';
 import { Outcome, optionsOf, type Question, type Request } from '../record.ts';
 import { keyOf } from '../storage.ts';
 
-const MAX_NAMED_APPROVERS = 5;
 export const MAX_PROGRESS_LENGTH = 120;
 
 const LABELS: Partial<Record<Question['kind'], Record<string, Pick<Button, 'label' | 'tone'>>>> = {

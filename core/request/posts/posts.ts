@@ -4,7 +4,7 @@ import { markdown } from '../../markdown.ts';
 import { surfaceOf } from '../../policy/roles.ts';
 import type { Runtime } from '../../runtime.ts';
 import { ACTIONS } from '../buttons.ts';
-import { openQuestions, type Request } from '../record.ts';
+import { hasStarted, openQuestions, type Request } from '../record.ts';
 import { succeeded } from '../step.ts';
 import { cardOf, isRunning, MAX_PROGRESS_LENGTH, objectionButton, requestButton } from './cards.ts';
 import { withDetours } from './detours.ts';
@@ -18,7 +18,8 @@ const MAX_DRAFT_LENGTH = 3000;
  * so a change of state and the words about it cannot come apart.
  *
  * Each question has a numbered slot, and the reply has the next. While work runs, its status stands in the slot that
- * is to come, and so turns into whatever the work leads to.
+ * is to come, and so turns into whatever the work leads to. Only a card for approvers is a message of its own, since
+ * an edit would notify nobody.
  */
 export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
   const { questions, message } = request;
@@ -57,12 +58,13 @@ function prefaceOf({ basis, message }: Request): Part[] {
 
 const wasPosted = ({ deliveries }: Request, slot: number) => `${slot}#0` in deliveries;
 
-/** A status that stands in the slot of a private post is not left hanging. */
+/** A status that stands in the slot of a post that goes elsewhere is not left hanging. */
 function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, isPrivate: boolean): AddressedPost[] {
-  const to = request.message.user;
-  if (!isPrivate || request.message.direct) return [{ ...post, id: `${slot}` }];
-  const pointer = wasPosted(request, slot) ? [say(`${slot}`, ['I have sent you a direct message.'])] : [];
-  return [{ ...post, id: `${slot}:${to}`, to }, ...pointer];
+  const to = isPrivate && !request.message.direct ? request.message.user : undefined;
+  const isCard = post.question?.kind === 'approval' || post.question?.kind === 'unknown';
+  if (!to && !isCard) return [{ ...post, id: `${slot}` }];
+  const pointer = say(`${slot}`, [to ? 'I have sent you a direct message.' : 'This needs a decision.']);
+  return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) ? [pointer] : [])];
 }
 
 /** A card that is open or running speaks for the request by itself. */
@@ -84,7 +86,10 @@ function statusOf(runtime: Runtime, request: Request): AddressedPost[] {
 function replyPosts({ catalog }: Runtime, request: Request): AddressedPost[] {
   const { outcome, message, questions } = request;
   const slot = questions.length;
-  if (!outcome?.reply.length) return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
+  // The request that took this one's place says all there is to say.
+  const replaced = outcome?.status === 'cancelled' && request.correctedBy && !hasStarted(request);
+  if (!outcome?.reply.length || replaced)
+    return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
   const asked =
     message.unseen && !request.private ? [line`${{ person: message.user }} used ${request.skill ?? 'a command'}:`] : [];
   // Someone who saw a card has had their chance to object.

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { answerInWords } from '../../../bots/terminal/answer.ts';
 import { startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
-import { makeProject, moduleSkill, restartSkill } from '../../support/project.ts';
+import { makeProject, moduleSkill, noteSkill, restartSkill } from '../../support/project.ts';
 
 async function setUp(files, env) {
   const project = makeProject({}, files);
@@ -74,4 +75,70 @@ test('an answer whose stream is cut short is not posted', async () => {
   const { say } = await setUp({}, model.env);
   expect((await say('explain opera')).text).toContain('I have no skill');
   expect(model.calls.at(-1).name).toBe('prose');
+});
+
+test('the ways in which people cancel withdraw a card, and are never a form’s value', async () => {
+  const { say, bot, project } = await setUp({ ...restartSkill(), ...noteSkill({ effect: 'write' }) });
+  const phrases = [
+    'wait, stop!',
+    'stop it now',
+    'actually, never mind',
+    'nvm, don’t run it',
+    'scratch that',
+    'cancel that :pray:',
+  ];
+  for (const phrase of [...phrases, 'cancel the restart']) {
+    const card = await say('restart api in prod.');
+    await say(phrase);
+    expect([phrase, (await bot.status(card.request_id)).status]).toEqual([phrase, 'cancelled']);
+  }
+  const both = [await say('restart api in prod'), await say('!note')];
+  await say('oh, cancel both');
+  for (const { request_id } of both) expect((await bot.status(request_id)).status).toBe('cancelled');
+  expect(project.lines('effects.txt')).toEqual([]);
+});
+
+test('loose corrections count where they plainly fit, also after a message that was not understood', async () => {
+  const { say } = await setUp(restartSkill());
+  for (const phrase of [
+    'no — I meant `worker-2`',
+    'No, worker-2',
+    'worker-2 not worker-1',
+    'oops, wrong one - worker-2',
+    'and worker-2 too',
+  ]) {
+    await say('restart worker-1 in prod');
+    expect((await say('zeppelin')).text).toContain('restart request is still open');
+    expect([phrase, (await say(phrase)).args]).toEqual([phrase, { service: 'worker-2', env: 'prod' }]);
+  }
+  expect((await say('now lunch')).skill).toBeNull();
+});
+
+test('a correction that changes nothing repeats no effect, also after its form has expired', async () => {
+  const flush = moduleSkill(
+    'flush',
+    { effect: 'write' },
+    "run: () => fs.appendFileSync(home('effects.txt'), 'flushed\\n')",
+  );
+  const { say, bot, project } = await setUp({ ...restartSkill({ effect: 'write' }), ...flush });
+  await say('!flush');
+  expect((await say('no, I meant staging')).status).toBe('refused');
+  await say('restart api in prod');
+  const form = await say('no, I meant prod');
+  bot.clock.ahead = 3_600_000;
+  expect((await bot.status(form.request_id)).status).toBe('expired');
+  expect((await say('ask again')).status).toBe('needs_input');
+  expect(project.lines('effects.txt')).toEqual(['flushed', 'api prod']);
+});
+
+test('a fallback gets the arguments as they were edited', async () => {
+  const failing = "input: z.object({ text: z.string() }), run() { throw new SkillError('unavailable', 'Down.'); }";
+  const { say, bot, project } = await setUp({
+    ...moduleSkill('page', { fallback: { unavailable: 'note' } }, failing),
+    ...noteSkill({ effect: 'write' }),
+  });
+  const card = await say('!page prod');
+  await answerInWords(bot.runtime, card.question.id, 'terminal:local', 'text=staging');
+  await bot.answer(await bot.status(card.request_id), 'approve');
+  expect(project.lines('effects.txt')).toEqual(['staging']);
 });

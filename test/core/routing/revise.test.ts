@@ -11,19 +11,22 @@ const mail = [
 ];
 
 test.each([
-  [restart, 'Staging', { env: 'staging' }, true],
-  [restart, 'worker-2', { service: 'worker-2', env: 'prod' }, true],
-  [restart, 'service=api env=staging', { service: 'api', env: 'staging' }, true],
-  [restart, 'billing', { service: 'billing' }, false],
-  [restart, 'billing, not worker-1', { service: 'billing' }, true],
-  [shell, '50', { command: 'tail -n 50 app.log' }, true],
-  [shell, 'db.log', { command: 'tail -n 20 db.log' }, true],
-  [shell, 'df -h', { command: 'df -h' }, false],
-  [mail, 'dev@example.com', { to: ['dev@example.com'], body: 'It is over' }, true],
-])('change %# is worked into the arguments', ([args, schema], change, expected, certain) => {
-  expect(revise(args, schema, change)).toMatchObject({ args: expected, certain });
+  [restart, 'Staging', { env: 'staging' }, 'match'],
+  [restart, 'worker-2', { service: 'worker-2', env: 'prod' }, 'match'],
+  [restart, 'service=api env=staging', { service: 'api', env: 'staging' }, 'match'],
+  [restart, 'billing', { service: 'billing' }, 'guess'],
+  [restart, 'billing, not worker-1', { service: 'billing' }, 'match'],
+  [restart, 'worker-2 in staging', { service: 'worker-2', env: 'staging' }, 'match'],
+  [shell, 'uptime', { command: 'uptime' }, 'guess'],
+  [shell, '50', { command: 'tail -n 50 app.log' }, 'match'],
+  [shell, 'db.log', { command: 'tail -n 20 db.log' }, 'match'],
+  [shell, 'df -h', { command: 'df -h' }, 'guess'],
+  [mail, 'dev@example.com', { to: ['dev@example.com'], body: 'It is over' }, 'match'],
+])('change %# is worked into the arguments', ([args, schema], change, expected, by) => {
+  expect(revise(args, schema, change)).toMatchObject({ args: expected, by });
 });
 
 test('a change that could go in several places goes in none', () => {
   expect(revise(...mail, 'Tuesday')).toBeUndefined();
+  expect(revise({ amount: 1, count: 1 }, object({ amount: {}, count: {} }), '5')).toBeUndefined();
 });

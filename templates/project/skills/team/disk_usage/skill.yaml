@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../../schemas/skill.json
 # An example of your own skills. Change it, or delete the folder.
 name: disk_usage
 description: Show how full the disks are

@@ -1,0 +1,15 @@
+name: my_skill
+description: Count the words in a text
+examples:
+  - { text: how many words are in "to be or not to be", args: { text: to be or not to be } }
+  - count the words in this sentence for me
+# pure, read, write, or risky: the default, which needs approval.
+effect: pure
+input:
+  type: object
+  required: [text]
+  properties:
+    text: { type: string, description: the text to count }
+# For libraries, put a requirements.txt beside this file.
+script: main.py
+reply: That is ${output.words} words.
