@@ -1,6 +1,7 @@
 export { z } from 'zod';
 export { Attachment, type Part, Table } from './core/content.ts';
 export { markdown } from './core/markdown.ts';
+export type { Fact } from './core/memory/facts.ts';
 export type { ModelRequest, SkillModel } from './core/model/for-skills.ts';
 export type { Chat } from './core/policy/chat.ts';
 export type { Files, ListedFile } from './core/policy/files.ts';
@@ -8,5 +9,13 @@ export type { HttpRequest, HttpResponse, Network } from './core/policy/network.t
 export type { ProcessResult } from './core/policy/processes.ts';
 export { type Rule, ruleFields } from './core/policy/rules.ts';
 export { MASK } from './core/policy/secrets.ts';
-export { defineSkill, file, type Prepared, type SkillContext, type SkillSummary } from './core/skill/define.ts';
+export type { ScheduleSummary } from './core/schedule/schedules.ts';
+export {
+  defineSkill,
+  file,
+  type Prepared,
+  request,
+  type SkillContext,
+  type SkillSummary,
+} from './core/skill/define.ts';
 export { SkillError, type SkillResult } from './core/skill/result.ts';

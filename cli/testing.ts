@@ -6,7 +6,8 @@ import { stringify } from 'yaml';
 import { type Report, reportOf } from '../bots/terminal/report.ts';
 import { terminalMessage } from '../bots/terminal/surface.ts';
 import { keep } from '../core/attachments.ts';
-import type { JsonObject } from '../core/json.ts';
+import type { Json, JsonObject } from '../core/json.ts';
+import type { Model } from '../core/model/model.ts';
 import { OPERATOR } from '../core/policy/roles.ts';
 import { advance } from '../core/request/advance.ts';
 import { callSkill } from '../core/request/gate.ts';
@@ -18,6 +19,9 @@ import { installerEnvironment } from './environment.ts';
 import { openProject } from './project.ts';
 import { wire } from './wiring.ts';
 
+/** Makes the project count a model as set. It is never called. */
+const NOWHERE = 'http://model.invalid/v1';
+
 export interface Trial {
   /** As under `skills.NAME.settings` in a registry. Relative paths start beside `files`. */
   settings?: JsonObject;
@@ -25,11 +29,16 @@ export interface Trial {
   env?: Record<string, string>;
   /** By path, files to put in the temporary project. */
   files?: Record<string, string | Uint8Array>;
+  /** Stands in for a language model, with these answers in turn. */
+  model?: Json[];
   /** By name, files that come with the message. */
   attachments?: Record<string, string | Uint8Array>;
 }
 
-export type TrialResult = Pick<Report, 'status' | 'data' | 'text'>;
+export interface TrialResult extends Pick<Report, 'status' | 'data' | 'text'> {
+  /** What the scripted `model` was shown. */
+  prompts: string[];
+}
 
 /**
  * Runs a skill through the real gate, in a temporary project, with approval waived. Its effects do happen.
@@ -66,10 +75,17 @@ async function attempt(place: string, args: JsonObject, trial: Trial, mode: 'run
     );
     const project = await openProject({
       registry,
-      variables: { ...installerEnvironment(own), SKILLBOT_EMBEDDINGS: 'off', ...trial.env },
+      variables: {
+        ...installerEnvironment(own),
+        SKILLBOT_EMBEDDINGS: 'off',
+        ...(trial.model && { OPENAI_BASE_URL: NOWHERE }),
+        ...trial.env,
+      },
     });
     if (project.catalog.problems.length > 0) throw new Error(project.catalog.problems.join('\n'));
     const runtime = await wire(project);
+    const prompts: string[] = [];
+    if (trial.model) runtime.model = scripted(trial.model, prompts);
     try {
       const given = Object.entries(trial.attachments ?? {});
       const attachments = await Promise.all(given.map(([file, content]) => keep(runtime, file, Buffer.from(content))));
@@ -86,11 +102,23 @@ async function attempt(place: string, args: JsonObject, trial: Trial, mode: 'run
       const request = (await read(runtime, keyOf('trial')))?.request;
       if (!request) throw new Error('The trial left no record');
       const { status, data, text } = reportOf(runtime, request);
-      return { status, data, text };
+      return { status, data, text, prompts };
     } finally {
       await runtime.close();
     }
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
+}
+
+function scripted(answers: Json[], prompts: string[]): Model {
+  return {
+    id: 'scripted',
+    async complete({ turns }) {
+      const answer = answers[prompts.push(turns.map(({ content }) => content).join('\n')) - 1];
+      return answer === undefined
+        ? undefined
+        : { text: typeof answer === 'string' ? answer : JSON.stringify(answer), promptTokens: 0 };
+    },
+  };
 }

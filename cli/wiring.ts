@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import PQueue from 'p-queue';
 import { terminalSurface } from '../bots/terminal/surface.ts';
 import { reasonOf } from '../core/errors.ts';
 import { routable } from '../core/routing/routable.ts';
@@ -36,6 +37,8 @@ export async function wire(
   const store = await openStore(project);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
+  const background = new PQueue();
+  const closing = new AbortController();
 
   async function partsFor({ registry, catalog }: Contents) {
     const model = await openModel(project, registry.model, store);
@@ -66,7 +69,15 @@ export async function wire(
     childEnvironment: inheritedOf(variables),
     scratchFolder: join(realpathSync(dataFolder), 'scratch'),
     platforms: [...surfaces.keys()],
+    inBackground(work) {
+      if (closing.signal.aborted) return;
+      background
+        .add(() => work(closing.signal))
+        .catch((error) => log.debug(`Background work failed: ${reasonOf(error)}`));
+    },
     async close() {
+      closing.abort();
+      await background.onIdle();
       await Promise.all([tallies.sync(), recall.close(), project.close()]);
       await store.close();
     },

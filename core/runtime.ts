@@ -25,6 +25,8 @@ export interface Runtime {
   /** Where a skill's attachments lie while it runs. */
   scratchFolder: string;
   now(): number;
+  /** Starts work that nobody waits for. A failure is logged, and `close` aborts it. */
+  inBackground(work: (signal: AbortSignal) => Promise<unknown>): void;
   /** Saves what is pending, and lets go of the store and of threads. */
   close(): Promise<void>;
   /** The chat platforms that this process serves. */

@@ -27,6 +27,8 @@ export const Message = z.object({
   about: z.string().optional(),
   /** Found in the history after the bot was offline, perhaps along with words that take it back. */
   late: z.enum(['missed', 'retracted']).optional(),
+  /** Sent by a schedule, which the skill `maker` made. */
+  scheduled: z.object({ maker: z.string(), isReminder: z.boolean() }).optional(),
   sentAt: z.number(),
 });
 export type Message = z.infer<typeof Message>;
@@ -44,6 +46,8 @@ export interface Post {
   body: Part[];
   footer: Part[];
   buttons: Button[];
+  /** The one person whom it is meant to ping. */
+  notify?: string | undefined;
 }
 
 /** A form that opens over the chat. Every value in it is text. */

@@ -17,6 +17,7 @@ const MARKUP = /(https?:\/\/[^\s<>]+)|[\\`~|[<]|(?<! )\*|\*(?! )|(?<![a-z\d])_|_
 
 export interface DiscordPage {
   content: string;
+  allowed_mentions?: { parse: []; users: string[] };
   components: APIActionRowComponent<APIButtonComponent>[];
 }
 
@@ -38,7 +39,9 @@ export function encodePost(post: Post): DiscordPage[] {
     const rows = last && post.buttons.length > 0 ? pack(post.buttons.map(encodeButton), BUTTONS_PER_ROW, () => 1) : [];
     // Discord refuses a message that shows nothing.
     const content = [...texts, ...(last ? footer : [])].join('\n').trim() || '\u200b';
-    return { content, components: rows.map((components) => ({ type: ComponentType.ActionRow, components })) };
+    const ping =
+      post.notify && index === 0 ? { allowed_mentions: { parse: [] satisfies [], users: [idOf(post.notify)] } } : {};
+    return { content, ...ping, components: rows.map((components) => ({ type: ComponentType.ActionRow, components })) };
   });
 }
 

@@ -44,13 +44,13 @@ export function discordSurface(client: Client, members: Members, now: () => numb
       classified(async () => {
         const anchor = anchorOf(address);
         const reply = anchor && { message_reference: { message_id: anchor, fail_if_not_exists: false } };
-        const body = { ...page, ...INERT, ...reply, nonce: address.key, enforce_nonce: true };
+        const body = { ...INERT, ...page, ...reply, nonce: address.key, enforce_nonce: true };
         const files = upload ? [{ name: upload.name, data: upload.bytes }] : [];
         return Created.parse(await rest.post(Routes.channelMessages(await channelOf(address)), { body, files })).id;
       }),
     edit: (address, id, page) =>
       classified(async () => {
-        await rest.patch(Routes.channelMessage(await channelOf(address), id), { body: { ...page, ...INERT } });
+        await rest.patch(Routes.channelMessage(await channelOf(address), id), { body: { ...INERT, ...page } });
       }),
     async find(address, page, triedAt) {
       // Without an anchor, another request's page could read the same.

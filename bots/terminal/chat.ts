@@ -8,6 +8,7 @@ import { intentOf, overtakes } from '../../core/request/conversation/intent.ts';
 import { cancel, receive } from '../../core/request/inbox.ts';
 import { indexes, keyOf, read } from '../../core/request/storage.ts';
 import type { Runtime } from '../../core/runtime.ts';
+import { fireDue } from '../../core/schedule/fire.ts';
 import { answerInWords } from './answer.ts';
 import { type Report, reportOf } from './report.ts';
 import { isSettled, settle } from './settle.ts';
@@ -124,8 +125,12 @@ export class TerminalChat {
     }
   }
 
-  /** Shows what changed meanwhile: an expiry, a late result, an answer from another terminal. */
+  /** Shows what changed meanwhile: a reminder, an expiry, a late result, an answer from another terminal. */
   async #refresh(): Promise<void> {
+    for (const id of await fireDue(this.#runtime, 'terminal')) {
+      await this.#follow(id, '');
+      this.#prompt();
+    }
     for (const [id, shown] of [...this.#waiting]) {
       const request = (await read(this.#runtime, keyOf(id)))?.request;
       if (request && isSettled(request, this.#runtime.now()) && reportOf(this.#runtime, request).text === shown.text)

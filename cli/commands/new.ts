@@ -8,7 +8,7 @@ import { openProject, PACKAGE_ROOT } from '../project.ts';
 import { copySchemas } from '../schemas.ts';
 
 const TEMPLATES = join(PACKAGE_ROOT, 'templates/skills');
-export const KINDS = ['typescript', 'http', 'command', 'python', 'node'];
+export const KINDS = ['typescript', 'http', 'command', 'python', 'node', 'chain', 'agent'];
 
 export async function scaffold(
   name: string,

@@ -1,8 +1,6 @@
 import type { z } from 'zod';
 import { SkillError } from '../skill/result.ts';
-import { coerce, zodShape } from '../skill/shape.ts';
-import { askModel, type Model, type Prompt, withoutThinking } from './model.ts';
-import { strictSchema, withoutNulls } from './strict-schema.ts';
+import { askModelFor, type Model, type Prompt, type Urgency, withoutThinking } from './model.ts';
 
 export interface ModelRequest {
   /** What to do. Put nothing here that a person, a file or a web page wrote. */
@@ -23,13 +21,13 @@ export interface SkillModel {
   json<T>(schema: z.ZodType<T>, request: ModelRequest): Promise<T>;
 }
 
-export function modelFor(model: Model | undefined, signal: AbortSignal, show: (draft: string) => void): SkillModel {
+export function modelFor(model: Model | undefined, urgency: Urgency, show: (draft: string) => void): SkillModel {
   function promptOf({ instructions, input, maxTokens = 800, temperature, seed }: ModelRequest): Prompt {
     const turns: Prompt['turns'] = [
       { role: 'system', content: instructions },
       { role: 'user', content: input },
     ];
-    return { name: 'skill_call', turns, maxTokens, temperature, seed, priority: 'subtask', signal };
+    return { name: 'skill_call', turns, maxTokens, temperature, seed, ...urgency };
   }
   const unavailable = () =>
     new SkillError('unavailable', model ? 'The model gave no usable answer.' : 'No model is set.');
@@ -41,18 +39,7 @@ export function modelFor(model: Model | undefined, signal: AbortSignal, show: (d
       return text;
     },
     async json(type, request) {
-      const { schema } = zodShape(type);
-      const prompt = { ...promptOf(request), schema: strictSchema(schema, 'demanded') };
-      const value =
-        model &&
-        (await askModel(model, prompt, (answer) => {
-          const parsed = type.safeParse(coerce(withoutNulls(answer), schema));
-          if (parsed.success) return { ok: true, value: parsed.data };
-          return {
-            ok: false,
-            complaint: parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '),
-          };
-        }));
+      const value = await askModelFor(model, type, promptOf(request));
       if (value === undefined) throw unavailable();
       return value;
     },

@@ -1,4 +1,7 @@
+import type { z } from 'zod';
 import { type Json, type JsonObject, parseJson } from '../json.ts';
+import { coerce, zodShape } from '../skill/shape.ts';
+import { strictSchema, withoutNulls } from './strict-schema.ts';
 
 export interface Turn {
   role: 'system' | 'user' | 'assistant';
@@ -21,9 +24,13 @@ export interface Prompt {
   seed?: number | undefined;
   priority: (typeof PRIORITIES)[number];
   signal?: AbortSignal | undefined;
+  /** Another model of the same server. */
+  model?: string | undefined;
+  /** Hears how many tokens each call took. */
+  meter?: (tokens: number) => void;
 }
 
-export type Urgency = Pick<Prompt, 'priority' | 'signal'>;
+export type Urgency = Pick<Prompt, 'priority' | 'signal' | 'meter'>;
 
 /** A language model. Servers differ in how well they keep to a schema, so check the answer. */
 export interface Model {
@@ -56,6 +63,24 @@ export async function askModel<T>(
   ];
   const second = judge((await model.complete({ ...prompt, turns: [...prompt.turns, ...correction] }))?.text ?? '');
   return second.ok ? second.value : (second.salvage ?? first.salvage);
+}
+
+/** The same, for an answer that is to fit a zod schema. */
+export async function askModelFor<T>(
+  model: Model | undefined,
+  type: z.ZodType<T>,
+  prompt: Prompt,
+): Promise<T | undefined> {
+  const { schema } = zodShape(type);
+  function review(answer: Json): Review<T> {
+    const parsed = type.safeParse(coerce(withoutNulls(answer), schema));
+    if (parsed.success) return { ok: true, value: parsed.data };
+    return {
+      ok: false,
+      complaint: parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '),
+    };
+  }
+  return model && askModel(model, { ...prompt, schema: strictSchema(schema, 'demanded') }, review);
 }
 
 /** Prose without the thinking that some models put before it. Empty while they are still at that. */

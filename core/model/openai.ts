@@ -2,6 +2,7 @@ import OpenAI from 'openai';
 import type { Logger } from 'pino';
 import { reasonOf } from '../errors.ts';
 import { digest } from '../json.ts';
+import { tokensIn } from '../memory/budget.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Model } from './model.ts';
 
@@ -29,19 +30,19 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
   let failedAt = 0;
   return {
     id: digest([baseUrl, model]).slice(0, 12),
-    async complete({ name, turns, schema, maxTokens, signal, onText, seed, temperature: wanted }) {
+    async complete({ name, turns, schema, maxTokens, signal, onText, seed, meter, ...own }) {
       if (failures >= FAILURES_BEFORE_REST && Date.now() - failedAt < REST_MS) return undefined;
       // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
       const deadline = AbortSignal.timeout(1.5 * timeoutMs);
       try {
         const body = {
-          model,
+          model: own.model ?? model,
           messages: secrets.mask(turns),
           ...(schema && {
             response_format: { type: 'json_schema', json_schema: { name, schema, strict: true } } as const,
           }),
           [tokenLimitField]: maxTokens + (tokenLimitField === 'max_tokens' ? 0 : REASONING_ALLOWANCE),
-          ...(temperature !== null && { temperature: wanted ?? temperature }),
+          ...(temperature !== null && { temperature: own.temperature ?? temperature }),
           ...(seed !== undefined && { seed }),
         };
         const options = { signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]) };
@@ -53,10 +54,11 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
               .finalChatCompletion()
           : client.chat.completions.create(body, options));
         failures = 0;
-        return {
-          text: completion.choices[0]?.message.content ?? '',
-          promptTokens: completion.usage?.prompt_tokens ?? 0,
-        };
+        const text = completion.choices[0]?.message.content ?? '';
+        const { prompt_tokens = tokensIn(JSON.stringify(turns)), completion_tokens = tokensIn(text) } =
+          completion.usage ?? {};
+        meter?.(prompt_tokens + completion_tokens);
+        return { text, promptTokens: prompt_tokens };
       } catch (error) {
         if (signal?.aborted) return undefined;
         log.warn(

@@ -26,15 +26,18 @@ export function worksIn({ manifest: { channels } }: Skill, { surface, channel, p
 
 /** The skills that the sender of the message may use where it was sent. */
 export async function offeredTo(runtime: Runtime, message: Message, skills: Skill[]): Promise<Skill[]> {
-  const usable = skills.filter((skill) => worksIn(skill, message));
-  const names = [...new Set(usable.flatMap(audienceOf))];
+  const withSteps = (skill: Skill): Skill[] => [skill, ...(skill.manifest.steps ? skill.parts.flatMap(withSteps) : [])];
+  const names = [...new Set(skills.flatMap(withSteps).flatMap(audienceOf))];
   const held = await Promise.all(names.map((name) => hasRole(runtime, message.user, [name])));
   const own = new Set(names.filter((_, index) => held[index]));
-  return usable.filter((skill) => audienceOf(skill).some((name) => own.has(name)));
+  const isOpen = (skill: Skill) => worksIn(skill, message) && audienceOf(skill).some((name) => own.has(name));
+  return skills.filter((skill) => withSteps(skill).every(isOpen));
 }
 
 /** Whether some effect of the skill can happen with no card before it. */
 export function actsUnasked(skill: Skill): boolean {
+  if (skill.makesSteps)
+    return !skill.manifest.approval && Boolean(skill.manifest.steps) && skill.parts.some(actsUnasked);
   return [{}, ...operatorRules(skill)].some((rule) => {
     const { effect, approval } = termsOf(skill, { rule });
     return hasEffects(effect) && !approval;

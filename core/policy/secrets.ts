@@ -4,6 +4,7 @@ import { mapStrings } from '../json.ts';
 export const MASK = '[secret]';
 /** Masking anything shorter would garble ordinary text, and give the secret away by where it does. */
 const MIN_LENGTH = 4;
+const MIN_LINE_LENGTH = 16;
 
 /** Hands secrets out by name and masks them by value. */
 export class Secrets {
@@ -43,5 +44,11 @@ export class Secrets {
 function formsOf(secret: string): string[] {
   const password = URL.parse(secret)?.password;
   const values = password ? [secret, password, percentDecode(password)] : [secret];
-  return values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]);
+  // A key of many lines may be shown a few lines at a time.
+  const lines = secret.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith('-----'));
+  return [...values, ...lines].flatMap((value) => [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(value),
+  ]);
 }

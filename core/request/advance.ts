@@ -1,9 +1,10 @@
 import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
+import { reflectOn } from './afterwards.ts';
 import { handle } from './handle.ts';
 import { LEASE_MS, Lease, LeaseLost } from './lease.ts';
-import { showActivity } from './posts/activity.ts';
+import { publish, showActivity } from './posts/activity.ts';
 import { deliver } from './posts/deliver.ts';
 import { openQuestions, type Request } from './record.ts';
 import { MAX_SETBACKS, Step, Stop, Waiting } from './step.ts';
@@ -22,7 +23,7 @@ export async function advance(runtime: Runtime, key: string, work = handle): Pro
     // Cards show who decided before the work starts, since the work may be long.
     await deliver(lease);
     const retryAt = lease.request.outcome ? undefined : await showActivity(lease, enter(lease, work));
-    if (retryAt === undefined) lease.note((draft) => Object.assign(draft, { activity: undefined }));
+    if (retryAt === undefined) publish(lease, undefined);
     await deliver(lease);
     await lease.release((draft) => {
       draft.inLine &&= retryAt !== undefined || draft.message.surface in draft.outages;
@@ -35,6 +36,7 @@ export async function advance(runtime: Runtime, key: string, work = handle): Pro
   } finally {
     lease.drop();
   }
+  if (!snapshot.request.outcome) reflectOn(runtime, lease.stored.request);
   await wakeSuccessors(runtime, lease.stored, snapshot.request.inLine);
 }
 

@@ -5,7 +5,7 @@ import type { Approval } from '../policy/rules.ts';
 import { EDIT } from './answer.ts';
 import { audienceFor, platformsFor } from './audience.ts';
 import { refusal } from './endings.ts';
-import { type Answer, ask } from './question.ts';
+import { type Answer, type Asking, ask } from './question.ts';
 import type { Frozen } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
@@ -30,51 +30,75 @@ export function checkApprovable(step: Step, { skill, preview, approval }: Frozen
 
 /** Returns only once this very action, of this very revision of the skill, is approved by people who still may. */
 export async function obtainApproval(step: Step, frozen: Frozen, approval: Approval): Promise<void> {
-  const { runtime, message } = step;
-  const { by, count, expiresMs } = approval;
+  const { runtime, message, record } = step;
+  const stillEntitled = async (users: string[]) =>
+    (await Promise.all(users.map((user) => hasRole(runtime, user, approval.by)))).every(Boolean);
   const asked = step.lease.request.questions.filter((each) => each.step === step.path);
-  const { unseen, ...audience } = await audienceFor(step, frozen.skill, approval);
-  if (unseen && asked.length === 0) {
-    const advice = 'Ask in a channel of theirs, or have an admin set approvals.channels in the registry';
-    throw refusal(step, frozen.skill, `The approvers would not see the card here, and I cannot list them. ${advice}.`);
-  }
   // "Run again" is one approver's word. Where one is not enough, it takes a new approval.
-  const reruns = count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
+  const reruns = approval.count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
+  if (reruns === 0 && record.approved?.digest === digest(frozen) && (await stillEntitled(record.approved.by))) return;
+
   const form = { skill: frozen.skill, args: frozen.given };
   for (let round = 1; ; round++) {
     const topic = `${digest(frozen)}.${reruns}.${round}`;
-    const again = round > 1 || asked.some((each) => each.topic !== topic);
+    const again = round > 1 || record.approved || asked.some((each) => each.topic !== topic);
     const body = [
       ...(frozen.edit?.notes ?? (again ? ['I am asking again: the earlier approval no longer holds.'] : [])),
       line`${{ person: message.user }} asks to run ${{ strong: frozen.skill }}${frozen.preview ? ':' : '.'}`,
       ...shown(frozen),
-      whyOf(frozen, message.user),
     ];
-    const card = { ...audience, topic, kind: 'approval', body, options: OPTIONS, count, expiresMs, form } as const;
-    const { votes } = accepted(await ask(step, card), frozen);
-    const stillEntitled = await Promise.all(votes.map((vote) => hasRole(runtime, vote.user, by)));
-    if (!stillEntitled.every(Boolean)) continue;
+    const approvers = await putCard(step, [frozen], approval, { topic, body, form });
+    if (!(await stillEntitled(approvers))) continue;
+    if (!(await actedAlone(step, frozen, approval, approvers))) return;
 
-    if (
-      await actedAlone(
-        step,
-        frozen,
-        approval,
-        votes.map((vote) => vote.user),
-      )
-    ) {
-      const body = [
-        line`${{ person: message.user }}, your request was edited. Is this still what you want?`,
-        ...shown(frozen),
-      ];
-      const own = { by: [message.user], private: audience.private, expiresMs, form };
-      accepted(await ask(step, { ...own, topic: `${topic}.edited`, kind: 'approval', body, options: OPTIONS }), frozen);
-    }
+    const check = [
+      line`${{ person: message.user }}, your request was edited. Is this still what you want?`,
+      ...shown(frozen),
+    ];
+    const own = { private: step.lease.request.private, expiresMs: approval.expiresMs, form };
+    accepted(
+      await ask(step, { ...own, topic: `${topic}.edited`, kind: 'approval', body: check, options: OPTIONS }),
+      frozen.skill,
+    );
     return;
   }
 }
 
-function accepted(answer: Answer, { skill }: Frozen): Answer {
+/** One card for the actions of several steps that need the same approval. Each step then uses it for its own, once. */
+export async function approveTogether(step: Step, actions: [Step, Frozen][]): Promise<void> {
+  const all = actions.map(([, frozen]) => frozen);
+  const approval = all[0]?.approval;
+  // What is too long for one card gets a card for each step, when its turn comes.
+  if (!approval || all.reduce((length, { preview }) => length + preview.length, 0) > MAX_PREVIEW_LENGTH) return;
+  const body = [
+    line`${{ person: step.message.user }} asks to run ${all.length > 1 ? `these ${all.length} steps, in order` : 'this step of a plan'}:`,
+    ...all.flatMap((frozen) => [line`${{ strong: frozen.skill }}`, ...shown(frozen)]),
+  ];
+  const by = await putCard(step, all, approval, { topic: digest(all), body, form: { skill: 'plan', args: {} } });
+  for (const [own, frozen] of actions)
+    own.note((record) => Object.assign(record, { approved: { digest: digest(frozen), by } }));
+}
+
+/** Resolves to those who approved. */
+async function putCard(
+  step: Step,
+  actions: Frozen[],
+  approval: Approval,
+  card: Pick<Asking, 'topic' | 'body' | 'form'>,
+): Promise<string[]> {
+  const skills = [...new Set(actions.map(({ skill }) => skill))];
+  const { unseen, ...audience } = await audienceFor(step, skills, approval);
+  if (unseen && !step.lease.request.questions.some((each) => each.step === step.path)) {
+    const advice = 'Ask in a channel of theirs, or have an admin set approvals.channels in the registry';
+    throw refusal(step, skills[0], `The approvers would not see the card here, and I cannot list them. ${advice}.`);
+  }
+  const { count, expiresMs } = approval;
+  const body = [...card.body, whyOf(actions, approval, step.message.user)];
+  const answer = await ask(step, { ...audience, ...card, body, kind: 'approval', options: OPTIONS, count, expiresMs });
+  return accepted(answer, skills.join(' and ')).votes.map((vote) => vote.user);
+}
+
+function accepted(answer: Answer, skill: string): Answer {
   const { user, value, reason } = answer.last;
   if (value === 'approve') return answer;
   const words = line`${{ person: user }} denied it, so ${skill} did not run.`;
@@ -111,9 +135,9 @@ export function latestEdit({ lease, path }: Step): CardEdit | undefined {
 
 export const shown = ({ preview }: Frozen): Part[] => (preview ? [{ code: preview }] : []);
 
-function whyOf({ effect, approval }: Frozen, requester: string): string {
-  if (effect === 'write' && approval?.by.join() === requester)
-    return 'It needs your word, because you did not ask for exactly this just now.';
-  const cause = effect === 'risky' ? 'it has effects that may be hard to undo' : 'a rule for this skill demands it';
-  return `It needs approval because ${cause}.`;
+function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
+  if (actions.some(({ effect }) => effect === 'risky'))
+    return 'It needs approval because it has effects that may be hard to undo.';
+  if (by.join() === requester) return 'It needs your word, because you did not ask for exactly this just now.';
+  return 'It needs approval because a rule for this skill demands it.';
 }

@@ -1,6 +1,7 @@
 import { hasRole } from '../policy/permission.ts';
 import type { Approval } from '../policy/rules.ts';
 import type { Runtime } from '../runtime.ts';
+import { findSkill } from '../skill/skill.ts';
 import type { Question } from './record.ts';
 import type { Step } from './step.ts';
 
@@ -15,7 +16,7 @@ export interface Audience extends Pick<Question, 'by' | 'except' | 'copies' | 'p
  * A card stands where the request was made, and in the approvals channels. Approvers who would see neither get it by
  * DM, as do those on the other platform when this one has too few.
  */
-export async function audienceFor(step: Step, skill: string, approval: Approval): Promise<Audience> {
+export async function audienceFor(step: Step, skills: string[], approval: Approval): Promise<Audience> {
   const { runtime, message, lease } = step;
   const { roles, approvals } = runtime.registry;
   const { by, self, count } = approval;
@@ -26,7 +27,7 @@ export async function audienceFor(step: Step, skill: string, approval: Approval)
     return { ...audience, copies: [], unseen: false };
   }
 
-  const confidential = runtime.catalog.skills.get(skill)?.manifest.private;
+  const confidential = skills.some((name) => findSkill(runtime.catalog.skills, name)?.manifest.private);
   const channels = confidential ? [] : approvals.channels;
   const enoughHere = roles.canSatisfy(approval, message.user, [message.surface]);
   const copies: string[] = [];

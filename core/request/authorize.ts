@@ -1,37 +1,50 @@
 import { line } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { audienceOf, hasRole, worksIn } from '../policy/permission.ts';
-import type { Body } from '../skill/bodies/body.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
+import { findSkill } from '../skill/skill.ts';
 import { checkApprovable, latestEdit, obtainApproval } from './approval.ts';
 import { changesBetween } from './changes.ts';
 import { broken, refusal } from './endings.ts';
+import { checkHealth } from './failure/health.ts';
 import { freeze } from './freeze.ts';
 import type { Call } from './gate.ts';
 import type { Frozen } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
 /** An action that may run now. */
-export interface Cleared {
+export interface Cleared extends Loaded {
   skill: Skill;
-  body: Body;
   frozen: Frozen;
 }
 
-/** Prepares, checks and freezes the action, and gets it approved. On every entry the checks are made afresh. */
+/** Settles the action, and gets it approved. On every entry the checks are made afresh. */
 export async function authorize(step: Step, call: Call): Promise<Cleared> {
+  const cleared = await settleAction(step, call);
+  await checkHealth(step, cleared);
+  const { frozen } = cleared;
+  if (frozen.approval) await obtainApproval(step, frozen, frozen.approval);
+  return cleared;
+}
+
+/** Prepares, checks and freezes the action. */
+export async function settleAction(step: Step, call: Call): Promise<Cleared> {
   step.stopIfCalledOff();
   const skill = await admitTo(step, call.skill);
   const earlier = step.record.frozen;
-  const loaded = await load(step, skill.effect === 'pure' && !earlier ? skill.load() : skill.reload());
+  const loaded = await load(
+    step,
+    skill.effect === 'pure' && !earlier && !skill.makesSteps ? skill.load() : skill.reload(),
+  );
+  if (earlier && earlier.revision !== loaded.revision && step.descendants.length > 0) {
+    throw new Stop('failed', `${skill.name} was changed while it was under way, so I stopped it.`);
+  }
 
   const frozen = await currentAction(step, skill, loaded, call);
   if (frozen !== earlier) step.note((record) => Object.assign(record, { frozen }));
   await check(step, skill, frozen);
   await guardPrivacy(step, skill, frozen.allow);
-
-  if (frozen.approval) await obtainApproval(step, frozen, frozen.approval);
-  return { skill, body: loaded.body, frozen };
+  return { ...loaded, skill, frozen };
 }
 
 /** The action that was frozen before, unless the skill has changed or someone has edited the card. */
@@ -73,7 +86,7 @@ async function check(step: Step, skill: Skill, frozen: Frozen): Promise<void> {
 /** The skill, if it is on offer and the person may do anything with it. Comes before any of its code runs. */
 export async function admitTo(step: Step, name: string): Promise<Skill> {
   const { skills, withheld } = step.runtime.catalog;
-  const skill = skills.get(name);
+  const skill = findSkill(skills, name);
   if (!skill) throw refusal(step, name, `${name} is not available: ${withheld.get(name) ?? 'it was removed'}.`);
   await permit(step, skill, audienceOf(skill));
   if (!worksIn(skill, step.message)) {

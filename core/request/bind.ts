@@ -1,10 +1,21 @@
 import { line, type Part } from '../content.ts';
 import { JsonObject, mapStrings } from '../json.ts';
+import { fit } from '../memory/budget.ts';
+import { Memory } from '../memory/facts.ts';
 import { hasEffects } from '../policy/rules.ts';
 import { parseArguments, unfenced } from '../routing/arguments.ts';
 import { fillArguments } from '../routing/fill.ts';
 import type { Candidate } from '../routing/routing.ts';
-import { coerce, optionsIn, type Problem, propertiesOf, requiredOf, takesFiles, typesOf } from '../skill/shape.ts';
+import {
+  coerce,
+  optionsIn,
+  type Problem,
+  propertiesOf,
+  REQUEST_FORMAT,
+  requiredOf,
+  takesFiles,
+  typesOf,
+} from '../skill/shape.ts';
 import type { Skill } from '../skill/skill.ts';
 import { textOf } from '../skill/template.ts';
 import { admitTo, load } from './authorize.ts';
@@ -17,19 +28,38 @@ const MAX_FORMS = 5;
 /** With a form's other buttons, this fills two rows on Discord. */
 const MAX_VALUE_BUTTONS = 7;
 
+/** The words that ask for a skill, if they are not the whole message, and what else is known. */
+export interface Wording {
+  id: string;
+  text: string;
+  data: string;
+}
+
 /** Gathers valid arguments: from the call or the rule, then from the model, and what still lacks from the person. */
-export function bind(top: Step, pick: Candidate): Promise<JsonObject> {
-  return top.run('bind', JsonObject, async (step) => {
+export function bind(
+  parent: Step,
+  pick: Candidate,
+  wording: Wording = { id: 'bind', text: parent.text, data: '' },
+): Promise<JsonObject> {
+  return parent.run(wording.id, JsonObject, async (step) => {
     const skill = await admitTo(step, pick.skill);
     const { schema, check } = (await load(step, skill.load())).body.input;
     const fields = propertiesOf(schema);
 
     const given =
       pick.line === undefined ? (pick.args ?? {}) : parseArguments(pick.line, schema, positionsOf(step, schema));
-    let args = withAttachments(step, schema, mapStrings(given, unfenced));
-    const complete = pick.line !== undefined || (pick.args !== undefined && check(coerce(args, schema)).ok);
+    const whole = [...fields].find(
+      ([name, { format }]) => format === REQUEST_FORMAT && !(name in given) && pick.line === undefined,
+    )?.[0];
+    let args = withAttachments(step, schema, {
+      ...mapStrings(given, unfenced),
+      ...(whole && { [whole]: wording.text }),
+    });
+    // A follow-up brings all that is known, so the model would only invent the rest.
+    const isSpelt = pick.line !== undefined || (wording.id === 'bind' && step.lease.request.basis?.pick !== undefined);
+    const complete = isSpelt || ((pick.args ?? whole) !== undefined && check(coerce(args, schema)).ok);
     if (!complete && fields.size > 0)
-      args = { ...unguessed(step, skill, await fill(step, 'model', skill, step.text)), ...args };
+      args = { ...unguessed(wording.text, skill, await fill(step, skill, { ...wording, id: 'model' })), ...args };
 
     let doubts = pick.doubts ?? [];
     for (let round = 1; round <= MAX_FORMS; round++) {
@@ -80,18 +110,23 @@ function withAttachments({ lease: { request } }: Step, schema: JsonObject, args:
 }
 
 /** "Restart it" names no target, so one that the model comes up with is a guess. */
-function unguessed({ text }: Step, skill: Skill, args: JsonObject): JsonObject {
+function unguessed(text: string, skill: Skill, args: JsonObject): JsonObject {
   if (!hasEffects(skill.effect) || !/^(?:\S+ ){1,3}(?:it|that|this|them)\W*$/i.test(text)) return args;
   const said = Object.entries(args).filter(([, value]) => text.toLowerCase().includes(textOf(value).toLowerCase()));
   return Object.fromEntries(said);
 }
 
-function fill(step: Step, id: string, skill: Skill, text: string): Promise<JsonObject> {
-  const { model } = step.runtime;
-  const urgency = { priority: 'reply', signal: step.lease.cancelled } as const;
-  return step.run(id, JsonObject, async () =>
-    model ? fillArguments(model, await skill.fillable(), text, urgency) : {},
-  );
+function fill(parent: Step, skill: Skill, { id, text, data }: Wording): Promise<JsonObject> {
+  return parent.run(id, JsonObject, async (step) => {
+    const { runtime, message, lease } = step;
+    if (!runtime.model) return {};
+    const memory = await new Memory(runtime, message).recall(text, skill.name);
+    const attached = attachmentsOf(lease.request).map(({ name }) => `attached: ${name}`);
+    const known = fit([...memory, ...attached, data].join('\n').trim(), runtime.registry.model.context / 2);
+    return fillArguments(runtime.model, await skill.fillable(), text, step.urgency(data ? 'subtask' : 'reply'), {
+      data: known,
+    });
+  });
 }
 
 interface Form {
@@ -107,7 +142,8 @@ async function readReply(step: Step, id: string, form: Form, text: string): Prom
   const { skill, schema, options, args } = form;
   const [, key = ''] = /^\s*(\w+)=/.exec(text) ?? [];
   if (propertiesOf(schema).has(key)) return { ...args, ...mapStrings(parseArguments(text, schema, []), unfenced) };
-  const found = text && options.length > 1 ? await fill(step, id, skill, `${step.text}\n${text}`) : {};
+  const found =
+    text && options.length > 1 ? await fill(step, skill, { id, text: `${step.text}\n${text}`, data: '' }) : {};
   const asked = Object.entries(found).filter(([name]) => options.includes(name));
   if (asked.length > 0) return { ...args, ...Object.fromEntries(asked) };
   const field = options.length === 1 ? options[0] : options.find((name) => !Object.hasOwn(args, name));

@@ -45,9 +45,10 @@ export async function click(runtime: Runtime, given: Click): Promise<Reaction> {
 
 async function meaningOf(runtime: Runtime, { target, value }: Click) {
   const found = choiceIndexOf(value) < 0 ? undefined : await findQuestion(runtime, target);
-  const { form, options: [field] = [] } = found && 'question' in found ? found.question : {};
-  const choice = form?.choices?.[choiceIndexOf(value)];
-  return form && field && choice !== undefined ? { value, args: { ...form.args, [field]: choice } } : { value };
+  const { form, options = [] } = found && 'question' in found ? found.question : {};
+  const choice = (form?.choices ?? options)[choiceIndexOf(value)];
+  if (choice === undefined) return { value };
+  return form ? { value, args: { ...form.args, [options[0] ?? '']: choice } } : { value: choice };
 }
 
 export function mayStop(runtime: Runtime, { message, questions }: Request, user: string): Promise<boolean> {

@@ -1,6 +1,8 @@
+import { z } from 'zod';
 import { digest, isObject, type Json, JsonObject } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
-import { coerce, optionsIn, propertiesOf, requiredOf, type Shape, typesOf } from '../skill/shape.ts';
+import { coerce, optionsIn, propertiesOf, requiredOf, type Shape, typesOf, zodShape } from '../skill/shape.ts';
+import { findSkill } from '../skill/skill.ts';
 import type { Button, Dialog, Field } from '../surface.ts';
 import { answer, EDIT, findQuestion, type Objection, screen, type Verdict } from './answer.ts';
 import { ACTIONS } from './buttons.ts';
@@ -62,9 +64,13 @@ async function lookUp(runtime: Runtime, opening: Opening) {
   });
   if (objection) return objection;
   const { form } = question;
-  const loaded = await runtime.catalog.skills.get(form?.skill ?? '')?.load();
+  // A reason needs no schema, and a card for several steps has none.
+  const input =
+    opening.value === ACTIONS.reason
+      ? zodShape(z.object())
+      : (await findSkill(runtime.catalog.skills, form?.skill ?? '')?.load())?.body.input;
   const gone: Objection = { kind: 'closed', notice: 'That skill is no longer available.' };
-  return form && loaded ? { ...found, form, input: loaded.body.input } : gone;
+  return form && input ? { ...found, form, input } : gone;
 }
 
 function readReason({ reason = '' }: Texts): { reason: string } | { errors: Texts } {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { clip, type Part, plainText, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, mapStrings, toJson } from '../json.ts';
@@ -5,6 +6,7 @@ import type { Body } from '../skill/bodies/body.ts';
 import { type Failure, type Result, resultOf, resultOfError } from '../skill/result.ts';
 import { wordData, wordResult } from '../skill/wording.ts';
 import type { Cleared } from './authorize.ts';
+import { cached } from './cache.ts';
 import { type Invocation, invoke } from './invoke.ts';
 import type { Outcome } from './record.ts';
 import type { Step } from './step.ts';
@@ -12,18 +14,28 @@ import type { Step } from './step.ts';
 /** Keeps a record small. The data is kept whole. */
 const MAX_REPLY_LENGTH = 1_000_000;
 
-export function start(step: Step, { skill, body, frozen }: Cleared): Invocation<unknown> {
-  return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context), frozen);
+/** Two more tries. A time-out gets none, since the person has waited long enough. */
+const RETRY_PAUSES_MS = [250, 1000];
+
+export function start(step: Step, { skill, body, frozen }: Cleared, reads = new Set<string>()): Invocation<unknown> {
+  return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context), {
+    terms: frozen,
+    reads,
+  });
 }
 
-/** Runs an action that has no effects, so that a doubt about it is only a failure. */
-export async function execute(step: Step, cleared: Cleared): Promise<Outcome> {
-  try {
-    return conclude(step, cleared, resultOf(await start(step, cleared).inTime));
-  } catch (error) {
-    step.stopIfCalledOff();
-    return conclude(step, cleared, resultOfError(error));
-  }
+/** Runs an action that has no effects, so that a doubt about it is only a failure, and a read can be tried again. */
+export function execute(step: Step, cleared: Cleared): Promise<Outcome> {
+  return cached(step, cleared, async (reads) => {
+    for (const pauses = cleared.frozen.effect === 'read' ? [...RETRY_PAUSES_MS] : []; ; ) {
+      const result = await start(step, cleared, reads).inTime.then(resultOf, resultOfError);
+      if (result.status === 'failed') step.stopIfCalledOff();
+      const mayMend =
+        result.status === 'failed' && (result.error?.kind === 'unavailable' || result.error?.kind === 'unknown');
+      if (!mayMend || pauses.length === 0) return conclude(step, cleared, result);
+      await sleep(pauses.shift());
+    }
+  });
 }
 
 /** Validates, words and masks what a skill gave. Never throws: by now the effect has happened. */

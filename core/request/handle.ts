@@ -1,18 +1,27 @@
+import { z } from 'zod';
+import { line } from '../content.ts';
 import { milliseconds } from '../duration.ts';
+import type { Message } from '../surface.ts';
+import { admitTo } from './authorize.ts';
 import { bind } from './bind.ts';
 import { converse } from './conversation/converse.ts';
 import { callSkill } from './gate.ts';
 import type { Outcome } from './record.ts';
 import { route } from './route.ts';
 import { type Step, Stop } from './step.ts';
+import { runPlan } from './work/plan.ts';
+import { planFor } from './work/planner.ts';
 
 export const MAX_MESSAGE_LENGTH = 12_000;
 
 /** The way of a request. After a wait or a crash it is entered again from the top. */
 export async function handle(top: Step): Promise<Outcome> {
   admit(top);
-  const settled = await converse(top);
+  const settled = await (top.message.scheduled ? onSchedule(top, top.message.scheduled) : converse(top));
   if (settled) return settled;
+
+  const plan = await planFor(top);
+  if (plan) return runPlan(top, plan, callSkill);
 
   const pick = await route(top);
   top.lease.note((draft) => Object.assign(draft, { skill: pick.skill }));
@@ -21,6 +30,16 @@ export async function handle(top: Step): Promise<Outcome> {
   top.lease.note((draft) => Object.assign(draft, { args }));
 
   return callSkill(top, 'run', { skill: pick.skill, args, confirm: top.message.late === 'retracted' });
+}
+
+/** An occurrence has its owner's rights as they are now. A reminder is no more than its words. */
+async function onSchedule(
+  top: Step,
+  { maker, isReminder }: NonNullable<Message['scheduled']>,
+): Promise<Outcome | null> {
+  const { user, text } = top.message;
+  await top.run('owner', z.null(), (step) => admitTo(step, maker).then(() => null));
+  return isReminder ? { status: 'done', reply: [line`${{ person: user }}, your reminder:`, text] } : null;
 }
 
 function admit({ runtime, lease }: Step): void {

@@ -1,32 +1,13 @@
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import { intentOf, overtakes } from './conversation/intent.ts';
-import { FORMAT, type Request } from './record.ts';
-import { create, keyOf, read, update, wake } from './storage.ts';
-
-let lastArrival = 0;
+import { create, keyOf, newRequest, read, update, wake } from './storage.ts';
 
 /** Stores a message. Acknowledge the platform only after this resolves. False for a copy of an earlier message. */
 export async function receive(runtime: Runtime, message: Message): Promise<boolean> {
-  const now = runtime.now();
-  // Messages of one millisecond keep their order.
-  lastArrival = Math.floor(lastArrival) === now ? lastArrival + 1 / 1024 : now;
-  const urgent = overtakes(intentOf(runtime, message));
-  const request: Request = {
-    format: FORMAT,
-    message,
-    receivedAt: lastArrival,
-    inLine: !urgent,
-    dueAt: now,
-    setbacks: 0,
-    private: false,
-    steps: {},
-    questions: [],
-    deliveries: {},
-    outages: {},
-  };
+  const request = newRequest(runtime, message, !overtakes(intentOf(runtime, message)));
   const created = await create(runtime, request);
-  if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent });
+  if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent: !request.inLine });
   return created;
 }
 

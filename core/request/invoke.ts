@@ -1,10 +1,10 @@
 import type { Body } from '../skill/bodies/body.ts';
-import { contextFor } from '../skill/context.ts';
+import { contextFor, type Occasion } from '../skill/context.ts';
 import type { SkillContext } from '../skill/define.ts';
 import { SkillError } from '../skill/result.ts';
 import { scratchFor } from '../skill/scratch.ts';
 import type { Skill } from '../skill/skill.ts';
-import { type Activity, attachmentsOf, type Frozen } from './record.ts';
+import { type Activity, attachmentsOf } from './record.ts';
 import type { Step } from './step.ts';
 
 /** The skill's code was still running at its time-out, or when the request was cancelled. */
@@ -23,7 +23,7 @@ export function invoke<T>(
   skill: Skill,
   { settings }: Body,
   call: (context: SkillContext) => T | Promise<T>,
-  terms?: Frozen,
+  { terms, reads = new Set() }: Partial<Pick<Occasion, 'terms' | 'reads'>> = {},
 ): Invocation<T> {
   const { runtime, key, lease, text } = step;
   const message = { ...step.message, text, attachments: attachmentsOf(lease.request) };
@@ -41,7 +41,18 @@ export function invoke<T>(
   };
   const scratch = scratchFor(runtime, key);
   const previous = skill.name === lease.request.skill ? lease.request.basis?.previous : undefined;
-  const context = contextFor(runtime, skill, { message, key, settings, signal, report, scratch, terms, previous });
+  const context = contextFor(runtime, skill, {
+    message,
+    key,
+    settings,
+    signal,
+    report,
+    scratch,
+    terms,
+    previous,
+    reads,
+    urgency: step.urgency('subtask'),
+  });
   const atLast = (async () => call(context))().finally(() => scratch.clear());
   const inTime = Promise.race([interrupted, atLast]).finally(() => {
     clearTimeout(timer);

@@ -63,6 +63,10 @@ export class Lease {
     return this.#stored;
   }
 
+  get workedMs(): number {
+    return (this.#view.workedMs ?? 0) + this.runtime.now() - this.takenAt;
+  }
+
   get cancelled(): AbortSignal {
     return this.#cancellation.signal;
   }
@@ -96,6 +100,7 @@ export class Lease {
     return this.save((draft, audit) => {
       edit(draft, audit);
       draft.lease = undefined;
+      draft.workedMs = this.workedMs;
     });
   }
 

@@ -42,16 +42,10 @@ export async function consultLedger(step: Step): Promise<Outcome | undefined> {
   return askWhatHappened(step, frozen, { ...open, doubt });
 }
 
-/** What must be added when a step stops short while an attempt is still unaccounted for. */
-export function doubtsOf({ record: { attempts, frozen } }: Step): string[] {
-  const open = attempts.some((each) => !each.outcome);
-  return open ? [`${frozen?.skill} had started, so it may have taken effect. Please check.`] : [];
-}
-
 async function askWhatHappened(step: Step, frozen: Frozen, attempt: Attempt): Promise<Outcome | undefined> {
   // Where no approval was needed, the requester's word was enough to run it, and is enough now.
   const deciders = frozen.approval ?? approvalOf({ by: [step.message.user, 'admin'] });
-  const { unseen: _, ...audience } = await audienceFor(step, frozen.skill, deciders);
+  const { unseen: _, ...audience } = await audienceFor(step, [frozen.skill], deciders);
   const { last } = await ask(step, {
     ...audience,
     topic: `attempt${step.record.attempts.length}`,

@@ -48,15 +48,19 @@ export const Attempt = z.object({
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-/** A step that has no record yet is idle. */
+/** A step that has no record yet is idle too. */
 export const StepRecord = z.object({
-  state: z.enum(['running', 'waiting', 'done', 'failed']),
+  state: z.enum(['idle', 'running', 'waiting', 'done', 'failed']),
   startedAt: z.number(),
   endedAt: z.number().optional(),
   result: Json.optional(),
   /** Why it ended without a result. */
   error: z.string().optional(),
   frozen: Frozen.optional(),
+  /** Given on a card for several steps: to which action, and by whom. */
+  approved: z.object({ digest: z.string(), by: z.array(z.string()) }).optional(),
+  /** Spent by this step's own model calls. */
+  tokens: z.number().optional(),
   attempts: z.array(Attempt),
 });
 export type StepRecord = z.infer<typeof StepRecord>;
@@ -169,6 +173,17 @@ export const Request = z.object({
   outcome: Outcome.optional(),
   deliveries: z.record(z.string(), Delivery),
   activity: Activity.optional(),
+  /** The message that shows each step's state: its slot, the work that it lists, and its lines as last shown. */
+  board: z
+    .object({
+      slot: z.number(),
+      path: z.string(),
+      steps: z.array(z.object({ id: z.string(), label: z.string() })),
+      lines: z.array(z.string()),
+    })
+    .optional(),
+  /** The time that workers have spent on it, without the waits. */
+  workedMs: z.number().optional(),
   /** The platforms that are not taking posts. */
   outages: z.record(z.string(), z.object({ since: z.number(), retryAt: z.number() })),
 });
@@ -183,7 +198,7 @@ export function optionsOf({ options, later }: Question, now: number): string[] {
 
 /** The arguments as they stand now: after any edit, or as far as a form has got. */
 export function argsOf({ steps, args, questions }: Request): JsonObject | undefined {
-  return steps.run?.frozen?.given ?? args ?? questions.findLast((question) => question.form)?.form?.args;
+  return steps.run?.frozen?.given ?? args ?? questions.findLast(({ step }) => step === 'bind')?.form?.args;
 }
 
 /** Latest first, so that of two with one name the newer is found. */

@@ -36,11 +36,10 @@ export function route(top: Step): Promise<Candidate> {
   });
 }
 
-function consultRouter({ runtime, lease, text }: Step): Promise<Routing> {
+function consultRouter(step: Step): Promise<Routing> {
+  const { runtime, lease, text } = step;
   const rejected = lease.request.basis?.rejected;
-  return rejected
-    ? runtime.router.alternatives(text, rejected)
-    : runtime.router.route(text, { priority: 'reply', signal: lease.cancelled });
+  return rejected ? runtime.router.alternatives(text, rejected) : runtime.router.route(text, step.urgency('reply'));
 }
 
 async function letPersonChoose(step: Step, { verdict, candidates, choices }: Routing): Promise<Candidate> {

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { line, type Part } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, toJson } from '../json.ts';
+import type { Urgency } from '../model/model.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import type { Audit } from './audit.ts';
@@ -56,6 +57,28 @@ export class Step {
     return this.#recordIn(this.lease.request);
   }
 
+  get hasBegun(): boolean {
+    return this.record.state !== 'idle';
+  }
+
+  /** The records of all the steps inside this one, in the order in which they began. */
+  get descendants(): StepRecord[] {
+    const inside = Object.entries(this.lease.request.steps).filter(([path]) => path.startsWith(`${this.path}/`));
+    return inside.map(([, record]) => record);
+  }
+
+  /** Whether it, or any step inside it, is in the ledger. */
+  get hasAttempts(): boolean {
+    return [this.record, ...this.descendants].some(({ attempts }) => attempts.length > 0);
+  }
+
+  /** For a model call: it ends with the request, and its tokens are booked to this step. */
+  urgency(priority: Urgency['priority']): Urgency {
+    const meter = (tokens: number) =>
+      this.note((record) => Object.assign(record, { tokens: (record.tokens ?? 0) + tokens }));
+    return { priority, signal: this.lease.cancelled, meter };
+  }
+
   /** The same on every entry, in every process, and safe in a header. */
   get key(): string {
     return `${this.message.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
@@ -84,7 +107,7 @@ export class Step {
   note(edit: (record: StepRecord, audit: Audit) => void): void {
     const now = this.runtime.now();
     this.lease.note((draft, audit) => {
-      draft.steps[this.path] ??= { state: 'running', startedAt: now, attempts: [] };
+      draft.steps[this.path] ??= { state: 'idle', startedAt: now, attempts: [] };
       edit(this.#recordIn(draft), audit);
     });
   }
@@ -114,8 +137,11 @@ export class Step {
   }
 
   #enter(state: StepRecord['state'], ending?: Pick<StepRecord, 'result' | 'error'>): void {
-    const endedAt = ending && this.runtime.now();
-    this.note((record) => Object.assign(record, { state, endedAt, error: undefined }, ending));
+    const now = this.runtime.now();
+    this.note((record) => {
+      if (record.state === 'idle') record.startedAt = now;
+      Object.assign(record, { state, endedAt: ending && now, error: undefined }, ending);
+    });
     if (ending?.result === undefined) return;
     this.lease.note((draft) => {
       for (const question of openQuestions(draft)) if (question.step === this.path) question.state = 'withdrawn';
@@ -123,6 +149,6 @@ export class Step {
   }
 
   #recordIn(request: Request): StepRecord {
-    return request.steps[this.path] ?? { state: 'running', startedAt: this.runtime.now(), attempts: [] };
+    return request.steps[this.path] ?? { state: 'idle', startedAt: this.runtime.now(), attempts: [] };
   }
 }

@@ -51,6 +51,27 @@ export async function* latestIn(runtime: Runtime, index: string, bounds: Bounds)
   }
 }
 
+let lastArrival = 0;
+
+export function newRequest({ now: clock }: Runtime, message: Message, inLine: boolean): Request {
+  const now = clock();
+  // Messages of one millisecond keep their order.
+  lastArrival = Math.floor(lastArrival) === now ? lastArrival + 1 / 1024 : now;
+  return {
+    format: FORMAT,
+    message,
+    receivedAt: lastArrival,
+    inLine,
+    dueAt: now,
+    setbacks: 0,
+    private: false,
+    steps: {},
+    questions: [],
+    deliveries: {},
+    outages: {},
+  };
+}
+
 /** False if the request exists already. */
 export function create(runtime: Runtime, request: Request): Promise<boolean> {
   return runtime.store.commit([writeOf(runtime, { key: keyOf(request.message.id), version: 0, request })]);
@@ -80,7 +101,7 @@ export function wake(runtime: Runtime, { key, version, request }: Snapshot, { ur
   runtime.wake(request.message.surface, { id: `${key}-${version}`, key, urgent });
 }
 
-function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
+export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
   const { message, receivedAt, outcome, inLine, deliveries } = request;
   const at = attentionAt(request);
   const over = outcome && at === undefined;

@@ -1,5 +1,6 @@
 import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
+import { fireDue } from '../schedule/fire.ts';
 import { advance } from './advance.ts';
 import { indexes } from './storage.ts';
 
@@ -15,9 +16,10 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
     advance(runtime, key).catch((error) => log.warn({ key }, `A request will be taken up again: ${reasonOf(error)}`)),
   );
 
-  // The sweep is the only timer. It fires expiries and retries, and finds the work of lost jobs and dead workers.
+  // The sweep is the only timer. It fires schedules, expiries and retries, and finds the work of lost jobs and dead workers.
   let sweeping: Promise<unknown> | undefined;
   async function sweep(): Promise<void> {
+    await fireDue(runtime, surface);
     const keys = await store.range(indexes.due(surface), { to: runtime.now() - SWEEP_EVERY_MS, limit: SWEEP_BATCH });
     await Promise.all(keys.map((key) => queue.add({ id: `${key}-due`, key })));
   }

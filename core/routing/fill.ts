@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../json.ts';
+import { asData, DATA_RULE, tokensIn } from '../memory/budget.ts';
 import { askModel, type Model, type Review, type Turn, type Urgency } from '../model/model.ts';
 import { strictSchema, withoutNulls } from '../model/strict-schema.ts';
 import { coerce, propertiesOf, type Shape, typesOf } from '../skill/shape.ts';
@@ -6,16 +7,20 @@ import type { Fillable } from '../skill/skill.ts';
 
 const MAX_EXAMPLES = 3;
 
-/**
- * The valid arguments that the model finds in the text. It sees this one skill, and may correct itself once.
- * Given the `current` arguments, it applies the change that the text asks for.
- */
+export interface Background {
+  /** Arguments to which the text asks for a change. */
+  current?: JsonObject;
+  /** What is known beside the text: earlier results, and memory. */
+  data?: string;
+}
+
+/** The valid arguments that the model finds in the text. It sees this one skill, and may correct itself once. */
 export async function fillArguments(
   model: Model,
   skill: Fillable,
   text: string,
   urgency: Urgency,
-  current?: JsonObject,
+  { current, data }: Background = {},
 ): Promise<JsonObject> {
   const { schema } = skill.input;
   const fields = [...propertiesOf(schema)];
@@ -27,6 +32,7 @@ export async function fillArguments(
       ([name, field]) => `- ${name} (${describeType(field)})${field.description ? `: ${field.description}` : ''}`,
     ),
     skill.instructions,
+    data ? `Where the message refers to something, take it from the data. ${DATA_RULE}` : '',
   ];
   const shots = skill.examples
     .filter((example) => example.args)
@@ -38,16 +44,17 @@ export async function fillArguments(
         content: JSON.stringify(Object.fromEntries(fields.map(([name]) => [name, args?.[name] ?? null]))),
       },
     ]);
-  const content = current
+  const request = current
     ? `The arguments so far: ${JSON.stringify(current)}\nKeep them all, but make this change: ${text}`
     : text;
+  const content = data ? `${asData(data)}\n${request}` : request;
   const turns: Turn[] = [{ role: 'system', content: system.join('\n').trim() }, ...shots, { role: 'user', content }];
   // An argument may repeat the whole message.
   const prompt = {
     name: 'arguments',
     turns,
     schema: strictSchema(schema),
-    maxTokens: 400 + content.length,
+    maxTokens: 400 + tokensIn(request) * 2,
     ...urgency,
   };
   return (await askModel(model, prompt, (answer) => review(answer, skill.input))) ?? {};

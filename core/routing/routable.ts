@@ -10,6 +10,6 @@ export interface Routable extends Pick<Skill, 'name' | 'group' | 'effect' | 'exa
 }
 
 export function routable(skill: Skill): Routable {
-  const { name, group, effect, examples, patterns, manifest } = skill;
+  const { name, group, reach: effect, examples, patterns, manifest } = skill;
   return { name, group, effect, examples, patterns, manifest, actsUnasked: actsUnasked(skill) };
 }

@@ -55,7 +55,8 @@ export class Router {
     );
   }
 
-  async route(text: string, urgency: Urgency): Promise<Routing> {
+  /** With no `urgency`, the model is not asked. */
+  async route(text: string, urgency?: Urgency): Promise<Routing> {
     const { skills, withheld, model, routing, tallies } = this.#parts;
     await tallies.refresh();
     const explicit = explicitCall(text, skills, withheld);
@@ -64,7 +65,10 @@ export class Router {
     const known: Case = { text, matches: this.#matchRules(text), trail: [] };
     const unaided = this.#byRules(known) ?? (await this.#byRecall(known));
     const aided =
-      model && (routing.always_ask_model || !unaided.final) && (await this.#byModel(known, model, unaided, urgency));
+      model &&
+      urgency &&
+      (routing.always_ask_model || !unaided.final) &&
+      (await this.#byModel(known, model, unaided, urgency));
     return conclude(known, aided || unaided);
   }
 

@@ -1,7 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ConfigError } from '../errors.ts';
+import { within } from '../policy/files.ts';
+import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills.ts';
 import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
+import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
 import { type Means, withholdUnmet } from './requirements.ts';
@@ -79,9 +82,25 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
       catalog.problems.push(`The tool ${skill.name} has the name of a skill, so it is left out. Rename one of them.`);
   }
 
+  async function link(skill: Skill): Promise<void> {
+    // Checking a chain loads its steps, so the built-in ones, which are tested, are left to "skillbot check".
+    const isOwn = skill.manifest.steps && (!within([builtIn], skill.folder) || skill.override.steps);
+    const fault = linkFault(skill, catalog) ?? (isOwn ? await chainFault(skill, catalog) : undefined);
+    const found = catalog.sources.get(skill.folder);
+    if (!fault || !found) return;
+    catalog.skills.delete(skill.name);
+    const good = setBack(skill.name, skill.folder, found.source.error(fault.path, fault.problem), found);
+    if (good) await open(good);
+    const older = catalog.skills.get(skill.name);
+    if (older) await link(older);
+  }
+  for (const skill of [...catalog.skills.values()].filter(({ makesSteps }) => makesSteps)) await link(skill);
+
   checkMentions(catalog, registry);
   catalog.all = [...catalog.skills.values()];
   withholdUnmet(catalog, sources);
+  for (const skill of catalog.skills.values())
+    skill.parts = skill.callees.flatMap((name) => catalog.skills.get(name) ?? []);
   return catalog;
 }
 
@@ -109,9 +128,16 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
 function findFolders(path: string, seen: Set<string>): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) return [];
   seen.add(realpathSync(path));
-  if (['skill.yaml', 'skill.yml'].some((name) => existsSync(join(path, name)))) return [path];
+  if (['skill.yaml', 'skill.yml', AGENT_SKILL_FILE].some((name) => existsSync(join(path, name)))) return [path];
   const names = readdirSync(path).filter((name) => !isGenerated(name));
   return names.sort().flatMap((name) => findFolders(join(path, name), seen));
+}
+
+function sourceIn(folder: string): YamlFile {
+  const [own, foreign] = [join(folder, 'skill.yaml'), join(folder, AGENT_SKILL_FILE)];
+  if (existsSync(own)) return new YamlFile(own);
+  if (existsSync(foreign)) return new YamlFile(foreign, JSON.stringify(readAgentSkill(folder)));
+  throw new ConfigError(`${join(folder, 'skill.yml')}:1: rename this file to skill.yaml.`);
 }
 
 type SetBack = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
@@ -121,9 +147,7 @@ function readFolders(folders: string[], setBack: SetBack): Map<string, SkillFold
   for (const folder of folders) {
     let name = basename(folder);
     try {
-      const file = join(folder, 'skill.yaml');
-      if (!existsSync(file)) throw new ConfigError(`${join(folder, 'skill.yml')}:1: rename this file to skill.yaml.`);
-      const source = new YamlFile(file);
+      const source = sourceIn(folder);
       source.keepAsText(TEXT_PATHS);
       name = source.parse(Manifest.pick({ name: true }).loose()).name;
       const twin = found.get(name);

@@ -1,7 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { bytesOf, keep } from '../attachments.ts';
 import { isObject, type Json } from '../json.ts';
+import { Memory } from '../memory/facts.ts';
 import { modelFor } from '../model/for-skills.ts';
+import type { Urgency } from '../model/model.ts';
 import { guardChat } from '../policy/chat.ts';
 import { type FileBoundary, type Files, guardFiles, realBoundary } from '../policy/files.ts';
 import { guardNetwork } from '../policy/network.ts';
@@ -10,10 +12,12 @@ import { runProcess } from '../policy/processes.ts';
 import { type Effect, hasEffects } from '../policy/rules.ts';
 import type { Activity } from '../request/record.ts';
 import type { Runtime } from '../runtime.ts';
+import { Schedules } from '../schedule/schedules.ts';
 import type { Message } from '../surface.ts';
 import { timeZoneOf } from '../time-zone.ts';
 import { ownHost } from './bodies/http.ts';
 import type { SkillContext } from './define.ts';
+import { SkillError } from './result.ts';
 import type { Scratch } from './scratch.ts';
 import type { Skill } from './skill.ts';
 import { expand } from './template.ts';
@@ -30,12 +34,15 @@ export interface Occasion {
   /** Of the action that runs. Undefined while it is being prepared. */
   terms: { effect: Effect; unconfined?: boolean | undefined } | undefined;
   previous: SkillContext['previous'];
+  urgency: Urgency;
+  /** Collects what the result depends on, for a cache: `text`, `timeZone`, real paths, or that it is `volatile`. */
+  reads: Set<string>;
   report(activity: Activity): void;
 }
 
 /** The world as one skill may see it: bounded by its `access`, on behalf of the person who asked. */
 export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): SkillContext {
-  const { message, key, settings, signal, report, previous } = occasion;
+  const { message, key, settings, signal, report, previous, reads } = occasion;
   const { access = {}, http } = skill.manifest;
   const listed = (list: string | string[] = []) => leavesOf(expand(list, { settings: skill.settings }) ?? []);
   const secrets = runtime.secrets.take(access.secrets ?? []);
@@ -45,12 +52,23 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     write: listed(access.write),
     closed: runtime.ownFiles,
   };
+  function declared<T>(name: 'memory' | 'schedules', service: T): T {
+    reads.add('volatile');
+    if (!access[name]) throw new SkillError('refused', `${skill.name} does not declare access.${name}.`);
+    return service;
+  }
   return {
     user: message.user,
     channel: message.channel,
-    text: message.text,
+    get text() {
+      reads.add('text');
+      return message.text;
+    },
     now: runtime.now(),
-    timeZone: () => timeZoneOf(runtime, message.user),
+    timeZone() {
+      reads.add('timeZone');
+      return timeZoneOf(runtime, message.user);
+    },
     key,
     folder: skill.folder,
     settings,
@@ -63,7 +81,14 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     network: guardNetwork({ hosts: listed(access.hosts), ownHost: http && ownHost(http), signal }),
     exec: execFor(runtime, skill, { ...boundary, secrets }, occasion),
     chat: guardChat(runtime, listed(access.channels), key),
-    model: modelFor(runtime.model, signal, (draft) => report({ draft })),
+    get memory() {
+      return declared('memory', new Memory(runtime, message));
+    },
+    get schedules() {
+      return declared('schedules', new Schedules(runtime, { message, skill: skill.name, stepKey: key, signal }));
+    },
+    mask: (text) => runtime.secrets.mask(text),
+    model: modelFor(runtime.model, { ...occasion.urgency, signal }, (draft) => report({ draft })),
     skills: () => skillsFor(runtime, message),
     unavailable: async () =>
       (await hasRole(runtime, message.user, ['admin']))
@@ -76,13 +101,20 @@ function leavesOf(value: Json): string[] {
   return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }
 
-function filesFor(runtime: Runtime, boundary: FileBoundary, { message, scratch, signal }: Occasion): Files {
+function filesFor(runtime: Runtime, boundary: FileBoundary, { message, scratch, signal, reads }: Occasion): Files {
   const onDisk = guardFiles(boundary);
   const files: Files = {
     ...onDisk,
     async resolve(path) {
       const attached = message.attachments?.find(({ name }) => name === path || scratch.pathOf(name) === path);
-      return attached ? scratch.put(attached.name, await files.bytesOf(attached)) : onDisk.resolve(path);
+      if (attached) return scratch.put(attached.name, await files.bytesOf(attached));
+      const real = await onDisk.resolve(path);
+      reads.add(real);
+      return real;
+    },
+    list() {
+      reads.add('volatile');
+      return onDisk.list();
     },
     attach: (name, content) =>
       keep(runtime, name, typeof content === 'string' ? Buffer.from(runtime.secrets.mask(content)) : content),
@@ -128,11 +160,11 @@ function execFor(
 
 async function skillsFor(runtime: Runtime, message: Message): ReturnType<SkillContext['skills']> {
   const offered = await offeredTo(runtime, message, [...runtime.catalog.skills.values()]);
-  return offered.map(({ name, group, manifest, examples, effect }) => ({
+  return offered.map(({ name, group, manifest, examples, reach }) => ({
     name,
     group,
     description: manifest.description,
     examples: examples.map((example) => example.text),
-    needsApproval: Boolean(manifest.approval ?? effect === 'risky'),
+    needsApproval: Boolean(manifest.approval ?? reach === 'risky'),
   }));
 }

@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import type { Part } from '../content.ts';
 import type { Json } from '../json.ts';
+import type { Memory } from '../memory/facts.ts';
 import type { SkillModel } from '../model/for-skills.ts';
 import type { Chat } from '../policy/chat.ts';
 import type { Files } from '../policy/files.ts';
 import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
 import type { Effect, Rule } from '../policy/rules.ts';
+import type { Schedules } from '../schedule/schedules.ts';
 import type { SkillResult } from './result.ts';
-import { FILE_FORMAT } from './shape.ts';
+import { FILE_FORMAT, REQUEST_FORMAT } from './shape.ts';
 
 export interface SkillContext<Settings = unknown> {
   /** Who asked, such as `slack:U01LEAD`. */
@@ -43,6 +45,12 @@ export interface SkillContext<Settings = unknown> {
     options?: { cwd?: string; input?: string; env?: Record<string, string> },
   ): Promise<ProcessResult>;
   chat: Chat;
+  /** What is kept about this person. Needs `access.memory`. */
+  memory: Pick<Memory, 'list' | 'put' | 'forget'>;
+  /** Needs `access.schedules`. */
+  schedules: Schedules;
+  /** The text with every secret replaced. */
+  mask(text: string): string;
   model: SkillModel;
   /** The skills that this person may run here. */
   skills(): Promise<SkillSummary[]>;
@@ -99,3 +107,6 @@ export function defineSkill<Args, Action = Args, Data = unknown, Settings = Reco
 
 /** An argument that names a file. If it is not given, the message's attachment is taken. */
 export const file = () => z.string().min(1).meta({ format: FILE_FORMAT });
+
+/** An argument that takes the person's whole message, unless a call or a pattern gives it. No model rewords it. */
+export const request = () => z.string().trim().min(1).meta({ format: REQUEST_FORMAT });

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { reasonOf } from '../errors.ts';
-import { type Json, toJson } from '../json.ts';
-import type { Path } from '../policy/rules.ts';
+import { type Json, JsonObject, toJson } from '../json.ts';
+import { hasEffects, type Path } from '../policy/rules.ts';
 import type { Secrets } from '../policy/secrets.ts';
+import { AGENT_SKILL_FILE, bodyOf, toolsOf } from './agent-skills.ts';
 import type { Fault } from './bodies/body.ts';
 import { commandBody, commandFaults } from './bodies/command.ts';
 import { httpBody, httpFaults } from './bodies/http.ts';
@@ -15,10 +16,10 @@ import type { Manifest } from './manifest.ts';
 import { checkRoles, type Registry } from './registry.ts';
 import { jsonShape, propertiesOf, type Shape, zodShape } from './shape.ts';
 import { Skill } from './skill.ts';
-import { referencesIn, secretsIn, withSecrets } from './template.ts';
+import { expand, expandText, referencesIn, secretsIn, withSecrets } from './template.ts';
 import { readText, unknown, type YamlFile } from './yaml-file.ts';
 
-const BODY_KEYS = ['http', 'command', 'script'] as const;
+const BODY_KEYS = ['http', 'command', 'script', 'steps', 'agent'] as const;
 const NO_ARGUMENTS = { type: 'object', properties: {} };
 
 export interface SkillFolder {
@@ -30,6 +31,7 @@ export interface SkillFolder {
 export interface Loaders {
   modules: Modules;
   secrets: Secrets;
+  hasSandbox(): boolean;
   /** Gives a folder the libraries that its files ask for. */
   install(folder: string): Promise<void>;
 }
@@ -47,7 +49,6 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   const override = Object.hasOwn(registry.skills, own.name) ? registry.skills[own.name] : undefined;
   const skill = new Skill({ folder, own, override, learned: registry.learned.get(own.name) }, async () => {
     const { input, output, settings, ...methods } = await definition();
-    const instructions = join(folder, 'instructions.md');
     return {
       body: {
         ...methods,
@@ -55,10 +56,11 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
         output: output ? zodShape(output) : shapes.output,
         settings: settings ? checkSettings(settings) : given,
       },
-      instructions: existsSync(instructions) ? readText(instructions) : '',
+      instructions: instructions(),
     };
   });
-  const { http, command, script, input = {} } = skill.manifest;
+  const { http, command, script, agent, input = {} } = skill.manifest;
+  const prompt = join(folder, agent ? (agent.prompt ?? 'prompt.md') : 'instructions.md');
   // In a vector, other processes could read a secret.
   const given = command ? skill.settings : withSecrets(skill.settings, secrets.take(secretsIn(skill.settings)));
   // A script may well be called index.js.
@@ -67,7 +69,14 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   async function definition(): Promise<SkillDefinition> {
     if (module || script) await install(folder);
     if (module) return modules.definition(module);
+    if (skill.makesSteps) return { run: () => Promise.reject(new Error('Its steps are run by the gate')) };
     return http ? httpBody(http) : script ? scriptBody(script, input) : commandBody(command ?? [], input);
+  }
+
+  function instructions(): string {
+    const text = existsSync(prompt) ? readText(prompt) : '';
+    if (basename(prompt) === AGENT_SKILL_FILE) return bodyOf(text);
+    return agent ? expandText(text, { settings: skill.settings }) : text;
   }
 
   function checkSettings(schema: z.ZodType): unknown {
@@ -79,7 +88,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   function shapeOf(side: 'input' | 'output'): Shape | undefined {
     const schema = skill.manifest[side];
     try {
-      return schema && jsonShape(schema, side);
+      return schema && jsonShape(JsonObject.parse(agent ? expand(schema, { settings: skill.settings }) : schema), side);
     } catch (error) {
       throw blame({ path: [side], problem: `not a valid JSON Schema (${reasonOf(error)})` });
     }
@@ -97,14 +106,33 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
     ...commandFaults(command ?? []),
     ...(script ? scriptFaults(script, folder) : []),
     ...referenceFaults(skill, !module),
+    ...effectFaults(skill),
+    ...(agent && !existsSync(prompt)
+      ? [{ path: ['agent'], problem: `there is no ${basename(prompt)} beside skill.yaml. Write the prompt there` }]
+      : []),
   ];
   if (fault) throw blame(fault);
   checkRoles(source, registry.roles, { rule: { ...own, ...override }, path: [] });
+  if (basename(prompt) === AGENT_SKILL_FILE) skill.tools = toolsOf(skill, loaders.hasSandbox());
   if (module) modules.remember(module);
   // Settings that wait for a secret cannot be judged yet, and the skill is not offered.
   if (secretsIn(given).length > 0) return skill;
   for (const file of modulesNamed('settings', folder)) checkSettings(await modules.schema(file));
   return skill;
+}
+
+function effectFaults({ manifest, makesSteps, effect }: Skill): Fault[] {
+  const stray = (['effect', 'cache', 'idempotent', 'timeout'] as const).find((key) => manifest[key] !== undefined);
+  if (makesSteps && stray)
+    return [
+      {
+        path: [stray],
+        problem: 'a chain or a sub-agent has none of its own, since each step has its skill’s. Remove it',
+      },
+    ];
+  return manifest.cache && hasEffects(effect)
+    ? [{ path: ['cache'], problem: 'only a pure or a read skill can be cached. Set its effect, or remove this' }]
+    : [];
 }
 
 /** A misspelt reference would otherwise expand to nothing, in silence. */
@@ -115,7 +143,8 @@ function referenceFaults({ manifest }: Skill, inputIsKnown: boolean): Fault[] {
   const scopes: [keyof Manifest, Record<string, string[] | undefined>][] = [
     ['http', { input, secrets, settings: undefined }],
     ['command', { input, settings: undefined }],
-    ['reply', { input, output, settings: undefined }],
+    ['reply', { input, output, settings: undefined, ...(manifest.steps && { steps: undefined, now: undefined }) }],
+    ['agent', { input, output, settings: undefined, now: undefined }],
     ['access', { settings: undefined }],
   ];
   return scopes.flatMap(([key, scope]) =>

@@ -4,6 +4,7 @@ import { routable } from '../routing/routable.ts';
 import { byStrength, ruleMatcher } from '../routing/rules.ts';
 import { spaced, wordsOf } from '../routing/words.ts';
 import type { Catalog } from './catalog.ts';
+import { chainFault } from './links.ts';
 import type { Registry } from './registry.ts';
 import { coerce, propertiesOf, requiredOf, type Shape } from './shape.ts';
 import type { Skill } from './skill.ts';
@@ -45,7 +46,9 @@ export async function lint(catalog: Catalog, registry: Registry): Promise<Remark
           .load()
           .catch((error) => void remarks.push({ skills: [skill], message: reasonOf(error), fatal: true }))
       : undefined;
-    const findings = [
+    const inChain = loaded && skill.manifest.steps ? await chainFault(skill, catalog) : undefined;
+    const findings: Finding[] = [
+      ...(inChain ? [{ ...inChain, fatal: true as const }] : []),
       ...wording(skill, telling),
       ...references(skill, catalog),
       ...capturedExamples(skill, matchRules, catalog),

@@ -3,6 +3,10 @@ import { Duration, milliseconds } from '../duration.ts';
 import { Json, JsonObject } from '../json.ts';
 import { ApprovalSetting, Effect } from '../policy/rules.ts';
 
+import { Agent } from './bodies/agent.ts';
+import { ChainStep } from './bodies/chain.ts';
+
+const MAX_CHAIN_STEPS = 20;
 const DAY_MS = 86_400_000;
 
 export const SkillName = z
@@ -74,6 +78,7 @@ export const Manifest = z.strictObject({
     .union([z.boolean().refine(Boolean, 'only the registry can waive an approval'), ApprovalSetting])
     .optional(),
   cache: Duration.optional(),
+  breaker: z.boolean().optional(),
   timeout: Duration.refine((text) => milliseconds(text) <= DAY_MS, 'must be at most 1d').optional(),
   memory_mb: z.int().min(16).optional(),
   requires: z
@@ -94,6 +99,8 @@ export const Manifest = z.strictObject({
       channels: List.optional(),
       network: z.union([z.boolean(), z.string().regex(/^\$\{/, 'expected true, false or a setting')]).optional(),
       machine: z.boolean().optional(),
+      memory: z.boolean().optional(),
+      schedules: z.boolean().optional(),
     })
     .optional(),
   fallback: z.partialRecord(z.enum(['not_found', 'permission', 'timeout', 'unavailable']), SkillName).optional(),
@@ -103,6 +110,8 @@ export const Manifest = z.strictObject({
   http: HttpTemplate.optional(),
   command: z.array(z.string()).min(1).optional(),
   script: z.union([Words, z.array(z.string()).min(1)]).optional(),
+  steps: z.array(ChainStep).min(1).max(MAX_CHAIN_STEPS).optional(),
+  agent: Agent.optional(),
   reply: z.string().optional(),
   next: z.strictObject({ skill: SkillName, label: Words.max(40) }).optional(),
 });

@@ -47,9 +47,17 @@ export const RegistryFile = z.strictObject({
   model: section(
     z.strictObject({
       timeout: Duration.default('40s'),
+      context: z.int().min(2048).default(4096),
       concurrency: z.int().min(1).optional(),
       temperature: z.number().nullable().optional(),
       token_limit_field: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+    }),
+  ),
+  limits: section(
+    z.strictObject({
+      steps: z.int().min(1).default(8),
+      tokens: z.int().min(1).default(50_000),
+      time: Duration.default('10m'),
     }),
   ),
   skills: section(z.record(z.string(), section(Override))),

@@ -4,7 +4,6 @@ import { isObject, type Json } from '../json.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Catalog } from './catalog.ts';
 import type { Skill } from './skill.ts';
-import { secretsIn } from './template.ts';
 
 /** What this installation has to offer a skill. */
 export interface Means {
@@ -26,7 +25,7 @@ export function withholdUnmet({ skills, withheld }: Catalog, means: Means): void
   for (let before = -1; before !== skills.size; ) {
     before = skills.size;
     for (const skill of skills.values()) {
-      const other = skill.manifest.requires?.skills?.find((name) => !skills.has(name));
+      const other = neededBy(skill).find((name) => !skills.has(name));
       const reason = lackOf(skill, means) ?? (other && `it needs the skill ${other}`);
       if (!reason) continue;
       skills.delete(skill.name);
@@ -35,9 +34,13 @@ export function withholdUnmet({ skills, withheld }: Catalog, means: Means): void
   }
 }
 
-function lackOf({ manifest, folder, settings }: Skill, means: Means): string | undefined {
-  const { enabled = true, requires = {}, access } = manifest;
-  const wanted = [...(access?.secrets ?? []), ...secretsIn(settings)];
+/** A sub-agent can do without a skill that its model may choose, or that only some input leads to. */
+function neededBy({ manifest: { requires, steps = [], agent } }: Skill): string[] {
+  return [...(requires?.skills ?? []), ...[...steps, agent?.last].flatMap((call) => call?.skill ?? [])];
+}
+
+function lackOf({ manifest, folder, settings, secretNames: wanted }: Skill, means: Means): string | undefined {
+  const { enabled = true, requires = {}, agent } = manifest;
   const values = means.secrets.take(wanted);
   const installed = (name: string) =>
     which.sync(name.includes('/') ? resolve(folder, name) : name, { path: means.programPath, nothrow: true });
@@ -50,7 +53,7 @@ function lackOf({ manifest, folder, settings }: Skill, means: Means): string | u
   if (secret) return `${secret} is not set`;
   if (setting) return `the registry does not set skills.${manifest.name}.settings.${setting}`;
   if (program) return `the program ${program} is not installed`;
-  if (requires.model && !means.hasModel) return 'no language model is set';
+  if ((requires.model || agent) && !means.hasModel) return 'no language model is set';
   return requires.sandbox && !means.hasSandbox()
     ? 'bubblewrap is not installed, or may not make namespaces'
     : undefined;

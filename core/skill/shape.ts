@@ -6,6 +6,9 @@ import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
 /** Marks an argument that names a file. */
 export const FILE_FORMAT = 'file';
 
+/** Marks an argument that takes the person's words as they are. */
+export const REQUEST_FORMAT = 'request';
+
 export interface Problem {
   /** The top-level field, or an empty string for the value as a whole. */
   field: string;
@@ -52,7 +55,7 @@ function validator(options: Options) {
     addUsedSchema: false,
     logger: false,
   });
-  return formats.default(ajv).addFormat(FILE_FORMAT, true);
+  return formats.default(ajv).addFormat(FILE_FORMAT, true).addFormat(REQUEST_FORMAT, true);
 }
 
 /**

@@ -3,12 +3,13 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { milliseconds } from '../duration.ts';
 import { digest, type JsonObject } from '../json.ts';
-import type { Effect } from '../policy/rules.ts';
+import { type Effect, strongest } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
 import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
 import type { Override } from './registry.ts';
 import type { Shape } from './shape.ts';
+import { secretsIn } from './template.ts';
 
 export interface Example {
   text: string;
@@ -55,6 +56,12 @@ export class Skill {
   /** Messages that should reach this skill, and that routing has not seen. */
   readonly cases: Example[];
   readonly patterns: RegExp[];
+  /** Whether it is a chain or a sub-agent. */
+  readonly makesSteps: boolean;
+  /** The skills that it names, once the catalog has linked them. */
+  parts: Skill[] = [];
+  /** Skills that only this sub-agent can call. */
+  tools: Skill[] = [];
   readonly #open: () => Promise<Omit<Loaded, 'revision'>>;
   #loaded: Loaded | undefined;
 
@@ -66,13 +73,28 @@ export class Skill {
     this.override = override;
     this.name = manifest.name;
     this.group = manifest.group ?? basename(dirname(folder));
-    this.effect = manifest.effect ?? 'risky';
+    this.makesSteps = Boolean(manifest.steps ?? manifest.agent);
+    this.effect = this.makesSteps ? 'pure' : (manifest.effect ?? 'risky');
     this.allow = manifest.allow ?? [this.effect === 'pure' ? 'everyone' : 'admin'];
     this.timeoutMs = milliseconds(manifest.timeout ?? '30s');
     this.examples = [...(manifest.examples ?? []), ...(learned?.examples ?? [])].map(asExample);
     this.cases = [...(manifest.cases ?? []), ...(learned?.cases ?? [])].map(asExample);
     this.patterns = (manifest.patterns ?? []).map(compilePattern);
     this.#open = open;
+  }
+
+  get callees(): string[] {
+    const { steps = [], agent } = this.manifest;
+    return [...[...steps, agent?.first, agent?.last].flatMap((call) => call?.skill ?? []), ...(agent?.skills ?? [])];
+  }
+
+  /** The strongest effect that calling it can lead to. */
+  get reach(): Effect {
+    return [...this.parts, ...this.tools].map((part) => part.reach).reduce(strongest, this.effect);
+  }
+
+  get secretNames(): string[] {
+    return [...(this.manifest.access?.secrets ?? []), ...secretsIn(this.settings)];
   }
 
   async load(): Promise<Loaded> {
@@ -91,6 +113,11 @@ export class Skill {
     if (this.#loaded?.revision !== revision) this.#loaded = { ...(await this.#open()), revision };
     return this.#loaded;
   }
+}
+
+/** A sub-agent's own tool is called `agent:tool`. */
+export function findSkill(skills: Map<string, Skill>, name: string): Skill | undefined {
+  return skills.get(name) ?? skills.get(name.split(':')[0] ?? '')?.tools.find((tool) => tool.name === name);
 }
 
 /** Folders that tools fill, and that are not the skill's own files. */

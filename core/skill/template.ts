@@ -4,7 +4,7 @@ import { SkillError } from './result.ts';
 const TOKEN = /\$\$\{|\$\{([^}]*)\}/g;
 const WHOLE = /^\$\{([^}]*)\}$/;
 
-export type Scope = Partial<Record<'input' | 'output' | 'settings' | 'secrets', Json>>;
+export type Scope = Partial<Record<'input' | 'output' | 'settings' | 'secrets' | 'steps' | 'now', Json>>;
 
 /** The references in a template, such as `input.env`. */
 export function referencesIn(template: string): string[] {
@@ -74,7 +74,7 @@ export function textOf(value: Json | undefined): string {
 export function lookUp(reference: string, scope: Scope): Json | undefined {
   let value: Json | undefined = scope;
   for (const key of reference.trim().split('.')) {
-    if (Array.isArray(value)) value = value[Number(key)];
+    if (Array.isArray(value)) value = key === 'length' ? value.length : value[Number(key)];
     else value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   }
   return value;

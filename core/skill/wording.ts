@@ -17,7 +17,7 @@ export function wordResult(skill: Skill, body: Body, args: Json, data: Json): Pa
 }
 
 /** The template is Markdown. Values go in after it is read, so that they stay text. */
-function fillIn(template: string, scope: Scope): Part[] {
+export function fillIn(template: string, scope: Scope): Part[] {
   const values: Json[] = [];
   const marked = expandText(
     template,

@@ -21,9 +21,9 @@ export class YamlFile {
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
-  constructor(file: string) {
+  constructor(file: string, text = readText(file)) {
     this.#file = file;
-    this.#document = parseDocument(readText(file), { lineCounter: this.#lines, prettyErrors: false, merge: true });
+    this.#document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
     const [fault] = this.#document.errors;
     if (fault) {
       const advice = 'Check the indentation, and quote values that hold ": " or "${" inside brackets';

@@ -51,6 +51,7 @@ export async function startDiscord() {
     const buttons = (body.components ?? []).flatMap((row) => row.components);
     return Object.assign(post, {
       content: body.content,
+      pings: body.allowed_mentions.users ?? [],
       text: body.content.replace(/(```.*?```)|\\(.)/gs, '$1$2'),
       buttons: Object.fromEntries(buttons.map((button) => [button.label, button])),
     });

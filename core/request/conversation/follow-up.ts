@@ -10,6 +10,7 @@ import { cancel } from '../inbox.ts';
 import { argsOf, hasStarted, type Request } from '../record.ts';
 import { type Step, Stop } from '../step.ts';
 import { type Snapshot, update } from '../storage.ts';
+import { PLAN } from '../work/plan.ts';
 import type { Intent } from './intent.ts';
 import { adopt, repeat, textOf } from './repeat.ts';
 import { subjectOf } from './thread.ts';
@@ -29,7 +30,10 @@ export async function followUp(step: Step, { kind, change, tentative }: Intent):
   if (!earlier && !isRequest)
     throw new Stop('no_skill', 'There is no earlier request of yours in this thread. Say what you want in full.');
   const preface = earlier && kind === 'amend' ? await replace(step, earlier) : [];
-  if (earlier?.request.skill && !isRequest) await repeat(step, earlier.request, change, preface);
+  const isPlan = earlier?.request.skill === PLAN;
+  if (isPlan && change && !isRequest)
+    throw new Stop('no_skill', ...preface, 'That had several steps. Say the whole request again, with the change.');
+  if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface);
   else
     adopt(step, earlier?.request ?? lease.request, {
       text: change || textOf(earlier?.request ?? lease.request),

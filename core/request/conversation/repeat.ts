@@ -58,18 +58,15 @@ interface Change {
 }
 
 /** Undefined if that is unclear. Where an effect would follow unasked, neither a guess nor "no difference" will do. */
-async function changed(
-  { runtime, lease }: Step,
-  skill: Skill,
-  { schema, old, change }: Change,
-): Promise<JsonObject | undefined> {
+async function changed(step: Step, skill: Skill, { schema, old, change }: Change): Promise<JsonObject | undefined> {
   const differs = (args: JsonObject) => changesBetween(old, args).length > 0;
   const careful = actsUnasked(skill);
   const reading = revise(old, schema, change);
   if (reading && reading.by !== 'guess') return careful && !differs(reading.args) ? undefined : reading.args;
 
-  const urgency = { priority: 'reply', signal: lease.cancelled } as const;
-  const found = runtime.model && (await fillArguments(runtime.model, await skill.fillable(), change, urgency, old));
+  const { model } = step.runtime;
+  const found =
+    model && (await fillArguments(model, await skill.fillable(), change, step.urgency('reply'), { current: old }));
   if (differs({ ...old, ...found })) return { ...old, ...found };
   if (careful) return undefined;
   // A skill that uses the model can read the change for itself.

@@ -44,7 +44,7 @@ export function pendingHere(runtime: Runtime, arrival: Arrival, wanted = (_: Req
 export async function subjectOf(runtime: Runtime, arrival: Arrival, wanted: (request: Request) => boolean) {
   const { message } = arrival;
   if (message.about) return read(runtime, message.about);
-  const fits = (other: Request) => 'route' in other.steps && wanted(other);
+  const fits = (other: Request) => ('route' in other.steps || 'plan' in other.steps) && wanted(other);
   const inDm = (other: Request) => other.message.channel !== message.channel && fits(other);
   const [elsewhere, here] = [await pendingHere(runtime, arrival, inDm), await first(before(runtime, arrival), fits)];
   return (elsewhere?.request.receivedAt ?? 0) > (here?.request.receivedAt ?? 0) ? elsewhere : here;

@@ -1,18 +1,20 @@
 import { z } from 'zod';
-import { abridge, type Part, plainText } from '../../content.ts';
+import { abridge, type Part } from '../../content.ts';
 import { markdown } from '../../markdown.ts';
-import { askModel, type Turn, withoutThinking } from '../../model/model.ts';
+import { asData, DATA_RULE, fit, sharesOf } from '../../memory/budget.ts';
+import { Memory } from '../../memory/facts.ts';
+import { historyOf } from '../../memory/thread.ts';
+import { askModelFor, type Turn, withoutThinking } from '../../model/model.ts';
 import { actsUnasked, hasRole } from '../../policy/permission.ts';
 import type { Candidate, Routing } from '../../routing/routing.ts';
 import { argsOf, type Request } from '../record.ts';
 import type { Step } from '../step.ts';
 import { replace } from './follow-up.ts';
 import { repeat } from './repeat.ts';
-import { before, subjectOf } from './thread.ts';
+import { subjectOf } from './thread.ts';
 
 /** How long a finished request can be revised in free words. */
 const FRESH_MS = 15 * 60_000;
-const REMEMBERED_TURNS = 3;
 const MAX_TURN_LENGTH = 500;
 
 const QUESTION = /[?？]\s*$|^(?:what|why|how|who|when|where|which|is|are|does|explain|define|tell me|hi|hello|hey)\b/i;
@@ -29,34 +31,28 @@ export async function answerQuestion(step: Step): Promise<Part[]> {
   const { runtime, message, lease, text } = step;
   const isQuestion = QUESTION.test(text) && !POLITE_ORDER.test(text);
   if (!runtime.model || !isQuestion || !(await hasRole(runtime, message.user, ['everyone']))) return [];
-  const fit = (raw = '') => {
+  const usable = (raw = '') => {
     const prose = withoutThinking(raw);
     return /^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose;
   };
+  const { summary, turns } = await historyOf(runtime, lease.request);
+  const memory = await new Memory(runtime, message).recall(text, '');
+  const known = [summary, ...memory].join('\n').trim();
+  const system = known ? `${ANSWER_BRIEFLY}\n${DATA_RULE}` : ANSWER_BRIEFLY;
+  const question = fit(text, sharesOf(runtime.registry.model.context).result);
   const answer = await runtime.model.complete({
     name: 'answer',
-    turns: [{ role: 'system', content: ANSWER_BRIEFLY }, ...(await recentTurns(step)), { role: 'user', content: text }],
+    turns: [
+      { role: 'system', content: system },
+      ...turns,
+      { role: 'user', content: known ? `${asData(known)}\n${question}` : question },
+    ],
     maxTokens: 300,
-    priority: 'reply',
-    signal: lease.cancelled,
-    onText: (soFar) => Object.assign(lease, { activity: { draft: fit(soFar) } }),
+    ...step.urgency('reply'),
+    onText: (soFar) => Object.assign(lease, { activity: { draft: usable(soFar) } }),
   });
-  const prose = fit(answer?.text);
+  const prose = usable(answer?.text);
   return prose ? [...markdown(prose), 'That is the model’s own answer. No skill ran.'] : [];
-}
-
-/** Only what the readers of this thread have seen. */
-async function recentTurns({ runtime, lease }: Step): Promise<Turn[]> {
-  const turns: Turn[] = [];
-  for await (const { request } of before(runtime, lease.request)) {
-    if (request.private || request.message.unseen || !request.outcome?.reply.length) continue;
-    turns.unshift(
-      { role: 'user', content: abridge(request.message.text, MAX_TURN_LENGTH) },
-      { role: 'assistant', content: abridge(plainText(request.outcome.reply), MAX_TURN_LENGTH) },
-    );
-    if (turns.length === 2 * REMEMBERED_TURNS) break;
-  }
-  return turns;
 }
 
 const Judgement = z.object({ kind: z.enum(['change', 'new']) });
@@ -78,24 +74,8 @@ export async function asRevision(step: Step, { verdict, candidates: [best] }: Ro
   if (!open && runtime.now() - request.receivedAt > FRESH_MS) return null;
   if (verdict === 'sure' && !(open && best?.skill === skill.name)) return null;
 
-  const prompt = { name: 'follow_up', turns: turnsFor(request, message.text), maxTokens: 20 };
-  const schema = {
-    type: 'object',
-    properties: { kind: { type: 'string', enum: ['change', 'new'] } },
-    required: ['kind'],
-    additionalProperties: false,
-  };
-  const kind = await askModel(
-    runtime.model,
-    { ...prompt, schema, priority: 'reply', signal: lease.cancelled },
-    (answer) => {
-      const parsed = Judgement.safeParse(answer);
-      return parsed.success
-        ? { ok: true, value: parsed.data.kind }
-        : { ok: false, complaint: 'Say "change" or "new".' };
-    },
-  );
-  if (kind !== 'change') return null;
+  const prompt = { name: 'follow_up', turns: turnsFor(request, message.text), maxTokens: 20, ...step.urgency('reply') };
+  if ((await askModelFor(runtime.model, Judgement, prompt))?.kind !== 'change') return null;
   return repeat(step, request, message.text, open ? await replace(step, earlier) : []);
 }
 

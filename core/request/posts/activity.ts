@@ -4,6 +4,8 @@ import { reasonOf } from '../../errors.ts';
 import { digest } from '../../json.ts';
 import { SharedValue } from '../../storage/shared-value.ts';
 import type { Lease } from '../lease.ts';
+import type { Activity } from '../record.ts';
+import { boardLines } from '../work/board.ts';
 import { deliver } from './deliver.ts';
 
 /** Quicker work shows only its result. */
@@ -16,11 +18,10 @@ export async function showActivity<T>(lease: Lease, work: Promise<T>): Promise<T
   const pause = (ms: number) => sleep(ms, true, { signal: ended.signal }).catch(() => false);
   async function watch(): Promise<void> {
     for (let wait = FIRST_SIGN_MS; await pause(wait); wait = LOOK_EVERY_MS) {
-      const shown = lease.request.activity;
-      if (!shown || (digest(shown) !== digest(lease.activity) && (await mayRefresh(lease)))) {
-        const { activity } = lease;
-        lease.note((draft) => Object.assign(draft, { activity }));
-      }
+      const { activity, board } = lease.request;
+      const isFirst = !activity || board?.lines.length === 0;
+      const differs = digest([activity, board?.lines ?? []]) !== digest([lease.activity, boardLines(lease.request)]);
+      if (isFirst || (differs && (await mayRefresh(lease)))) publish(lease, lease.activity);
       await deliver(lease);
     }
   }
@@ -31,6 +32,14 @@ export async function showActivity<T>(lease: Lease, work: Promise<T>): Promise<T
     ended.abort();
     await watching;
   }
+}
+
+/** Puts the state of the work where the posts are derived from. */
+export function publish(lease: Lease, activity: Activity | undefined): void {
+  lease.note((draft) => {
+    draft.activity = activity;
+    if (draft.board) draft.board.lines = boardLines(draft);
+  });
 }
 
 /** All requests of all processes share one budget, so that cards and results always have room. */

@@ -45,8 +45,10 @@ export function cardOf(runtime: Runtime, request: Request, question: Question): 
 function buttonsOf({ now }: Runtime, request: Request, question: Question): Button[] {
   const { id: target, kind, form } = question;
   const button = (value: string, label: string): Button => ({ target, value, label, ...LABELS[kind]?.[value] });
-  const options = optionsOf(question, now()).map((value) => button(value, value));
-  const objection = objectionButton(request, kind === 'choice' ? 'Something else' : 'Not what I meant');
+  const options = optionsOf(question, now()).map((value, index) =>
+    button(/^\w{1,31}$/.test(value) ? value : choiceButton(index), value),
+  );
+  const objection = objectionButton(request, question.step === 'route' ? 'Something else' : 'Not what I meant');
   const dismiss = button(DISMISS, 'Cancel');
   switch (kind) {
     case 'unknown':
@@ -60,7 +62,7 @@ function buttonsOf({ now }: Runtime, request: Request, question: Question): Butt
     case 'form': {
       const values = (form?.choices ?? []).map((choice, index) => button(choiceButton(index), choice));
       return [
-        ...(values.length > 0 ? values : [{ ...button(ACTIONS.fill, 'Fill in'), tone: 'go' as const }]),
+        ...(values.length > 0 ? values : form ? [{ ...button(ACTIONS.fill, 'Fill in'), tone: 'go' as const }] : []),
         ...objection,
         dismiss,
       ];

@@ -33,6 +33,11 @@ export function postsOf(runtime: Runtime, request: Request): AddressedPost[] {
       ...question.copies.map((to) => ({ ...copy, id: `${slot}:${to}`, to, question })),
     ];
   });
+  posts.splice(
+    posts.filter(({ id }) => Number.parseInt(id, 10) < (request.board?.slot ?? 0)).length,
+    0,
+    ...boardOf(request),
+  );
   posts.push(...statusOf(runtime, request), ...replyPosts(runtime, request));
   for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
 
@@ -48,7 +53,8 @@ export function wordsOf(runtime: Runtime, request: Request): Part[] {
     ? [...card.body, ...card.footer]
     : [...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
   const isFirst = request.questions.length === (question ? 1 : 0);
-  return mapStrings(runtime.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...words]), visible);
+  const steps = request.outcome?.status === 'done' ? [] : (request.board?.lines ?? []);
+  return mapStrings(runtime.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...steps, ...words]), visible);
 }
 
 function prefaceOf({ basis, message }: Request): Part[] {
@@ -56,13 +62,25 @@ function prefaceOf({ basis, message }: Request): Part[] {
   return [...late, ...(basis?.preface ?? [])];
 }
 
-const wasPosted = ({ deliveries }: Request, slot: number) => `${slot}#0` in deliveries;
+/** Whether a status stands in the slot. */
+const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` in deliveries && board?.slot !== slot;
+
+/** Work of many steps takes the status over for good. */
+function boardOf(request: Request): AddressedPost[] {
+  const { board, outcome, message, activity } = request;
+  const isHidden = request.private && !message.direct;
+  if (!board?.lines.length || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
+  const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : board.lines.join('\n')]);
+  const progress = isHidden ? undefined : activity?.progress;
+  post.footer = [outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH)];
+  return [{ ...post, buttons: outcome ? [] : [requestButton(request, ACTIONS.stop, 'Stop')] }];
+}
 
 /** A status that stands in the slot of a post that goes elsewhere is not left hanging. */
 function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, isPrivate: boolean): AddressedPost[] {
   const to = isPrivate && !request.message.direct ? request.message.user : undefined;
   const isCard = post.question?.kind === 'approval' || post.question?.kind === 'unknown';
-  if (!to && !isCard) return [{ ...post, id: `${slot}` }];
+  if (!to && !isCard && request.board?.slot !== slot) return [{ ...post, id: `${slot}` }];
   const pointer = say(`${slot}`, [to ? 'I have sent you a direct message.' : 'This needs a decision.']);
   return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) ? [pointer] : [])];
 }
@@ -70,7 +88,13 @@ function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, 
 /** A card that is open or running speaks for the request by itself. */
 function statusOf(runtime: Runtime, request: Request): AddressedPost[] {
   const { activity, outcome, questions, message } = request;
-  if (!activity || outcome || questions.some((each) => each.state === 'open' || isRunning(request, each))) return [];
+  if (
+    !activity ||
+    outcome ||
+    request.board ||
+    questions.some((each) => each.state === 'open' || isRunning(request, each))
+  )
+    return [];
   const { progress, draft = '' } = request.private ? {} : runtime.secrets.mask(activity);
   const status = say(`${questions.length}`, []);
   status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
@@ -100,8 +124,9 @@ function replyPosts({ catalog }: Runtime, request: Request): AddressedPost[] {
     ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),
     ...(unasked ? objectionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
   ];
+  const notify = message.scheduled?.isReminder && succeeded(outcome) ? message.user : undefined;
   const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...outcome.reply];
-  return place(request, slot, { body, footer: [], buttons }, request.private).flatMap(withFiles);
+  return place(request, slot, { body, footer: [], buttons, notify }, request.private).flatMap(withFiles);
 }
 
 function withFiles(post: AddressedPost): AddressedPost[] {

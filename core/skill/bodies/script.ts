@@ -14,7 +14,7 @@ export function scriptFaults(script: Script, folder: string): Fault[] {
   return missing ? [{ path: ['script'], problem: `there is no file ${script} beside skill.yaml. Create it` }] : [];
 }
 
-function vectorOf(script: Script, folder: string): string[] {
+export function vectorOf(script: Script, folder: string): string[] {
   const runners: Record<string, string> = {
     '.py': 'python3',
     '.js': 'node',

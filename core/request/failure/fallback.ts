@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { line } from '../../content.ts';
+import { markdown } from '../../markdown.ts';
+import { fit } from '../../memory/budget.ts';
+import { withoutThinking } from '../../model/model.ts';
+import { hasEffects } from '../../policy/rules.ts';
+import { propertiesOf } from '../../skill/shape.ts';
+import type { Call } from '../gate.ts';
+import { ask } from '../question.ts';
+import type { Outcome } from '../record.ts';
+import { type Step, Stop, succeeded } from '../step.ts';
+import type { Gate } from '../work/work.ts';
+
+const SURE_ENOUGH = 0.5;
+const MAX_TRIES = 3;
+const ANSWER_WITHIN_MS = 3_600_000;
+const GUESS = `A tool failed to answer this. Give your best guess from general knowledge, in at most three sentences.
+Say so if you cannot know. Claim no action.`;
+
+/** Calls the skill. Where it declares a fallback for its failure: a substitute, then a guess, then a question. */
+export async function withFallbacks(parent: Step, id: string, asked: Call, pass: Gate): Promise<Outcome> {
+  for (let tries = 1; ; tries++) {
+    const own = tries === 1 ? id : `${id}-${tries}`;
+    // The card may have been edited.
+    const callOf = () => ({ ...asked, args: parent.child(id).record.frozen?.given ?? asked.args });
+    const outcome = await pass(parent, own, callOf());
+    if (outcome.status !== 'failed') return confirmed(parent, own, asked.skill, outcome);
+    const plan = await parent.run(`${own}-recovery`, Recovery, (step) => recoveryFor(step, callOf(), outcome));
+    if (!plan) return outcome;
+
+    const second = plan.substitute && (await pass(parent, `${own}-fallback`, { ...asked, ...plan.substitute }));
+    const reply = second
+      ? [...outcome.reply, `I tried ${plan.substitute?.skill} in its place:`, ...second.reply]
+      : outcome.reply;
+    if (second && second.status !== 'failed')
+      return confirmed(parent, `${own}-fallback`, asked.skill, { ...second, reply });
+
+    // A guess is for a person to read. No later step may build on it.
+    const guess = plan.mayGuess && parent.path === '' ? await parent.run(`${own}-guess`, z.string(), guessAnswer) : '';
+    if (guess)
+      return {
+        status: 'partial',
+        confidence: 0,
+        reply: [...reply, line`${{ strong: 'This is only the model’s guess:' }}`, ...markdown(guess)],
+      };
+    const again =
+      tries < MAX_TRIES &&
+      (await decide(parent, `${own}-again`, [...reply, 'Shall I try again?'], ['again', 'leave'])) === 'again';
+    if (!again) return { ...(second ?? outcome), reply };
+  }
+}
+
+const Recovery = z
+  .object({
+    substitute: z.object({ skill: z.string(), args: z.record(z.string(), z.json()) }).nullable(),
+    mayGuess: z.boolean(),
+  })
+  .nullable();
+
+/** The substitute gets those of the arguments that it takes. */
+async function recoveryFor({ runtime }: Step, call: Call, { error }: Outcome): Promise<z.infer<typeof Recovery>> {
+  const { skills } = runtime.catalog;
+  const failed = skills.get(call.skill);
+  const name = new Map(Object.entries(failed?.manifest.fallback ?? {})).get(error?.kind ?? '');
+  if (!failed || !name) return null;
+  const loaded = await skills
+    .get(name)
+    ?.load()
+    .catch(() => undefined);
+  const fields = propertiesOf(loaded?.body.input.schema ?? {});
+  const args = Object.fromEntries(Object.entries(call.args).filter(([field]) => fields.has(field)));
+  return { substitute: loaded ? { skill: name, args } : null, mayGuess: !hasEffects(failed.reach) };
+}
+
+async function guessAnswer(step: Step): Promise<string> {
+  const turns = [
+    { role: 'system' as const, content: GUESS },
+    { role: 'user' as const, content: fit(step.text, 1000) },
+  ];
+  const answer = await step.runtime.model?.complete({ name: 'guess', turns, maxTokens: 200, ...step.urgency('reply') });
+  return withoutThinking(answer?.text ?? '');
+}
+
+/** A result that its skill is unsure of counts only once the person has seen it. */
+async function confirmed(parent: Step, id: string, skill: string, outcome: Outcome): Promise<Outcome> {
+  if (!succeeded(outcome) || (outcome.confidence ?? 1) >= SURE_ENOUGH) return outcome;
+  const body = [`${skill} is not sure of this result:`, ...outcome.reply, 'Shall I go with it?'];
+  if ((await decide(parent, `${id}-unsure`, body, ['accept', 'discard'])) === 'accept') return outcome;
+  return { status: 'cancelled', reply: [`I set the result of ${skill} aside.`] };
+}
+
+/** Empty if no answer came, or the request was cancelled. */
+async function decide(parent: Step, id: string, body: Outcome['reply'], options: string[]): Promise<string> {
+  const question = {
+    kind: 'choice',
+    topic: id,
+    body,
+    options,
+    private: parent.lease.request.private,
+    expiresMs: ANSWER_WITHIN_MS,
+  } as const;
+  try {
+    return await parent.run(id, z.string(), async (step) => (await ask(step, question)).last.value);
+  } catch (error) {
+    if (error instanceof Stop) return '';
+    throw error;
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { line } from '../../content.ts';
+import { SharedValue } from '../../storage/shared-value.ts';
+import type { Cleared } from '../authorize.ts';
+import { tellAdmins } from '../posts/admins.ts';
+import type { Outcome } from '../record.ts';
+import { type Step, Stop, succeeded } from '../step.ts';
+
+const FAILURES_IN_A_ROW = 3;
+const TRIAL_EVERY_MS = 60_000;
+/** The other kinds are about what someone asked for. */
+const OWN_FAULTS = ['error', 'timeout', 'unavailable', 'unknown'];
+
+const Health = z.object({ failures: z.number(), trialAt: z.number() }).default({ failures: 0, trialAt: 0 });
+
+/** An edit to the skill starts afresh. */
+const healthOf = ({ runtime }: Step, { frozen }: Pick<Cleared, 'frozen'>) =>
+  new SharedValue(runtime.store, `health:${frozen.skill}:${frozen.revision.slice(0, 16)}`, Health, 7 * 86_400_000);
+
+/** Turns a call away from a skill that keeps failing, except for a trial: one a minute, or any call by its name. */
+export async function checkHealth(step: Step, cleared: Pick<Cleared, 'skill' | 'frozen'>): Promise<void> {
+  const { name, manifest } = cleared.skill;
+  const isByName = step.path === 'run' && /^[/!]/.test(step.text) && !step.message.scheduled;
+  const isUnderWay = step.hasAttempts || step.lease.request.questions.some((each) => each.step === step.path);
+  if (cleared.skill.makesSteps || manifest.breaker === false || isByName || isUnderWay) return;
+  const now = step.runtime.now();
+  let isTrial = false;
+  const { failures, trialAt } = await healthOf(step, cleared).change((health) => {
+    isTrial = health.failures >= FAILURES_IN_A_ROW && now >= health.trialAt;
+    return isTrial ? { ...health, trialAt: now + TRIAL_EVERY_MS } : health;
+  });
+  if (failures < FAILURES_IN_A_ROW || isTrial) return;
+  const stop = new Stop(
+    'failed',
+    line`${name} has failed ${`${failures}`} times in a row, so I am leaving it alone until ${{ time: trialAt }}. To try it now, call !${name}.`,
+  );
+  stop.outcome.error = { kind: 'unavailable', message: `${name} is out of service.` };
+  throw stop;
+}
+
+/** Counts how an attempt ended; with no outcome it is in doubt. Resolves to what the person is told of a change. */
+export async function recordHealth(step: Step, cleared: Cleared, outcome: Outcome | undefined): Promise<string[]> {
+  const { runtime } = step;
+  const { name, manifest } = cleared.skill;
+  const isFault = !outcome || (outcome.status === 'failed' && OWN_FAULTS.includes(outcome.error?.kind ?? 'error'));
+  if (manifest.breaker === false || step.lease.cancelled.aborted || !(isFault || (outcome && succeeded(outcome))))
+    return [];
+  let before = 0;
+  const { failures } = await healthOf(step, cleared)
+    .change((health) => {
+      before = health.failures;
+      return isFault || before > 0
+        ? { failures: isFault ? before + 1 : 0, trialAt: runtime.now() + TRIAL_EVERY_MS }
+        : health;
+    })
+    // The result matters more than the count.
+    .catch(() => ({ failures: before }));
+  if (failures === 0 && before >= FAILURES_IN_A_ROW) return [`${name} works again, and is back in routing.`];
+  if (failures !== FAILURES_IN_A_ROW || before === failures) return [];
+  const news = `${name} has failed ${failures} times in a row, so it is out of routing until a trial succeeds.`;
+  runtime.log.warn(news);
+  runtime.inBackground(() => tellAdmins(runtime, [news]));
+  return [news];
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { ConfigError } from '../errors.ts';
+import { JsonObject } from '../json.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Write } from '../storage/store.ts';
+import { Message } from '../surface.ts';
+import { Timing } from './timing.ts';
+
+/** How long a reminder that has fired can still be snoozed. */
+const KEPT_AFTER_LAST_MS = 7 * 86_400_000;
+
+/** Words to say, or a skill to call. */
+export const Task = z.union([z.object({ say: z.string() }), z.object({ skill: z.string(), args: JsonObject })]);
+export type Task = z.infer<typeof Task>;
+
+export const Schedule = z.object({
+  format: z.literal(1),
+  id: z.string(),
+  /** The request that made it: whose it is, and where it speaks. */
+  origin: Message,
+  /** The skill that made it. Whoever may no longer use that gets no more reminders. */
+  maker: z.string(),
+  task: Task,
+  timing: Timing,
+  /** Absent once there is no further occurrence. */
+  nextAt: z.number().optional(),
+  skips: z.array(z.number()),
+  firedAt: z.number().optional(),
+  /** How many times it has fired. */
+  count: z.number(),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+export interface StoredSchedule {
+  key: string;
+  version: number;
+  schedule: Schedule;
+}
+
+export const scheduleIndexes = {
+  due: (surface: string) => `schedules-due:${surface}`,
+  owner: ({ user }: Message) => `schedules-of:${user}`,
+  channel: ({ surface, channel, parent }: Message) => `schedules-in:${surface}:${parent ?? channel}`,
+};
+
+export async function readSchedules({ store }: Runtime, keys: string[]): Promise<StoredSchedule[]> {
+  const found = await Promise.all(keys.map(async (key) => ({ key, stored: await store.get(key) })));
+  return found.flatMap(({ key, stored }) => {
+    if (!stored) return [];
+    const value = JSON.parse(stored.value);
+    if (value.format > 1) throw new ConfigError(`Record ${key} is from a newer Skillbot. Upgrade this process.`);
+    return { key, version: stored.version, schedule: Schedule.parse(value) };
+  });
+}
+
+export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed = true): Write {
+  const { origin, nextAt } = schedule;
+  const indexes = {
+    [scheduleIndexes.owner(origin)]: origin.sentAt,
+    [scheduleIndexes.channel(origin)]: origin.sentAt,
+    ...(nextAt !== undefined && { [scheduleIndexes.due(origin.surface)]: nextAt }),
+  };
+  const ttlMs = nextAt === undefined ? KEPT_AFTER_LAST_MS : undefined;
+  return { key, version, value: JSON.stringify(schedule), ttlMs, indexes: listed ? indexes : {} };
+}

@@ -1,0 +1,50 @@
+name: sales_report
+description: Mail a report of the sales of one period, totalled by team
+examples:
+  - {
+      text: mail last month's sales report to finance@example.com,
+      args: { period: last month, to: finance@example.com },
+    }
+  - { text: send the Q3 sales report to board@example.com, args: { period: Q3, to: board@example.com } }
+  - { text: sales report for 2026, args: { period: "2026" } }
+  - finance needs the sales totals per team
+  - produce the periodic revenue report
+cases:
+  - get the monthly sales figures by team over to accounting
+  - can you put together this quarter's sales summary
+  - how did each team sell last year, as a report
+  - time for the usual sales round-up
+  - deliver the team revenue totals for March
+  - 发送上个月的销售报告
+patterns:
+  - (?:mail|email|send) (?:the )?(?<period>.{1,40}?)(?:['’]s)? sales report to (?<to>\S+@\S+\w)
+priority: 2
+# Any database with sales(day, team, amount) will do. With none set, it is not offered.
+settings: { database: "" }
+requires: { settings: [database] }
+input:
+  type: object
+  required: [period, to]
+  properties:
+    period: { type: string, description: "such as last month, or Q3" }
+    to: { type: string, format: email, description: who gets it }
+steps:
+  - id: range
+    skill: date_parse
+    args: { text: "${input.period}" }
+  - id: query
+    skill: sql_query
+    args:
+      database: ${settings.database}
+      query: SELECT team, amount FROM sales WHERE day BETWEEN $1 AND $2
+      params: ["${steps.range.start}", "${steps.range.end}"]
+  - id: totals
+    skill: data_analyze
+    if: ${steps.query.rows}
+    args: { rows: "${steps.query.rows}", group_by: team, column: amount, aggregate: sum }
+  - id: mail
+    skill: email_send
+    args:
+      to: ["${input.to}"]
+      subject: Sales from ${steps.range.start} to ${steps.range.end}
+      body: ${steps.totals.summary}

@@ -1,0 +1,25 @@
+name: memory_put
+description: Keep a note about you for later
+when: someone wants the bot to remember a fact or a preference
+not_when: they want to be reminded at some time
+examples:
+  - { text: remember that my team is payments, args: { text: my team is payments } }
+  - { text: keep in mind that I work from Lisbon, args: { text: I work from Lisbon } }
+  - { text: make a note that the staging host is stg-2, args: { text: the staging host is stg-2 } }
+  - { text: save this for later - my desk is on the third floor, args: { text: my desk is on the third floor } }
+  - please memorise a fact about me
+cases:
+  - don't forget that I use the eu cluster
+  - store the fact that my manager is in Oslo
+  - I want you to know for the future that I like short answers
+  - hold on to this, our build server is ci-4
+  - add to your memory that I am left-handed
+  - 记住我的团队是支付组
+patterns:
+  - (?:please )?(?:remember|keep in mind|make a note)(?: that|:)? (?!to |when |what )(?<text>.+)
+  - 记住[：:，,]?\s*(?<text>.+)
+priority: 5
+effect: write
+idempotent: true
+allow: [everyone]
+access: { memory: true }

@@ -1,0 +1,20 @@
+name: task_list
+description: List the reminders and schedules that are coming up
+examples:
+  - what's scheduled?
+  - list my reminders
+  - which recurring jobs are set up here
+  - show upcoming schedules
+  - do I have any reminders pending
+cases:
+  - what is planned to run automatically
+  - let me see all the timers I've set
+  - anything queued up for later?
+  - what reminders have I got
+  - give me an overview of the scheduled jobs
+  - 我有哪些提醒
+patterns:
+  - what(?:['’]s| is) scheduled\??
+  - (?:list|show)(?: me)?(?: my| the| all)? (?:reminders|schedules)
+effect: pure
+access: { schedules: true }

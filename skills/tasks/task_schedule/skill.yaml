@@ -1,0 +1,27 @@
+name: task_schedule
+description: Run another skill later or regularly, and post its result here
+when: someone wants something done on a timetable
+not_when: they only want to be reminded
+examples:
+  - every weekday at 9 post disk usage here
+  - every hour fetch https://example.com/health
+  - schedule run uptime for tomorrow at 6am
+  - post the sales numbers here each Monday morning
+  - set up a nightly job for that report
+cases:
+  - have the status check happen automatically once a day
+  - make this query a recurring job
+  - I want the disk report posted on a weekly basis
+  - automate that command on a timer
+  - create a cron job that shows the queue length
+  - 每天早上自动运行这个检查
+patterns:
+  - (?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+
+  - (?:daily|hourly|weekly|monthly) at .+
+  - schedule .+
+priority: 6
+effect: write
+idempotent: true
+timeout: 2m
+allow: [everyone]
+access: { schedules: true }

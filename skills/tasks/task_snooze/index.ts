@@ -1,0 +1,17 @@
+import { defineSkill, z } from 'skillbot';
+
+export default defineSkill({
+  input: z.object({
+    until: z.string().default('in 10 minutes').describe('when it is to come back'),
+    which: z.string().optional().describe('its id, or words from it; by default your latest'),
+  }),
+  async prepare({ until, which }, { schedules, user }) {
+    const fired = (await schedules.list()).filter(({ owner, fired_at }) => owner === user && fired_at);
+    const latest = fired.sort((a, b) => (b.fired_at ?? 0) - (a.fired_at ?? 0))[0];
+    const { id, what } = await schedules.find(which ?? latest?.id, () => true);
+    const { timing } = await schedules.readTiming(until.replace(/^(?:for |by )?(?=\d+ ?[mhd]|an? )/i, 'in '));
+    return { action: { id, at: timing.at }, preview: `Snooze ${what} (${id}) until ${until}` };
+  },
+  run: ({ id, at }, { schedules }) => schedules.snooze(id, at),
+  reply: ({ what, next }) => `Snoozed until ${next[0]}: ${what}`,
+});

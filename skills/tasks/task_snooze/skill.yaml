@@ -1,0 +1,20 @@
+name: task_snooze
+description: Put off a reminder until later
+examples:
+  - snooze
+  - { text: snooze for 30 minutes, args: { until: for 30 minutes } }
+  - { text: snooze it until tomorrow, args: { until: tomorrow } }
+  - { text: postpone that reminder by an hour, args: { until: in an hour } }
+  - not now, bring that reminder back later
+cases:
+  - delay the nudge you just sent me
+  - push this reminder back a bit
+  - can that reminder wait until after lunch
+  - defer it for another ten minutes
+  - hit the snooze button
+  - 把这个提醒推迟一会儿
+patterns:
+  - snooze(?: it| that)?(?: (?<which>[0-9a-f]{6}))?(?: (?:until )?(?<until>.+))?
+effect: write
+allow: [everyone]
+access: { schedules: true }
