@@ -1,39 +1,80 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
+import { open, stat } from 'node:fs/promises';
 import { defineSkill, file, SkillError, z } from 'skillbot';
+import { collect, Limit, MAX_CHARACTERS, MAX_SEARCH_BYTES } from './collect.ts';
+import { decoderFor, encodingNamed } from './decode.ts';
+import { BLOCK_BYTES, LineFile } from './line-file.ts';
 
-const MAX_BYTES = 256_000;
+const DEFAULT_LINES = 300;
+
+const Input = z.object({
+  path: file().describe('the name or path of the file'),
+  lines: z.int().min(1).optional().describe('how many lines to show, if the message says'),
+  // A pattern can only pass on the word that the person used.
+  tail: z
+    .preprocess((value) => /^(tail|last|end|最后)$/i.test(String(value)) || value, z.boolean())
+    .default(false)
+    .describe('true for the last lines instead of the first'),
+  from: z.int().min(1).optional().describe('the number of the first line, for a range'),
+  to: z.int().min(1).optional().describe('the number of the last line, for a range'),
+  contains: z.string().min(1).max(500).optional().describe('show only lines with this text, such as error'),
+  encoding: z.string().default('utf-8').describe('only if the message names one, such as windows-1252 or gbk'),
+});
+
+const Output = z.object({
+  path: z.string(),
+  content: z.string(),
+  lines: z.int(),
+  truncated: z.boolean(),
+  limit: Limit.optional(),
+});
 
 export default defineSkill({
-  input: z.object({
-    path: file().describe('the name or path of the file'),
-    lines: z.int().min(1).default(300).describe('how many lines to show, if the message says'),
-  }),
-  output: z.object({ path: z.string(), content: z.string(), truncated: z.boolean() }),
-  async run({ path, lines }, { files }) {
+  input: Input,
+  output: Output,
+  async run({ path, lines, tail, from = 1, to, contains, encoding: label }, { files, signal }) {
+    if (to && to < from) throw new SkillError('invalid', `The range ends at line ${to}, before it starts at ${from}.`);
+    const encoding = encodingNamed(label);
     const real = await files.resolve(path);
     const found = await stat(real);
     if (!found.isFile()) throw new SkillError('invalid', `${path} is not a file.`);
-    const whole = found.size <= MAX_BYTES;
-    const bytes = await buffer(createReadStream(real, { end: MAX_BYTES - 1 }));
-    const all = decode(bytes, whole, path)
-      .replace(/\r?\n$/, '')
-      .split(/\r?\n/);
-    return { path, content: all.slice(0, lines).join('\n'), truncated: !whole || all.length > lines };
+
+    const handle = await open(real);
+    try {
+      const { size } = await handle.stat();
+      const text = new LineFile(handle, encoding, signal);
+      const { offset: start, skipped } = await text.skip({ start: 0, end: size }, from - 1);
+      if (from > 1 && start === size) throw new SkillError('invalid', `${path} has only ${counted(skipped)}.`);
+      const end = to ? (await text.skip({ start, end: size }, to - from + 1)).offset : size;
+      const count = lines ?? (to ? to - from + 1 : DEFAULT_LINES);
+      const read = await collect(text, { start, end }, decoderFor(path, encoding), { count, tail, contains });
+      const truncated = read.limit !== undefined || end - start < size;
+      return { path, content: read.lines.join('\n'), lines: read.lines.length, truncated, limit: read.limit };
+    } finally {
+      await handle.close();
+    }
   },
-  reply({ path, content, truncated }) {
-    if (!content.trim() && !truncated) return `${path} is empty.`;
-    return [{ code: content }, truncated ? `That is only the start of ${path}.` : ''];
-  },
+  reply: (data, args) => [{ code: data.content }, extentOf(data, args), limitOf(data, args)],
 });
 
-function decode(bytes: Buffer, whole: boolean, path: string): string {
-  try {
-    // As a stream, a character cut in half at the limit is no error.
-    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream: !whole });
-  } catch {
-    // Reported below.
-  }
-  throw new SkillError('invalid', `${path} is not UTF-8 text.`);
+const counted = (lines: number) => `${lines} line${lines === 1 ? '' : 's'}`;
+
+function extentOf(data: z.infer<typeof Output>, { tail, from = 1, to, contains }: z.infer<typeof Input>): string {
+  const { path, content, lines, truncated, limit } = data;
+  const ranged = from > 1 || to !== undefined;
+  const place = ranged ? `${path}, lines ${from} to ${to ?? 'the end'}` : path;
+  const side = tail ? 'last' : 'first';
+  if (contains && lines === 0) return `No line${limit ? ' that I searched' : ''} has "${contains}" in ${place}.`;
+  if (contains && limit)
+    return `That is the ${side} ${counted(lines)} with "${contains}" in ${place}. There may be more.`;
+  if (contains) return `That is every line with "${contains}" in ${place}.`;
+  if (!truncated) return content.trim() ? '' : `${path} is empty.`;
+  if (lines === 0) return `I cannot show the end of ${place}.`;
+  if (ranged && !tail) return `That is only lines ${from} to ${from + lines - 1} of ${path}.`;
+  return `That is only the ${tail ? 'end' : 'start'} of ${place}: the ${side} ${counted(lines)}.`;
+}
+
+function limitOf({ limit }: z.infer<typeof Output>, { tail }: z.infer<typeof Input>): string {
+  if (limit === 'size') return `It is cut, because I show at most ${MAX_CHARACTERS} characters.`;
+  if (limit === 'long_line') return `I stopped at a line of more than ${BLOCK_BYTES / 2 ** 20} MiB.`;
+  return limit === 'search' ? `I searched only the ${tail ? 'last' : 'first'} ${MAX_SEARCH_BYTES / 2 ** 30} GiB.` : '';
 }
