@@ -1,0 +1,30 @@
+name: file_search
+description: Find files by words in their names, newest first
+when: someone is looking for a file or document and knows part of its name
+not_when: they want a file's contents, text inside files, or a search of the web
+examples:
+  - { text: find files named budget, args: { query: budget } }
+  - { text: where is the sales report file, args: { query: sales report } }
+  - { text: do we have a document about onboarding, args: { query: onboarding } }
+  - { text: list the 5 newest pdf files, args: { query: pdf, limit: 5 } }
+  - { text: which files have invoice 2024 in the name, args: { query: invoice 2024 } }
+  - I'm looking for a file
+cases:
+  - { text: locate the roadmap document for me, args: { query: roadmap } }
+  - I can't remember where we saved the contract
+  - is there a file called something like meeting notes
+  - dig up the latest expenses spreadsheet
+  - look through the shared folder for anything named backup
+  - what log files are there
+  - 帮我找一下销售报告的文件
+  - busca el archivo del presupuesto
+patterns:
+  - (?:find|locate|search\s+for|list)\s+(?:(?:the|a|all)\s+)?files?\s+(?:named|called|matching)\s+(?<query>.+?)\??
+  - (?:find|locate)\s+(?:the\s+)?file\s+(?!named\s|called\s|matching\s|that\s|with\s)(?<query>.+?)\??
+  - search\s+(?:the\s+)?file\s?names\s+for\s+(?<query>.+?)\??
+  - (?:find|locate|where\s+is|where\s+are)\s+(?:the|my|our)\s+(?!(?:newest|latest|oldest|largest|biggest|last)\s)(?<query>(?!.*\s(?:in|of|from)\s)\S+(?:\s\S+){0,2})\s+files?\??
+  - (?:find|locate|where\s+is)\s+(?<query>[^\s\/@]+\.(?:txt|md|log|csv|tsv|json|ya?ml|conf|pdf|docx?|xlsx?|pptx?))\??
+  - (?:查找|搜索)文件\s*(?!内容|中|里)(?<query>.+)
+effect: read
+requires: { settings: [roots] }
+access: { read: "${settings.roots}" }
