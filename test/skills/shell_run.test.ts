@@ -1,5 +1,7 @@
+import { spawn } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { serve } from '../stand-ins/loopback.ts';
 import { startBot } from '../support/bot.ts';
 import { makeProject } from '../support/project.ts';
 
@@ -84,4 +86,63 @@ test('a file that became a link while the card waited is refused', async () => {
   rmSync(`${project.home}/root/in.txt`);
   symlinkSync(`${project.home}/other.txt`, `${project.home}/root/in.txt`);
   expect((await bot.answer(asked, 'approve')).status).toBe('refused');
+});
+
+test('an empty command is asked for, and a failing one shows its status and output', async () => {
+  const bot = await startBot(makeProject({ skills: { shell_run: { settings: { commands: ['ls <word>'] } } } }));
+  expect((await bot.ask('!shell_run')).status).toBe('needs_input');
+  expect((await bot.ask('!shell_run " "')).status).toBe('refused');
+  expect(await bot.answer(await bot.ask('run ls missing'), 'approve')).toMatchObject({
+    status: 'failed',
+    text: expect.stringMatching(/ls exited with code \d.*missing/s),
+  });
+});
+
+test('only the approvers that a rule names can approve, and each run needs its own card', async () => {
+  const { bot } = await setUp();
+  const asked = await bot.ask('run echo other');
+  expect((await bot.answer(asked, 'approve')).status).toBe('needs_approval');
+  expect((await bot.answer(asked, 'approve', 'dev')).text).toBe('other');
+  expect((await bot.ask('run echo other')).status).toBe('needs_approval');
+});
+
+describe.skipIf(!inject('sandbox'))('under bubblewrap', () => {
+  async function confined(settings = {}) {
+    const commands = [
+      { run: 'cat <word>', approval: false },
+      { run: 'node -p <word>', approval: false },
+      { run: 'head <word>', approval: false, sandbox: false },
+    ];
+    const files = { '.env': 'COLOUR=teal\n', 'notes.txt': 'on the machine\n' };
+    const bot = await startBot(makeProject({ skills: { shell_run: { settings: { commands, ...settings } } } }, files));
+    return { bot, node: (code) => bot.ask(`run node -p '${code}'`) };
+  }
+
+  test('a command sees the machine but not the bot’s own files, unless its rule waives the sandbox', async () => {
+    const { bot } = await confined();
+    expect((await bot.ask('run cat notes.txt')).text).toBe('on the machine');
+    expect((await bot.ask('run cat .env')).text).not.toContain('teal');
+    expect((await bot.ask('run cat skills.registry.yaml')).text).not.toContain('commands');
+    expect((await bot.ask('run head .env')).text).toBe('COLOUR=teal');
+  });
+
+  test('a command cannot signal another process, or gain privileges as sudo does', async () => {
+    const { bot, node } = await confined();
+    const other = spawn('cat');
+    onTestFinished(() => other.kill());
+    expect((await node(`process.kill(${other.pid}, 0)`)).text).toContain('ESRCH');
+    expect((await bot.ask(`run node -p 'fs.readFileSync("/proc/self/status", "utf8")'`)).text).toMatch(
+      /NoNewPrivs:\s+1/,
+    );
+  });
+
+  test.each([
+    [{}, 'failed', 0],
+    [{ network: true }, 'done', 1],
+  ])('with the settings %j, a request to a server is %s', async (settings, status, requests) => {
+    const { node } = await confined(settings);
+    const server = await serve(() => ({ text: 'up' }));
+    expect((await node(`fetch("${server.url}")`)).status).toBe(status);
+    expect(server.requests).toHaveLength(requests);
+  });
 });
