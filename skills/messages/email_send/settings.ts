@@ -5,4 +5,8 @@ const Domain = z
   .toLowerCase()
   .regex(/^[^@\s/*]+$/, 'expected a domain such as example.com');
 
-export default z.strictObject({ from: z.string().includes('@').optional(), domains: z.array(Domain).default([]) });
+export default z.strictObject({
+  from: z.string().includes('@').optional(),
+  domains: z.array(Domain).default([]),
+  roots: z.array(z.string()).default([]),
+});

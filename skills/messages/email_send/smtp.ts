@@ -7,11 +7,14 @@ const CONNECT_TIMEOUT_MS = 10_000;
 export interface Mail {
   from: string;
   to: string[];
+  cc: string[];
   subject: string;
   text: string;
+  attachments?: { filename: string; content: Buffer }[];
 }
 
 const Refusal = z.object({ responseCode: z.number().min(400) });
+const AllRejected = z.object({ rejected: z.array(z.string()).min(1) });
 
 /** Throws `unknown` only when the server may have taken the mail. */
 export async function send(url: string, mail: Mail, signal: AbortSignal) {
@@ -39,6 +42,8 @@ export async function send(url: string, mail: Mail, signal: AbortSignal) {
     return { accepted: accepted.map(String), rejected: rejected.map(String) };
   } catch (error) {
     const reason = error instanceof Error ? error.message : String(error);
+    const rejected = AllRejected.safeParse(error).data?.rejected.join(', ');
+    if (rejected && !handedOver) throw new SkillError('error', `The mail was not sent to ${rejected}: ${reason}`);
     if (Refusal.safeParse(error).success) throw new SkillError('error', `The mail was not sent: ${reason}`);
     if (!handedOver) throw new SkillError('unavailable', `The mail was not sent: ${reason}`);
     throw new SkillError('unknown', 'The mail server took the text but did not confirm it, so it may have been sent.');
