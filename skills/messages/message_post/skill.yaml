@@ -1,0 +1,35 @@
+name: message_post
+description: Post a message in one of the listed Slack or Discord channels
+when: someone wants something said or announced in another channel
+not_when: they give an e-mail address or a web address
+examples:
+  - { text: "post in #general: lunch is here", args: { channel: general, text: lunch is here } }
+  - text: let the alerts channel know that the database is back
+    args: { channel: alerts, text: The database is back. }
+  - { text: "put a note in #ops saying deploys are frozen", args: { channel: ops, text: Deploys are frozen. } }
+  - { text: "I want to announce something in #general", args: { channel: general } }
+  - send a message to another channel
+cases:
+  - { text: "tell #alerts that the disk is full", args: { channel: alerts, text: the disk is full } }
+  - "give everyone in #general a heads-up about the fire drill"
+  - share on Discord that the release is out
+  - can you write in the ops channel that I am on call
+  - broadcast to our Slack room that standup is moved
+  - "drop a line in #random, cake in the kitchen"
+  - "在 #general 频道发一条消息说会议取消了"
+  - schreib in den Kanal alerts, dass der Server wieder läuft
+# No approval follows, so these take only words that are plainly the text itself.
+patterns:
+  - >-
+    (?:please\s+)?(?:post|say|announce|send)\s+(?:a\s+message\s+)?(?:in|to)\s+(?<channel>#[^\s:,]+)(?:\s*:\s*|\s+(?:that|saying)\s+)(?<text>\S.*)
+  - >-
+    (?:please\s+)?(?:post|say|announce)\s+(?:in|to)\s+(?<channel>#[^\s:,]+)\s+(?!(?:about|a|an|the|what|that|this|it|my|our|and|or|in|at|if|when|channel)\b|#)(?<text>\S.*)
+  - >-
+    (?:please\s+)?(?:post|announce)\s+(?:in|to)\s+(?:the\s+)?(?<channel>#?[\w-]+)(?:\s+channel)?:\s+(?<text>\S.*)
+  - >-
+    (?:please\s+)?tell\s+(?<channel>#[^\s:,]+)(?:\s*:\s*|\s+that\s+)(?<text>\S.*)
+  - >-
+    (?:please\s+)?(?:post|say|announce|send)\s+["“](?<text>.+)["”]\s+(?:in|to)\s+(?<channel>#[^\s:,.]+)\.?
+effect: write
+requires: { settings: [channels] }
+access: { channels: "${settings.channels}" }
