@@ -7,16 +7,27 @@ roles:
   admin: [terminal:lead]
 
 groups:
-  data: { description: Calculate with numbers }
-  files: { description: Read files }
-  general: { description: Explain what this bot can do }
-  messages: { description: Send e-mail }
-  ops: { description: Run commands on this machine }
-  web: { description: Fetch or call web addresses }
+  data: { description: "Calculate, query databases, analyse tables, and work out dates" }
+  files: { description: "Find, read, write, move and archive files" }
+  general: { description: "Explain this bot and what it did, and summarise" }
+  memory: { description: Keep and erase notes about a person }
+  messages: { description: "Draft and send e-mail, and post in channels" }
+  ops: { description: "Run commands, and run or format code" }
+  tasks: { description: Reminders and schedules }
+  web: { description: "Search the web, and fetch or call web addresses" }
 
 skills:
-  file_read:
+  file_read: &workspace
     settings: { roots: [./files] }
+  file_search: *workspace
+  file_write: *workspace
+  file_move: *workspace
+  data_analyze: *workspace
+
+  sql_query:
+    settings: { databases: { sample: ./files/sample.db } }
+  sales_report:
+    settings: { database: sample }
 
   http_request:
     settings: { hosts: [example.com] }
@@ -33,4 +44,9 @@ skills:
 
   # Offered once SMTP_URL is set.
   email_send:
-    settings: { from: bot@example.com, domains: [example.com] }
+    settings: { from: bot@example.com, domains: [example.com], roots: [./files] }
+
+  # web_search:
+  #   settings: { provider: searxng, url: "http://127.0.0.1:8888" }
+  # message_post:
+  #   settings: { channels: { general: slack:C0GENERAL } }

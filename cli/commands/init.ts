@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parseDocument } from 'yaml';
 import { applicationOf, inviteLink } from '../../bots/discord/invite.ts';
@@ -36,7 +36,7 @@ export async function init(options: InitOptions): Promise<Output> {
   const { admins, variables } = asks ? await interview(given, !existsSync(join(home, '.env'))).catch(abandoned) : given;
 
   const written: string[] = [];
-  function write(path: string, text: string, mode = 0o644): void {
+  function write(path: string, text: string | Buffer, mode = 0o644): void {
     const file = join(home, path);
     if (existsSync(file)) return;
     mkdirSync(dirname(file), { recursive: true });
@@ -47,7 +47,7 @@ export async function init(options: InitOptions): Promise<Output> {
   write('.env', envWith(variables), 0o600);
   ignoreInGit(join(home, '.gitignore'));
   copySchemas(home);
-  write('files/welcome.txt', shipped('files/welcome.txt'));
+  for (const path of ['files/welcome.txt', 'files/sample.db']) write(path, readFileSync(join(PACKAGE_ROOT, path)));
   write(EXAMPLE_SKILL, shipped(`templates/project/${EXAMPLE_SKILL}`));
   const slack = await manifest('slack', options);
   write(SLACK_MANIFEST, `${slack.text}\n`);

@@ -19,9 +19,8 @@ import {
 import type { Skill } from '../skill/skill.ts';
 import { textOf } from '../skill/template.ts';
 import { admitTo, load } from './authorize.ts';
-import { ask } from './question.ts';
+import { ask, REPLY_WITHIN_MS } from './question.ts';
 import { attachmentsOf } from './record.ts';
-import { REPLY_WITHIN_MS } from './route.ts';
 import { type Step, Stop } from './step.ts';
 
 const MAX_FORMS = 5;
@@ -58,8 +57,12 @@ export function bind(
     // A follow-up brings all that is known, so the model would only invent the rest.
     const isSpelt = pick.line !== undefined || (wording.id === 'bind' && step.lease.request.basis?.pick !== undefined);
     const complete = isSpelt || ((pick.args ?? whole) !== undefined && check(coerce(args, schema)).ok);
-    if (!complete && fields.size > 0)
-      args = { ...unguessed(wording.text, skill, await fill(step, skill, { ...wording, id: 'model' })), ...args };
+    if (!complete && fields.size > 0) {
+      const found = unguessed(wording.text, skill, await fill(step, skill, { ...wording, id: 'model' }));
+      // A pattern can only cut a message's body out of a sentence. The model makes a sentence of it.
+      const kept = Object.entries(args).filter(([name]) => !(name in found && name !== whole && name === 'body'));
+      args = { ...found, ...Object.fromEntries(kept) };
+    }
 
     let doubts = pick.doubts ?? [];
     for (let round = 1; round <= MAX_FORMS; round++) {

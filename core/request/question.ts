@@ -4,6 +4,9 @@ import { type Step, Stop, Waiting } from './step.ts';
 /** The answer by which a requester drops a choice or a form. No skill can have this name. */
 export const DISMISS = '-';
 
+/** How long a choice or a form stays open. */
+export const REPLY_WITHIN_MS = 15 * 60_000;
+
 type Required = 'topic' | 'kind' | 'body' | 'options';
 export type Asking = Pick<Question, Required> &
   Partial<Pick<Question, 'by' | 'except' | 'count' | 'copies' | 'private' | 'later' | 'form'>> & { expiresMs?: number };

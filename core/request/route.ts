@@ -6,12 +6,9 @@ import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { pendingHere } from './conversation/thread.ts';
 import { answerQuestion, asRevision } from './conversation/with-model.ts';
 import { refusal } from './endings.ts';
-import { ask } from './question.ts';
+import { ask, REPLY_WITHIN_MS } from './question.ts';
 import { openQuestions } from './record.ts';
 import { type Step, Stop } from './step.ts';
-
-/** How long a choice or a form stays open. */
-export const REPLY_WITHIN_MS = 15 * 60_000;
 
 /** Finds the skill that the message asks for, with the person's help if the router is unsure. */
 export function route(top: Step): Promise<Candidate> {

@@ -156,8 +156,8 @@ and "task" is what that step is to do, with every name that it needs.`;
     return { name, turns, maxTokens, model, temperature, seed, ...step.urgency('subtask') };
   }
 
-  async #observe(id: string, skill: string, { status, reply }: Outcome): Promise<void> {
-    this.#isPartial ||= status === 'partial';
+  async #observe(id: string, skill: string, { status, reply, data }: Outcome): Promise<void> {
+    this.#isPartial ||= status === 'partial' || (isObject(data) && data.truncated === true);
     this.#latest = `${skill} (${status}): ${await condense(this.#step, `${id}-read`, plainText(reply), this.#task)}`;
   }
 

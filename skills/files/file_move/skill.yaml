@@ -16,6 +16,7 @@ cases:
   - 把 notes.txt 移动到另一个文件夹
 patterns: ['move (?<path>\S+\.\w+) (?:to|into) (?<folder>\S+)']
 effect: write
+breaker: false
 requires: { settings: [roots] }
 access: { read: "${settings.roots}", write: "${settings.roots}" }
 reply: Moved ${input.path} to ${output.path}.

@@ -30,5 +30,6 @@ patterns:
   - >-
     (?:write|save|(?<append>append|add))\s+(?:this\s+)?(?:to|in|into)\s+(?:the\s+file\s+)?(?<path>[^\s@:]+\.(?!com:|org:|net:)[a-z]\w*):(?:[ \t]*\r?\n|[ \t]+)(?<content>.+)
 effect: risky
+breaker: false
 requires: { settings: [roots] }
 access: { write: "${settings.roots}" }

@@ -18,10 +18,10 @@ cases:
   - write a brief abstract of paper.md
   - 帮我总结一下这份文件
 patterns:
-  - summari[sz]e (?<path>(?!https?:)\S+\.\w+)
-  - (?:summari[sz]e(?: this)?|tl;?dr):\s+(?<text>.+)
-  - summari[sz]e(?: this| it| the attachment)?
-  - (?<focus>what (?:broke|went wrong|happened)(?: here)?)\??
+  - 'summari[sz]e (?<path>(?!https?:)\S+\.\w+)'
+  - '(?:summari[sz]e(?: this)?|tl;?dr):\s+(?<text>.+)'
+  - "summari[sz]e(?: this| it| the attachment)?"
+  - '(?<focus>what (?:broke|went wrong|happened)(?: here)?)\??'
 input:
   type: object
   properties:

@@ -16,8 +16,8 @@ cases:
   - add to your memory that I am left-handed
   - 记住我的团队是支付组
 patterns:
-  - (?:please )?(?:remember|keep in mind|make a note)(?: that|:)? (?!to |when |what )(?<text>.+)
-  - 记住[：:，,]?\s*(?<text>.+)
+  - "(?:please )?(?:remember|keep in mind|make a note)(?: that|:)? (?!to |when |what )(?<text>.+)"
+  - '记住[：:，,]?\s*(?<text>.+)'
 priority: 5
 effect: write
 idempotent: true

@@ -43,7 +43,7 @@ export async function send(url: string, mail: Mail, signal: AbortSignal) {
   } catch (error) {
     const reason = error instanceof Error ? error.message : String(error);
     const rejected = AllRejected.safeParse(error).data?.rejected.join(', ');
-    if (rejected && !handedOver) throw new SkillError('error', `The mail was not sent to ${rejected}: ${reason}`);
+    if (rejected && !handedOver) throw new SkillError('invalid', `The mail was not sent to ${rejected}: ${reason}`);
     if (Refusal.safeParse(error).success) throw new SkillError('error', `The mail was not sent: ${reason}`);
     if (!handedOver) throw new SkillError('unavailable', `The mail was not sent: ${reason}`);
     throw new SkillError('unknown', 'The mail server took the text but did not confirm it, so it may have been sent.');

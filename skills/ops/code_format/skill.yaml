@@ -30,4 +30,5 @@ patterns:
   - >-
     (?:please\s+)?(?:(?:re)?format|prettify|beautify)\s+(?<file>\S+\.(?:javascript|js|jsx|typescript|ts|tsx|json[c5]?|css|scss|less|html|vue|ya?ml|markdown|md|mdx|graphql))
 effect: pure
+breaker: false
 timeout: 20s

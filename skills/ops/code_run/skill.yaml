@@ -33,6 +33,7 @@ patterns:
   - >-
     (?:please\s+)?(?:run|execute)\s+(?:this|some)\s+(?<language>python|javascript|js)(?:\s+(?:code|script|snippet))?:?
 effect: risky
+breaker: false
 # Only a backstop: the code's own limit is settings.seconds.
 timeout: 70s
 memory_mb: 512

@@ -21,4 +21,5 @@ patterns:
 # Below any skill of the team's that also begins with "run".
 priority: -1
 effect: risky
+breaker: false
 access: { machine: true, read: "${settings.roots}", network: "${settings.network}" }

@@ -14,8 +14,8 @@ cases:
   - end the recurring schedule
   - 删除那个提醒
 patterns:
-  - (?:cancel|delete|remove) (?:the |my )?(?:reminder|schedule)(?: (?:about |to |for )?(?<which>.+))?
-  - (?:cancel|delete|remove) (?:the |my )(?<which>.+?) (?:reminder|schedule)
+  - "(?:cancel|delete|remove) (?:the |my )?(?:reminder|schedule)(?: (?:about |to |for )?(?<which>.+))?"
+  - "(?:cancel|delete|remove) (?:the |my )(?<which>.+?) (?:reminder|schedule)"
 effect: write
 allow: [everyone]
 access: { schedules: true }

@@ -15,10 +15,10 @@ cases:
   - in ten minutes tell me to look at the queue
   - 明天上午九点提醒我开会
 patterns:
-  - (?:please |can you |could you )?(?:remind|ping) me (?!what |which |who |how |why |where |when ).+
-  - (?:every|each|at|in|on|tomorrow|tonight) [^\n]{0,60}?remind me.*
-  - set a reminder.*
-  - .{0,30}提醒我.*
+  - "(?:please |can you |could you )?(?:remind|ping) me (?!what |which |who |how |why |where |when ).+"
+  - '(?:every|each|at|in|on|tomorrow|tonight) [^\n]{0,60}?remind me.*'
+  - "set a reminder.*"
+  - ".{0,30}提醒我.*"
 priority: 7
 effect: write
 idempotent: true

@@ -16,9 +16,9 @@ cases:
   - create a cron job that shows the queue length
   - 每天早上自动运行这个检查
 patterns:
-  - (?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+
-  - (?:daily|hourly|weekly|monthly) at .+
-  - schedule .+
+  - '(?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+'
+  - "(?:daily|hourly|weekly|monthly) at .+"
+  - "schedule .+"
 priority: 6
 effect: write
 idempotent: true

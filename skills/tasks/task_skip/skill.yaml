@@ -14,8 +14,8 @@ cases:
   - the standup reminder can sit out Wednesday
   - 跳过下一次定时任务
 patterns:
-  - skip(?: the)? next(?: run| one)?(?: (?:of|for) (?<which>.+))?
-  - skip (?<when>(?:this |next )?(?:\w+day|tomorrow|\d{4}-\d\d-\d\d))(?: (?:of|for) (?<which>.+))?
+  - "skip(?: the)? next(?: run| one)?(?: (?:of|for) (?<which>.+))?"
+  - 'skip (?<when>(?:this |next )?(?:\w+day|tomorrow|\d{4}-\d\d-\d\d))(?: (?:of|for) (?<which>.+))?'
 effect: write
 allow: [everyone]
 access: { schedules: true }

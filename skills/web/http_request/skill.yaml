@@ -23,4 +23,5 @@ patterns:
   - (?<method>head|post|put|patch|delete)\s+(?:to\s+)?(?<url>https?://\S+)
   - (?<method>post|put)\s+(?<body>[\[\{].*[\]\}])\s+to\s+(?<url>https?://\S+)
 effect: read
+breaker: false
 access: { hosts: "${settings.hosts}" }
