@@ -1,0 +1,36 @@
+name: sql_query
+description: Run a read-only SQL query on one of the team's databases
+when: someone gives a SELECT statement, or wants rows or counts from a database table
+not_when: the data is in a CSV, spreadsheet or JSON file, or they want to change a database
+examples:
+  - { text: run SELECT count(*) FROM orders, args: { query: SELECT count(*) FROM orders } }
+  - text: show the first 10 rows of the customers table in the shop database
+    args: { query: SELECT * FROM customers LIMIT 10, database: shop }
+  - text: how many rows in the tickets table have the status open
+    args: { query: SELECT count(*) FROM tickets WHERE status = $1, params: [open] }
+  - text: "query analytics: SELECT day, visits FROM traffic ORDER BY day"
+    args: { query: "SELECT day, visits FROM traffic ORDER BY day", database: analytics }
+  - text: look up invoice 1042 in the database
+    args: { query: SELECT * FROM invoices WHERE id = 1042 }
+  - ask postgres for the newest sign-ups
+cases:
+  - { text: "can you execute this for me: SELECT max(id) FROM events", args: { query: SELECT max(id) FROM events } }
+  - what does the db have in the payments table
+  - pull the five latest records out of the sessions table
+  - check in sqlite whether ops@example.com has an account
+  - I need a SQL count of refunds per month
+  - which rows of the products table have no price?
+  - 在数据库里查一下 orders 表有多少行
+  - frag die Datenbank nach allen offenen Bestellungen
+patterns:
+  # "Select a winner from the list" is English, so a query with no words before it must look like nothing else.
+  - >-
+    (?:run\s+)?(?<query>select\s+(?:distinct\s+)?(?:\*\s*(?:,|from\s)|\w+\(|[\w."]+(?:\s+as\s+\w+)?(?:\s*,\s*[\w."]+(?:\s+as\s+\w+)?)*(?:\s*,\s*\w+\(|\s+from\s+[\w."]+(?=\s*(?:;|$)|(?:\s+\w+)?\s+(?:where|join|left|inner|group\s+by|order\s+by|limit)\s))).*)
+  - (?:run\s+)?(?<query>with\s+(?:recursive\s+)?\w+\s*(?:\([^)]*\)\s*)?as\s*\(\s*(?:select|values)\b.+)
+  - (?:run\s+)?(?<query>```(?:sql\s+|\s*)(?:select|with)\s.+```|`select\s[^`]+`)
+  - (?:run\s+(?:the\s+|this\s+)?)?(?:sql(?:\s+query)?|query):?\s+(?<query>(?:`+(?:sql\s)?\s*)?select\s.+)
+  - (?:query|sql\s+(?:on|in))\s+(?<database>[\w-]+):\s+(?<query>(?:`+(?:sql\s)?\s*)?(?:select|with)\s.+)
+effect: read
+timeout: 2m
+requires: { settings: [databases] }
+access: { read: "${settings.databases}" }
