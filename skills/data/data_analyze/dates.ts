@@ -1,0 +1,17 @@
+import type { Cell } from './sheet.ts';
+
+const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?(?:[T ](\d\d?:\d\d.*))?$/;
+const DAY_FIRST = /^(\d\d?)\.(\d\d?)\.(\d{4})(?: (\d\d?:\d\d.*))?$/;
+
+/** As text that sorts, such as 2024-03-01 09:30. 01/02/2024 is not read, since it is two different days. */
+export function dateOf(cell: Cell): string | undefined {
+  if (typeof cell === 'number') return undefined;
+  if (/^\d{4}-\d\d-\d\d$/.test(cell)) return cell;
+  const dayFirst = DAY_FIRST.exec(cell);
+  const [, first, month, third, time] = dayFirst ?? YEAR_FIRST.exec(cell) ?? [];
+  const [year, day] = dayFirst ? [third, first] : [first, third];
+  // 2024.5 is a number, and "1:30 PM" would sort before "09:00".
+  if (!month || Number(month) > 12 || (!day && cell[4] === '.') || /[ap]\.?m/i.test(time ?? '')) return undefined;
+  const date = [year, month, day].flatMap((part) => part?.padStart(2, '0') ?? []).join('-');
+  return time ? `${date} ${time.replace(/^\d:/, '0$&')}` : date;
+}

@@ -1,0 +1,52 @@
+import { file, z } from 'skillbot';
+
+/** Patterns hand over the word that the person used. */
+const SYNONYMS = new Map(
+  Object.entries({
+    total: 'sum',
+    average: 'mean',
+    avg: 'mean',
+    minimum: 'min',
+    lowest: 'min',
+    maximum: 'max',
+    highest: 'max',
+    'how many': 'count',
+    plot: 'bar',
+    chart: 'bar',
+  }),
+);
+const usualWord = (word: unknown) =>
+  typeof word === 'string' ? (SYNONYMS.get(word.toLowerCase()) ?? word.toLowerCase()) : word;
+
+const Words = z.string().trim().min(1).max(500);
+const Aggregate = z.enum(['count', 'sum', 'mean', 'min', 'max']);
+export type Aggregate = z.infer<typeof Aggregate>;
+
+export const Input = z
+  .object({
+    path: file().optional().describe('the CSV, TSV, xlsx or JSON file'),
+    aggregate: z.preprocess(usualWord, Aggregate).optional().describe('what to work out; none describes the file'),
+    column: Words.optional().describe('the column to work it out from'),
+    group_by: Words.optional().describe('the column to group by, or several with commas between'),
+    where: Words.optional().describe('which rows to use, such as: team = ops and amount > 100'),
+    chart: z
+      .preprocess(usualWord, z.enum(['bar', 'line']))
+      .optional()
+      .describe('only if a chart is asked for'),
+    sheet: Words.optional().describe('the sheet of an xlsx file, if the message names one'),
+    rows: z
+      .array(z.record(z.string(), z.unknown()))
+      .optional()
+      .describe('records from an earlier step, in place of path'),
+    decimal: z.enum(['point', 'comma']).optional().describe('the decimal mark, only if the message says'),
+    totals: z.enum(['skip', 'keep']).optional().describe('what to do with totals rows, only if the message says'),
+    header_line: z
+      .int()
+      .min(0)
+      .max(1000)
+      .optional()
+      .describe('the line with the column names, only if the message says'),
+    encoding: Words.optional().describe('such as windows-1252, only if the message says'),
+  })
+  .refine(({ path, rows }) => path || rows, { path: ['path'], message: 'name a file, or attach one' });
+export type Input = z.infer<typeof Input>;

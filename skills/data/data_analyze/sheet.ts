@@ -1,0 +1,57 @@
+import { SkillError } from 'skillbot';
+
+export const MAX_COLUMNS = 500;
+
+/** Trimmed text, which is empty for no value. A number only where the format says that it is one. */
+export type Cell = string | number;
+
+export interface Row {
+  /** Where a person would look for it, counted from 1. */
+  line: number;
+  cells: Cell[];
+}
+
+/** Rows from the top, a few at a time, so that the bot can do other work between them. */
+export type Batches = () => AsyncIterable<Row[]>;
+
+/** What every format comes to. */
+export interface Sheet {
+  name: string;
+  /** The word for a row's place, in messages. */
+  unit: 'line' | 'row' | 'record';
+  columns: string[];
+  batches: Batches;
+  /** What was left out in getting here. */
+  notes: string[];
+}
+
+export const invalid = (message: string) => new SkillError('invalid', message);
+
+export const quoted = (cell: Cell) => `"${`${cell}`.length > 40 ? `${`${cell}`.slice(0, 40)}…` : cell}"`;
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The index of a column, however the person spaced or capitalised its name. */
+export function columnAt({ name, columns }: Sheet, wanted: string): number {
+  if (columns.includes(wanted)) return columns.indexOf(wanted);
+  const fold = (text: string) =>
+    text
+      .normalize()
+      .toLowerCase()
+      .replace(/[\s_"'`“”-]+/g, '');
+  const [found, another] = columns.filter((column) => fold(column) === fold(wanted));
+  if (found && !another) return columns.indexOf(found);
+  throw invalid(`${name} has no column ${quoted(wanted)}; its columns are ${columns.slice(0, 40).join(', ')}.`);
+}
+
+/** A record has each key once, so the second `amount` becomes `amount_2`. */
+export function distinct(names: string[]): string[] {
+  const used = new Set(['__proto__']);
+  return names.map((name) => {
+    let key = name;
+    for (let n = 2; used.has(key) || (key !== name && names.includes(key)); n++) key = `${name}_${n}`;
+    used.add(key);
+    return key;
+  });
+}

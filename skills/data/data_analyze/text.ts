@@ -1,0 +1,27 @@
+import { createReadStream } from 'node:fs';
+import { invalid } from './sheet.ts';
+
+/** A file's text in pieces, with every kind of line ending as \n. */
+export async function* readText(
+  path: string,
+  name: string,
+  encoding: string,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  let afterReturn = false;
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    for await (const bytes of createReadStream(path, { signal })) {
+      const text = decoder.decode(bytes, { stream: true });
+      if (text.includes('\0')) throw new TypeError('binary');
+      yield (afterReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n');
+      afterReturn = text.endsWith('\r');
+    }
+    yield decoder.decode();
+  } catch (error) {
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    throw invalid(
+      `${name} is not ${encoding} text; save it as UTF-8, or add encoding=windows-1252 or encoding=utf-16.`,
+    );
+  }
+}
