@@ -140,6 +140,7 @@ test('names the line, the value and the way out where a file is ambiguous', asyn
     ['team;amount\nops;5\nops;1.234\n', '"1.234" in line 3', 'decimal=point', 6.234],
     [`${BUDGET}Total,1165.80,\n`, 'line 6 ("Total 1165.80")', 'totals=skip', 1165.8],
     [`${BUDGET}All teams,1165.80,\n`, 'line 6', 'totals=keep', 2331.6],
+    ['team,amount\nops,５\nops Total,5\ndev,7\n', 'line 3', 'totals=skip', 12],
     ['team,amount\nops,5\n,5\n', 'line 3', 'totals=skip', 5],
     [`${BUDGET}dev,n/a,\n`, '"n/a" in line 6', 'where="amount is number"', 1165.8],
     ['team,amount\nops,$5\nops,€7\n', '"€7" in line 3', 'where="amount contains $"', 5],
@@ -153,6 +154,7 @@ test('names the line, the value and the way out where a file is ambiguous', asyn
     ]);
     expect((await ask(content, `${SUM} ${wayOut}`)).data.rows).toEqual([{ sum }]);
   }
+  expect((await ask(`${BUDGET}OPS,1,\n`)).data.summary).toContain('"ops" and "OPS" are separate groups');
   expect((await ask('a;amount\nx;1.5\ny;2,5\n', SUM)).text).toContain('"1.5" in line 2 and "2,5" in line 3');
   expect((await ask('a,day\nx,01/02/2024\n', 'where="day > 2024-01-15"')).text).toContain('"01/02/2024" in line 2');
   expect((await ask('a;b\n1.234;1\n5;2\n', '')).data).toMatchObject({
@@ -194,6 +196,7 @@ test('reads a workbook’s sheets, dates and errors, and refuses a bomb', async 
   });
   expect((await ask(book, SUM, 'a.xlsx')).text).toMatch(/\(sheet One\) \(2 rows\): 1.534\n.*another sheet: Two/);
   expect((await ask(book, 'sheet=two group_by=day', 'a.xlsx')).data.rows).toEqual([{ day: '2024-03-01', count: 1 }]);
+  expect((await ask(book, 'group_by=day', 'a.xlsx')).text).toContain('another sheet: Two');
   expect((await ask(book, 'sheet=Three', 'a.xlsx')).text).toContain('choose from One, Two');
   for (const [rows, complaint] of [
     ['<row r="3"><c r="A3" t="e"><v>#REF!</v></c></row>', '"#REF!" in row 3'],

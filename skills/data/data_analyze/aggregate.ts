@@ -65,7 +65,10 @@ export const aggregate: Analyser = (sheet, input, numbers) => {
         columns: distinct([...names, ...(units.size > 1 ? ['unit'] : []), kind]),
         rows: sorted(rows, input.chart === 'line').slice(0, MAX_RESULT_ROWS),
         total: rows.length,
-        notes: empty > 0 ? [`Left out ${counted(empty, 'row')} where ${column} is empty.`] : [],
+        notes: [
+          ...(empty > 0 ? [`Left out ${counted(empty, 'row')} where ${column} is empty.`] : []),
+          ...lookAlikes(groups.keys()),
+        ],
       };
     },
   };
@@ -74,6 +77,21 @@ export const aggregate: Analyser = (sheet, input, numbers) => {
 function groupColumns(sheet: Sheet, { group_by: text }: Input): number[] {
   const names = !text ? [] : sheet.columns.includes(text) ? [text] : text.split(/\s*,\s*|\s+and\s+/);
   return names.map((name) => columnAt(sheet, name));
+}
+
+/** "Ops" and "OPS" may be one team or two codes, so they stay apart and the person is told. */
+function lookAlikes(keys: Iterable<string>): string[] {
+  const seen = new Map<string, string>();
+  for (const key of keys) {
+    const plain = key
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/\s|\.$/g, '');
+    const [shown, other] = [key.replaceAll('\0', ', '), seen.get(plain)];
+    if (other) return [`${quoted(other)} and ${quoted(shown)} are separate groups; if they are one, spell them alike.`];
+    seen.set(plain, shown);
+  }
+  return [];
 }
 
 function check(tally: Tally, kind: Aggregate, now: { sheet: Sheet; column: string; cell: Cell; line: number }): void {

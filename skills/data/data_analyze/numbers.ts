@@ -14,14 +14,17 @@ export interface Written {
 }
 
 const MAX_LENGTH = 100;
+/** As typed on a Chinese or Japanese keyboard. Normalising all text would also turn 10² into 102. */
+const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const UNIT = String.raw`(?:[A-Z]{0,2}\p{Sc}|%|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL|kr\.?|zł|元)`;
 const PARTS = new RegExp(
   String.raw`^([-−+(]?)\s?(${UNIT})?\s?([-−(]?)([.,]?\d(?:[\d.,'’\s]*\d)?)(?:[eE]([-+]?\d{1,3}))?\s?(${UNIT})?([-)]?)$`,
   'u',
 );
+/** Digits with no grouping, in threes, or in the Indian way (1,23,456), and then the fraction. */
 const layout = (group: string, mark: string) =>
   new RegExp(
-    String.raw`^(\d*|[1-9]\d{0,2}(?:[${group}'’\s]\d{3})+|[1-9]\d?(?:${group === ',' ? ',' : ' '}\d\d)+,\d{3})(?:[${mark}](\d+))?$`,
+    String.raw`^(\d*|[1-9]\d{0,2}(?:[${group}'’\s]\d{3})+|[1-9]\d?(?:[${group}]\d\d)+[${group}]\d{3})(?:[${mark}](\d+))?$`,
   );
 const LAYOUTS = { point: layout(',', '.'), comma: layout('.', ',') };
 
@@ -35,7 +38,8 @@ export function parseNumber(cell: Cell): Written | undefined {
   if (/^-?\d+$/.test(cell)) return { point: cell, comma: cell, unit: '' };
   if (/^-?\d+\.\d\d?$/.test(cell)) return { point: cell, comma: undefined, unit: '' };
 
-  const [, outer, before, inner, body, exponent, after, last] = PARTS.exec(cell) ?? [];
+  const [, outer, before, inner, body, exponent, after, last] =
+    PARTS.exec(cell.replace(FULL_WIDTH, (sign) => sign.normalize('NFKC'))) ?? [];
   const signs = `${outer}${inner}${last}`;
   if (!body || !/^([-−+]?|\(\))$/.test(signs) || (before && after)) return undefined;
   const under = (mark: Mark) => {

@@ -33,16 +33,18 @@ export const counted = (count: number, noun: string) =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The index of a column, however the person spaced or capitalised its name. */
-export function columnAt({ name, columns }: Sheet, wanted: string): number {
+export function columnAt({ name, columns, notes }: Sheet, wanted: string): number {
   if (columns.includes(wanted)) return columns.indexOf(wanted);
   const fold = (text: string) =>
     text
-      .normalize()
+      .normalize('NFKC')
       .toLowerCase()
       .replace(/[\s_"'`“”-]+/g, '');
   const [found, another] = columns.filter((column) => fold(column) === fold(wanted));
   if (found && !another) return columns.indexOf(found);
-  throw invalid(`${name} has no column ${quoted(wanted)}; its columns are ${columns.slice(0, 40).join(', ')}.`);
+  const lack = `${name} has no column ${quoted(wanted)}; its columns are ${columns.slice(0, 40).join(', ')}.`;
+  // The notes tell of other sheets and of skipped lines, where the column may be.
+  throw invalid([lack, ...notes].join(' '));
 }
 
 /** A record has each key once, so the second `amount` becomes `amount_2`. */

@@ -13,7 +13,7 @@ export async function* readText(
     const decoder = new TextDecoder(encoding, { fatal: true });
     for await (const bytes of createReadStream(path, { signal })) {
       const text = decoder.decode(bytes, { stream: true });
-      if (text.includes('\0')) throw new TypeError('binary');
+      if (text.includes('\0')) throw invalid(`${name} has NUL bytes; save it as UTF-8 text, or add encoding=utf-16.`);
       yield (afterReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n');
       afterReturn = text.endsWith('\r');
     }

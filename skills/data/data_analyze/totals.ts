@@ -4,6 +4,8 @@ import { Sum } from './tally.ts';
 
 const LABEL =
   /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|total général|sum|summe|gesamt(?:summe|ergebnis)?|итого|合计|总计|小计|合計)\s?:?$/i;
+/** As a spreadsheet's subtotal command words them. */
+const GROUP_LABEL = / (?:sub)?total$|^(?:sub)?total for /i;
 /** Among fewer rows, one is too often the sum of the others by chance. */
 const MIN_ROWS_ABOVE = 3;
 
@@ -26,7 +28,7 @@ export class TotalsWatch {
     const { cells, line } = row;
     const label = cells.find((cell) => cell !== '');
     const isNote = cells.length === 1 && this.#sheet.columns.length > 1;
-    if (isNote || (typeof label === 'string' && LABEL.test(label))) return true;
+    if (isNote || (typeof label === 'string' && (LABEL.test(label) || GROUP_LABEL.test(label)))) return true;
     if (isLast) return this.#closes(row);
     this.#rows++;
     this.#lastLine = line;

@@ -16,7 +16,7 @@ const ORDERS = new Map<string, (order: number) => boolean>([
   ['>=', (order) => order >= 0],
 ]);
 
-const fold = (cell: Cell) => `${cell}`.normalize().toLowerCase();
+const fold = (cell: Cell) => `${cell}`.normalize('NFKC').toLowerCase();
 
 /** Conditions joined by `and` and `or`, of which `and` binds tighter. `numbers` gives a column's current number. */
 export function compileWhere(where: string, sheet: Sheet, numbers: (at: number) => NumberColumn): Test {
