@@ -19,3 +19,5 @@ export {
   type SkillSummary,
 } from './core/skill/define.ts';
 export { SkillError, type SkillResult } from './core/skill/result.ts';
+export { drawTrace } from './core/trace/tree.ts';
+export type { Trace, TraceStep } from './core/trace/types.ts';

@@ -10,6 +10,8 @@ import { readText } from '../core/skill/yaml-file.ts';
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `expected an address such as ${example}` });
 const baseUrl = (fallback: string) => url(/^https?$/, fallback).default(fallback);
 
+const Port = z.coerce.number('expected a port number').int().min(0).max(65_535);
+
 const Environment = z.object({
   SLACK_BOT_TOKEN: z.string().optional(),
   SLACK_APP_TOKEN: z.string().optional(),
@@ -30,7 +32,10 @@ const Environment = z.object({
   SKILLBOT_EMBEDDINGS_KEY: z.string().optional(),
   HF_ENDPOINT: baseUrl('https://huggingface.co'),
   HOST: z.string().default('127.0.0.1'),
-  PORT: z.coerce.number('expected a port number').int().min(0).max(65_535).optional(),
+  PORT: Port.optional(),
+  SKILLBOT_CONSOLE_TOKEN: z.string().min(16, 'use at least 16 characters').optional(),
+  SKILLBOT_CONSOLE_HOST: z.string().default('127.0.0.1'),
+  SKILLBOT_CONSOLE_PORT: Port.default(3100),
   LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 });
 export type Environment = z.infer<typeof Environment>;
@@ -42,6 +47,7 @@ export const OWN_SECRETS = [
   'DISCORD_TOKEN',
   'OPENAI_API_KEY',
   'SKILLBOT_EMBEDDINGS_KEY',
+  'SKILLBOT_CONSOLE_TOKEN',
   'REDIS_URL',
   'SMTP_URL',
 ];

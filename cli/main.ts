@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { z } from 'zod';
 import { ConfigError, reasonOf } from '../core/errors.ts';
+import { AuditEntry } from '../core/request/audit.ts';
 import { audit } from './commands/audit.ts';
 import { check } from './commands/check.ts';
 import { doctor } from './commands/doctor.ts';
@@ -11,9 +12,12 @@ import { init } from './commands/init.ts';
 import { manifest } from './commands/manifest.ts';
 import { KINDS, scaffold } from './commands/new.ts';
 import { picks } from './commands/picks.ts';
+import { replay } from './commands/replay.ts';
 import { answer, ask, cancel } from './commands/requests.ts';
 import { start } from './commands/start.ts';
+import { stats } from './commands/stats.ts';
 import { test } from './commands/test.ts';
+import { trace } from './commands/trace.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
 
 const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'));
@@ -65,7 +69,28 @@ subcommand('eval', "score routing on the skills' own cases, or on a data set", (
 subcommand('picks [accept|drop] [ids...]', 'list, accept or drop the skills that people picked', (command) =>
   picks(command.args, command.optsWithGlobals()),
 ).addOption(new Option('--as <kind>', 'what accepted picks become').choices(['examples', 'cases']).default('examples'));
-subcommand('audit', 'list who decided and what ran', (command) => audit(command.optsWithGlobals()));
+subcommand('trace [request]', 'draw what happened to a request, and why', (command) =>
+  trace(command.args[0], command.optsWithGlobals()),
+).option('--thread <id>', 'every request of this thread, or of the thread of this request');
+subcommand('replay [requests...]', "run recorded requests against today's skills, with no effects", (command) =>
+  replay(command.args, command.optsWithGlobals()),
+)
+  .option('--since <time>', 'the requests since then, such as 1d')
+  .option('--save-case [skill]', 'save them as routing cases instead');
+subcommand('stats', 'figures for each skill, beside the period before', (command) =>
+  stats(command.optsWithGlobals()),
+).option('--period <length>', 'such as 24h', '7d');
+subcommand('audit', 'list who asked, who decided and what ran', (command) => audit(command.optsWithGlobals()))
+  .option('--since <time>', 'such as 7d or 2027-01-31')
+  .option('--until <time>')
+  .option('--user <id>', 'who asked or decided')
+  .option('--skill <name>')
+  .option('--request <id>')
+  .addOption(new Option('--event <kind>').choices(AuditEntry.shape.event.options))
+  .addOption(new Option('--format <format>').choices(['text', 'csv', 'jsonl']).default('text'));
+subcommand('console', 'serve the console without the bot', async (command) =>
+  (await import('./commands/console.ts')).consoleCommand(command.optsWithGlobals()),
+);
 subcommand('new <name>', 'add a skill, with a test', (command) => scaffold(first(command), command.optsWithGlobals()))
   .addOption(new Option('--kind <kind>', 'its body').choices(KINDS).default(KINDS[0]))
   .option('--group <group>', 'the folder that it goes in', 'team');

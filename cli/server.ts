@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import { createServer, type Server as HttpServer, type RequestListener } from 'node:http';
+import type { RequestListener } from 'node:http';
 import type { Bot } from '../bots/bot.ts';
 import { keepPresence } from '../bots/presence.ts';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { startWorker } from '../core/request/worker.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { platformSettings } from './environment.ts';
+import { listen } from './listen.ts';
 import type { Project } from './project.ts';
 import { watchProject } from './reload.ts';
 import { wire } from './wiring.ts';
@@ -19,6 +19,7 @@ export interface Server {
   /** Rejects if every platform refused to connect. */
   connected: Promise<void>;
   port: number | undefined;
+  consoleUrl: string | undefined;
   /** Stops taking messages, and waits for the requests in hand. */
   stop(): Promise<void>;
 }
@@ -55,7 +56,10 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
     return bots.get('slack')?.session() ? slackListener(request, response) : reply(503, 'not ready');
   };
   const port = environment.PORT ?? (slackListener && DEFAULT_PORT);
-  const http = port === undefined ? undefined : await listen(createServer(listener), environment.HOST, port);
+  const http = port === undefined ? undefined : await listen(listener, environment.HOST, port, 'HOST or PORT');
+  const token = environment.SKILLBOT_CONSOLE_TOKEN;
+  const page = token ? await (await import('./console.ts')).serveConsole(runtime, environment, token) : undefined;
+  if (page) log.info(`The console is at ${page.url}`);
 
   async function connect(name: string, bot: Bot): Promise<void> {
     try {
@@ -69,20 +73,21 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
     }
   }
 
-  const address = http?.address();
   return {
     runtime,
     platforms: [...bots.keys()],
-    port: typeof address === 'object' ? address?.port : undefined,
+    port: http?.port,
+    consoleUrl: page?.url,
     connected: Promise.all([...bots].map(([name, bot]) => connect(name, bot))).then(() => {}),
     async stop() {
-      http?.close();
+      http?.pause();
+      page?.close();
       await stopWatching();
       // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
       await Promise.all(workers.map((stopWorker) => stopWorker()));
       await Promise.all(presences.map((leave) => leave()));
       await Promise.allSettled([...bots.values()].map((bot) => bot.disconnect()));
-      http?.closeAllConnections();
+      http?.close();
       await runtime.close();
     },
   };
@@ -99,13 +104,4 @@ async function createBots({ environment, log }: Project, now: () => number) {
   }
   if (discord) bots.set('discord', (await import('../bots/discord/bot.ts')).discordBot(discord, log, now));
   return { bots, slackListener };
-}
-
-async function listen(server: HttpServer, host: string, port: number): Promise<HttpServer> {
-  try {
-    await once(server.listen(port, host), 'listening');
-    return server;
-  } catch (error) {
-    throw new ConfigError(`Cannot listen on ${host}:${port}: ${reasonOf(error)}. Change HOST or PORT.`);
-  }
 }

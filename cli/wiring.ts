@@ -10,6 +10,8 @@ import type { Runtime } from '../core/runtime.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import type { Store } from '../core/storage/store.ts';
 import type { Surface } from '../core/surface.ts';
+import { Buckets } from '../core/trace/buckets.ts';
+import { redactDue } from '../core/trace/redact.ts';
 import { inheritedOf } from './environment.ts';
 import { createRecall, openModel } from './models.ts';
 import { BUILT_IN_SKILLS, type Contents, PACKAGE_ROOT, type Project } from './project.ts';
@@ -21,6 +23,8 @@ export interface Wiring {
   /** The platforms that this process serves, beside the terminal. Their requests go on the queue. */
   surfaces?: Map<string, Surface>;
   now?: () => number;
+  /** In place of the project's own. */
+  store?: Store;
 }
 
 export interface WiredRuntime extends Runtime {
@@ -30,11 +34,12 @@ export interface WiredRuntime extends Runtime {
 
 export async function wire(
   project: Project,
-  { surfaces = new Map(), now = Date.now }: Wiring = {},
+  { surfaces = new Map(), now = Date.now, ...given }: Wiring = {},
 ): Promise<WiredRuntime> {
   const { secrets, log, variables, dataFolder, confiners } = project;
   for (const problem of project.catalog.problems) log.error(problem);
-  const store = await openStore(project);
+  const store = given.store ?? (await openStore(project));
+  const buckets = new Buckets(store);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
   const background = new PQueue();
@@ -66,6 +71,8 @@ export async function wire(
     store,
     now,
     confiners,
+    buckets,
+    observers: [(request) => buckets.add(request, now())],
     childEnvironment: inheritedOf(variables),
     scratchFolder: join(realpathSync(dataFolder), 'scratch'),
     platforms: [...surfaces.keys()],
@@ -78,7 +85,13 @@ export async function wire(
     async close() {
       closing.abort();
       await background.onIdle();
-      await Promise.all([tallies.sync(), recall.close(), project.close()]);
+      await Promise.all([
+        tallies.sync(),
+        buckets.flush(),
+        redactDue(runtime).catch(() => {}),
+        recall.close(),
+        project.close(),
+      ]);
       await store.close();
     },
     surface(name) {

@@ -2,11 +2,13 @@ import type { Logger } from 'pino';
 import type { Model } from './model/model.ts';
 import type { Confiners } from './policy/sandbox.ts';
 import type { Secrets } from './policy/secrets.ts';
+import type { Frozen, Outcome, Request } from './request/record.ts';
 import type { Router } from './routing/router.ts';
 import type { Catalog } from './skill/catalog.ts';
 import type { Registry } from './skill/registry.ts';
 import type { Job, Store } from './storage/store.ts';
 import type { Surface } from './surface.ts';
+import type { Buckets } from './trace/buckets.ts';
 
 /** Everything that the core is given. Only `cli/` builds one, and it replaces the first four when their files are edited. */
 export interface Runtime {
@@ -15,6 +17,11 @@ export interface Runtime {
   router: Router;
   model: Model | undefined;
   store: Store;
+  buckets: Buckets;
+  /** Each hears of every request that ends in this process. */
+  observers: ((request: Request) => void)[];
+  /** Set in a replay: the outcome that a step is given in place of running, if it must not run. */
+  standIn?(path: string, frozen: Frozen): Outcome | undefined;
   secrets: Secrets;
   log: Logger;
   /** What a skill's child processes inherit. */

@@ -10,13 +10,7 @@ import {
   type Request,
 } from '../../core/request/record.ts';
 import type { Runtime } from '../../core/runtime.ts';
-
-const WAITING = {
-  choice: 'needs_choice',
-  form: 'needs_input',
-  approval: 'needs_approval',
-  unknown: 'unknown',
-} as const;
+import { WAITING } from '../../core/trace/trace.ts';
 
 /** Where a settled request stands: the JSON that `ask`, `answer` and `cancel` print. */
 export interface Report {

@@ -1,13 +1,47 @@
 import { visible } from '../../core/content.ts';
+import { toCsv } from '../../core/csv.ts';
 import { readAudit } from '../../core/request/audit.ts';
-import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
+import { momentOf } from '../period.ts';
+import { openProject } from '../project.ts';
 import { openStore } from '../wiring.ts';
 
-export async function audit(options: GlobalOptions): Promise<Output> {
-  const entries = await readAudit(await openStore(await openGuarded(options)));
-  const lines = entries.map(({ at, request_id, requester, by = requester, event, skill = '-', detail }) =>
-    [new Date(at).toISOString(), request_id, by, event, skill, detail.replace(/\s+/g, ' ')].join('  '),
+type Filters = Partial<Record<'since' | 'until' | 'user' | 'skill' | 'event' | 'request', string>>;
+
+export async function audit(options: GlobalOptions & Filters & { format: string }): Promise<Output> {
+  const project = await openProject(options);
+  const [from, to] = [options.since, options.until].map((text) => momentOf(text, Date.now()));
+  const all = await readAudit(await openStore(project), {
+    ...(from !== undefined && { from }),
+    ...(to !== undefined && { to }),
+  });
+  const is = (wanted: string | undefined, ...values: (string | undefined)[]) =>
+    wanted === undefined || values.includes(wanted);
+  const { user, skill, event, request } = options;
+  const entries = project.secrets.mask(
+    all.filter(
+      (each) =>
+        is(user, each.requester, each.by) &&
+        is(skill, each.skill) &&
+        is(event, each.event) &&
+        is(request, each.request_id),
+    ),
   );
-  return { json: entries, text: visible(lines.join('\n')) || 'Nothing yet.', exitCode: EXIT.ok };
+
+  const columns = ['at', 'event', 'skill', 'requester', 'by', 'request_id', 'detail'];
+  const rows = entries.map((each) => [
+    new Date(each.at).toISOString(),
+    each.event,
+    each.skill ?? '',
+    each.requester,
+    each.by ?? '',
+    each.request_id,
+    each.detail,
+  ]);
+  const formats: Record<string, () => string> = {
+    csv: () => toCsv({ columns, rows }),
+    jsonl: () => entries.map((entry) => JSON.stringify(entry)).join('\n'),
+    text: () => rows.map((row) => visible(row.filter(Boolean).join('  ')).replaceAll('\n', ' ⏎ ')).join('\n'),
+  };
+  return { json: entries, text: formats[options.format]?.() ?? '', exitCode: EXIT.ok };
 }

@@ -33,9 +33,5 @@ export async function picks(
     store,
     chosen.map((pick) => pick.text),
   );
-  return say(
-    action === 'drop'
-      ? 'Dropped.'
-      : `Added as ${options.as} to ${learnedFile(project.home)}. A running bot learns them when it restarts.`,
-  );
+  return say(action === 'drop' ? 'Dropped.' : `Added as ${options.as} to ${learnedFile(project.home)}.`);
 }

@@ -45,7 +45,7 @@ export async function ask(text: string, options: AskOptions): Promise<Output> {
   });
   await inbox.receive(runtime, message);
   const stored = await find(runtime, keyOf(id), `request ${id}`);
-  if (stored.message.text !== message.text || stored.message.surface !== message.surface) {
+  if ((stored.message.text !== message.text && !stored.redacted) || stored.message.surface !== message.surface) {
     throw new ConfigError(`The request id ${id} was used for another message. Choose a new one.`);
   }
   return outputOf(await follow(runtime, stored));

@@ -32,7 +32,8 @@ async function exchanges(
   const found: Request[] = [];
   for await (const { request } of latestIn(runtime, indexes.thread(message), { from, to, limit: 3 * limit })) {
     const wasSeen = message.direct || !(request.private || request.message.unseen);
-    if (wasSeen && request.outcome?.reply.length && request.receivedAt > from) found.unshift(request);
+    if (wasSeen && !request.redacted && request.outcome?.reply.length && request.receivedAt > from)
+      found.unshift(request);
     if (found.length === limit) break;
   }
   return found;

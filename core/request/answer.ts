@@ -44,7 +44,7 @@ export async function answer(runtime: Runtime, questionId: string, given: Given)
     const vote = { ...given, at: runtime.now() };
     const objection = objectionTo(runtime, draft, question, vote, entitled);
     const said = `${question.kind}: ${vote.value}${vote.reason ? ` (${vote.reason})` : ''}`;
-    const entry = { by: vote.user, detail: question.kind === 'form' ? 'form' : said };
+    const entry = { by: vote.user, step: question.step, detail: question.kind === 'form' ? 'form' : said };
     if (objection?.kind === 'forbidden') audit({ ...entry, event: 'turned_away' });
     if (objection) return objection;
     question.votes.push(vote);

@@ -69,7 +69,12 @@ export async function approveTogether(step: Step, actions: [Step, Frozen][]): Pr
   const all = actions.map(([, frozen]) => frozen);
   const approval = all[0]?.approval;
   // What is too long for one card gets a card for each step, when its turn comes.
-  if (!approval || all.reduce((length, { preview }) => length + preview.length, 0) > MAX_PREVIEW_LENGTH) return;
+  if (
+    !approval ||
+    step.runtime.standIn ||
+    all.reduce((length, { preview }) => length + preview.length, 0) > MAX_PREVIEW_LENGTH
+  )
+    return;
   const body = [
     line`${{ person: step.message.user }} asks to run ${all.length > 1 ? `these ${all.length} steps, in order` : 'this step of a plan'}:`,
     ...all.flatMap((frozen) => [line`${{ strong: frozen.skill }}`, ...shown(frozen)]),

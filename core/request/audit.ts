@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Store } from '../storage/store.ts';
+import type { Bounds, Store } from '../storage/store.ts';
 
 export const AUDIT_INDEX = 'audit';
 
@@ -9,17 +9,27 @@ export const AuditEntry = z.object({
   at: z.number(),
   request_id: z.string(),
   requester: z.string(),
-  event: z.enum(['refused', 'answered', 'turned_away', 'expired', 'cancelled', 'started', 'in_doubt', 'ended']),
+  event: z.enum(['refused', 'answered', 'turned_away', 'expired', 'cancelled', 'read', 'started', 'in_doubt', 'ended']),
   /** Who did it, if not the requester. */
   by: z.string().optional(),
   skill: z.string().optional(),
+  step: z.string().optional(),
   detail: z.string(),
+  /** It was asked for in a DM, or is private. */
+  confidential: z.boolean().optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export type Audit = (entry: Pick<AuditEntry, 'event' | 'by' | 'skill' | 'detail'>) => void;
+export type Audit = (entry: Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail'>) => void;
 
-export async function readAudit(store: Store): Promise<AuditEntry[]> {
-  const records = await Promise.all((await store.range(AUDIT_INDEX)).map((key) => store.get(key)));
-  return records.flatMap((record) => (record ? AuditEntry.parse(JSON.parse(record.value)) : []));
+const BATCH = 500;
+
+export async function readAudit(store: Store, bounds: Bounds = {}): Promise<AuditEntry[]> {
+  const keys = await store.range(AUDIT_INDEX, bounds);
+  const entries: AuditEntry[] = [];
+  for (let at = 0; at < keys.length; at += BATCH) {
+    const records = await Promise.all(keys.slice(at, at + BATCH).map((key) => store.get(key)));
+    entries.push(...records.flatMap((record) => (record ? AuditEntry.parse(JSON.parse(record.value)) : [])));
+  }
+  return entries;
 }

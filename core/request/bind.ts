@@ -58,7 +58,8 @@ export function bind(
     const isSpelt = pick.line !== undefined || (wording.id === 'bind' && step.lease.request.basis?.pick !== undefined);
     const complete = isSpelt || ((pick.args ?? whole) !== undefined && check(coerce(args, schema)).ok);
     if (!complete && fields.size > 0) {
-      const found = unguessed(wording.text, skill, await fill(step, skill, { ...wording, id: 'model' }));
+      const filled = await fill(step, skill, { ...wording, id: 'model' });
+      const found = wording.data ? filled : unguessed(wording.text, skill, filled);
       // A pattern can only cut a message's body out of a sentence. The model makes a sentence of it.
       const kept = Object.entries(args).filter(([name]) => !(name in found && name !== whole && name === 'body'));
       args = { ...found, ...Object.fromEntries(kept) };
@@ -73,6 +74,7 @@ export function bind(
         throw new Stop('refused', `${skill.name} has no argument ${stranger || 'for those words'}. ${known}`);
       }
       const checked = check(args);
+      step.remark(`validation: ${checked.ok ? 'passed' : checked.problems.map(({ message }) => message).join('; ')}`);
       if (checked.ok && doubts.length === 0) return args;
 
       const problems = checked.ok ? [] : checked.problems;
@@ -100,7 +102,9 @@ export function bind(
 function positionsOf(step: Step, schema: JsonObject): string[] {
   const attached = withAttachments(step, schema, {});
   const rest = requiredOf(schema).filter((name) => !Object.hasOwn(attached, name));
-  return rest.length > 0 ? rest : requiredOf(schema);
+  // With none required, words can only be meant for the first.
+  const otherwise = [...requiredOf(schema), ...propertiesOf(schema).keys()].slice(0, 1);
+  return rest.length > 0 ? rest : otherwise;
 }
 
 /** Fills the first argument that takes files, if it is not given. Among several attachments, none is guessed. */

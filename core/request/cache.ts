@@ -44,6 +44,7 @@ export async function cached(
     runtime.now() - entry.at < ttlMs &&
     digest(await stateOf(step, Object.keys(entry.reads))) === digest(entry.reads)
   ) {
+    step.remark('from the cache');
     return { ...entry.outcome, reply: [...entry.outcome.reply, line`As of ${{ time: entry.at }}.`] };
   }
   const outcome = await run(reads);

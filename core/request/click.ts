@@ -74,6 +74,6 @@ async function sayFor(
   const id = `${message.id}:${value.slice(1)}`;
   const isNew = await receive(runtime, { ...message, id, text, about: target, late: undefined, sentAt: runtime.now() });
   // The new request waits its turn in the thread, and the withdrawal must not.
-  await cancel(runtime, message.id, user);
+  if (value === ACTIONS.other) await cancel(runtime, message.id, user, id);
   return isNew ? undefined : { notice: 'You have used that button already.' };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { clip, type Part, plainText, visible } from '../content.ts';
+import { abridge, clip, type Part, plainText, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, mapStrings, toJson } from '../json.ts';
 import type { Body } from '../skill/bodies/body.ts';
@@ -14,6 +14,7 @@ import type { Step } from './step.ts';
 /** Keeps a record small. The data is kept whole. */
 const MAX_REPLY_LENGTH = 1_000_000;
 
+const MAX_AUDITED_READ = 500;
 /** Two more tries. A time-out gets none, since the person has waited long enough. */
 const RETRY_PAUSES_MS = [250, 1000];
 
@@ -26,6 +27,11 @@ export function start(step: Step, { skill, body, frozen }: Cleared, reads = new 
 
 /** Runs an action that has no effects, so that a doubt about it is only a failure, and a read can be tried again. */
 export function execute(step: Step, cleared: Cleared): Promise<Outcome> {
+  const { skill, effect, preview } = cleared.frozen;
+  if (effect === 'read')
+    step.note((_, audit) =>
+      audit({ event: 'read', skill, step: step.path, detail: abridge(preview, MAX_AUDITED_READ) }),
+    );
   return cached(step, cleared, async (reads) => {
     for (const pauses = cleared.frozen.effect === 'read' ? [...RETRY_PAUSES_MS] : []; ; ) {
       const result = await start(step, cleared, reads).inTime.then(resultOf, resultOfError);
@@ -33,6 +39,7 @@ export function execute(step: Step, cleared: Cleared): Promise<Outcome> {
       const mayMend =
         result.status === 'failed' && (result.error?.kind === 'unavailable' || result.error?.kind === 'unknown');
       if (!mayMend || pauses.length === 0) return conclude(step, cleared, result);
+      step.remark(`tried again after: ${result.error?.kind}`);
       await sleep(pauses.shift());
     }
   });

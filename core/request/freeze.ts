@@ -63,6 +63,7 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
   const terms = termsOf(skill, prepared.data);
   return {
     skill: skill.name,
+    version: skill.manifest.version,
     revision,
     given,
     args: toJson(checked.value),

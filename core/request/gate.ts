@@ -34,13 +34,15 @@ async function perform(step: Step, call: Call): Promise<Outcome> {
     if (known) return { ...known, reply: [...known.reply, ...(news ?? [])] };
     const cleared = await authorize(step, call);
     const { skill, frozen } = cleared;
-    if (skill.makesSteps) return runSteps(step, cleared);
+    const recorded = step.runtime.standIn?.(step.path, frozen);
+    if (recorded) return recorded;
+    if (skill.makesSteps) return timed(step, () => runSteps(step, cleared));
     // An approval is used once, so whatever was approved goes through the ledger too.
     if (!hasEffects(frozen.effect) && !frozen.approval) {
-      const outcome = await execute(step, cleared);
+      const outcome = await timed(step, () => execute(step, cleared));
       return { ...outcome, reply: [...outcome.reply, ...(await recordHealth(step, cleared, outcome))] };
     }
-    await attempt(step, cleared);
+    await timed(step, () => attempt(step, cleared));
     news ??= await recordHealth(step, cleared, step.record.attempts.at(-1)?.outcome);
   }
 }
@@ -52,4 +54,14 @@ async function runSteps(step: Step, cleared: Cleared): Promise<Outcome> {
     : new AgentRun(step, cleared, callSkill).run();
   const outcome = step.runtime.secrets.mask(await work);
   return { ...outcome, reply: mapStrings(outcome.reply, visible) };
+}
+
+async function timed<T>(step: Step, work: () => Promise<T>): Promise<T> {
+  const startedAt = performance.now();
+  try {
+    return await work();
+  } finally {
+    const ms = Math.round(performance.now() - startedAt);
+    step.note((record) => Object.assign(record, { ranMs: (record.ranMs ?? 0) + ms }));
+  }
 }

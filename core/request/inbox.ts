@@ -12,12 +12,13 @@ export async function receive(runtime: Runtime, message: Message): Promise<boole
 }
 
 /** Asks for a request to be withdrawn or stopped. False if it is over already, or does not exist. */
-export async function cancel(runtime: Runtime, requestId: string, by: string): Promise<boolean> {
+export async function cancel(runtime: Runtime, requestId: string, by: string, successor?: string): Promise<boolean> {
   const snapshot = await read(runtime, keyOf(requestId));
   if (!snapshot || snapshot.request.outcome) return false;
   const [stored, inTime] = await update(runtime, snapshot, (draft, audit) => {
     if (draft.outcome) return false;
     draft.cancelledBy = by;
+    draft.correctedBy ??= successor;
     draft.dueAt = runtime.now();
     audit({ event: 'cancelled', by, detail: '' });
     return true;

@@ -77,7 +77,13 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     // A late result may have come in since the ledger was consulted.
     if (settled(attempts)) return undefined;
     step.stopIfCalledOff(draft);
-    audit({ event: 'started', skill: skill.name, detail: frozen.preview });
+    // The audit record is for ever, and people can erase their notes.
+    audit({
+      event: 'started',
+      skill: skill.name,
+      step: path,
+      detail: skill.manifest.access?.memory ? '' : frozen.preview,
+    });
     return attempts.push({ startedAt: runtime.now(), deadline }) - 1;
   });
   if (index === undefined) return;
@@ -130,7 +136,7 @@ function entryFor({ path }: Step, index: number, ending: Ending): Edit {
     const entry = attempts[index];
     if (!entry || entry.outcome) return;
     Object.assign(entry, ending);
-    if ('doubt' in ending) audit({ event: 'in_doubt', skill: frozen?.skill, detail: ending.doubt });
-    else audit({ event: 'ended', skill: frozen?.skill, detail: ending.outcome.status });
+    if ('doubt' in ending) audit({ event: 'in_doubt', skill: frozen?.skill, step: path, detail: ending.doubt });
+    else audit({ event: 'ended', skill: frozen?.skill, step: path, detail: ending.outcome.status });
   };
 }

@@ -45,6 +45,7 @@ export async function ask(step: Step, { expiresMs, ...asking }: Asking): Promise
       ...asking,
       id: `${lease.stored.key}.${draft.questions.length + 1}`,
       step: path,
+      askedAt: now,
       expiresAt: expiresMs === undefined ? undefined : now + expiresMs,
       state: 'open',
       votes: [],

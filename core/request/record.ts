@@ -22,6 +22,7 @@ export type Outcome = z.infer<typeof Outcome>;
 /** An action as it was prepared. This is what the card shows and what runs. */
 export const Frozen = z.object({
   skill: z.string(),
+  version: z.string().optional(),
   revision: z.string(),
   /** The arguments as they were given, and as the skill's schema read them. */
   given: JsonObject,
@@ -48,9 +49,17 @@ export const Attempt = z.object({
 });
 export type Attempt = z.infer<typeof Attempt>;
 
+const StepState = z.enum(['idle', 'running', 'waiting', 'done', 'failed']);
+
 /** A step that has no record yet is idle too. */
 export const StepRecord = z.object({
-  state: z.enum(['idle', 'running', 'waiting', 'done', 'failed']),
+  state: StepState,
+  /** Its latest states, with when each began. */
+  history: z.array(z.tuple([StepState, z.number()])).optional(),
+  /** For the trace. They hold no values. */
+  remarks: z.array(z.string()).optional(),
+  /** How long the skill ran, without any wait for a person. */
+  ranMs: z.number().optional(),
   startedAt: z.number(),
   endedAt: z.number().optional(),
   result: Json.optional(),
@@ -107,6 +116,7 @@ export const Question = z.object({
   copies: z.array(z.string()),
   /** The original goes to the requester alone. */
   private: z.boolean(),
+  askedAt: z.number().optional(),
   expiresAt: z.number().optional(),
   /** The person has asked for something else since, so only `field=value` still answers this form. */
   passedOver: z.boolean().optional(),
@@ -133,6 +143,8 @@ export const Basis = z.object({
   preface: z.array(Part),
   /** Skills that the person has turned down for this text. */
   rejected: z.array(z.string()).optional(),
+  /** The skill that the router had chosen wrongly. */
+  corrects: z.string().optional(),
   /** The result that this request revises, and the words that ask for that. */
   previous: z.object({ data: Json, change: z.string() }).optional(),
   /** Set when routing has nothing to decide. */
@@ -182,6 +194,8 @@ export const Request = z.object({
       lines: z.array(z.string()),
     })
     .optional(),
+  /** Only the shape of its content is left. */
+  redacted: z.boolean().optional(),
   /** The time that workers have spent on it, without the waits. */
   workedMs: z.number().optional(),
   /** The platforms that are not taking posts. */

@@ -12,6 +12,8 @@ import { hasStarted, Outcome, openQuestions, type Request, type StepRecord } fro
 /** Keeps a request that crashes its worker from doing so for ever. */
 export const MAX_SETBACKS = 5;
 
+const MAX_HISTORY = 12;
+
 /** Unwinds a request that needs a person. It is entered again from the top when the answer comes. */
 export class Waiting extends Error {}
 
@@ -112,6 +114,12 @@ export class Step {
     });
   }
 
+  /** Leaves a line in the trace, once however often the step is entered. */
+  remark(text: string): void {
+    if (!this.record.remarks?.includes(text))
+      this.note((record) => Object.assign(record, { remarks: [...(record.remarks ?? []), text] }));
+  }
+
   stopIfCalledOff({ cancelledBy, setbacks, message }: Request = this.lease.request): void {
     if (cancelledBy)
       throw new Stop(
@@ -140,6 +148,7 @@ export class Step {
     const now = this.runtime.now();
     this.note((record) => {
       if (record.state === 'idle') record.startedAt = now;
+      if (record.state !== state) record.history = [...(record.history ?? []).slice(1 - MAX_HISTORY), [state, now]];
       Object.assign(record, { state, endedAt: ending && now, error: undefined }, ending);
     });
     if (ending?.result === undefined) return;

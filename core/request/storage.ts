@@ -8,6 +8,7 @@ import type { Message } from '../surface.ts';
 import { AUDIT_INDEX, type Audit, type AuditEntry } from './audit.ts';
 import { FORMAT, Request } from './record.ts';
 
+const REDACT_AFTER_MS = 15 * 60_000;
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 /** Short and plain whatever the `request_id` holds, so that it fits in a job id and on a button. */
@@ -24,6 +25,8 @@ export const indexes = {
   open: ({ user }: Message) => `open:${user}`,
   /** Every request, by arrival. */
   all: 'requests',
+  /** Finished requests, by when only their shape is to be kept. */
+  toRedact: 'redact',
 };
 
 export interface Snapshot {
@@ -120,14 +123,27 @@ export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): 
     ttlMs: over ? milliseconds(runtime.registry.retention) : undefined,
     indexes: {
       ...Object.fromEntries(byArrival.map((index) => [index, receivedAt])),
+      ...(over &&
+        runtime.registry.trace.content === 'shape' &&
+        !request.redacted && { [indexes.toRedact]: runtime.now() + REDACT_AFTER_MS }),
       ...(!over && { [indexes.due(message.surface)]: at ?? NEVER }),
     },
   };
 }
 
-function auditWrite(runtime: Runtime, { message, skill }: Request, entry: Parameters<Audit>[0], order: number): Write {
+function auditWrite(runtime: Runtime, request: Request, entry: Parameters<Audit>[0], order: number): Write {
+  const { message, skill } = request;
   const at = runtime.now();
-  const whole: AuditEntry = { format: 1, at, request_id: message.id, requester: message.user, skill, ...entry };
+  const confidential = message.direct || request.private || undefined;
+  const whole: AuditEntry = {
+    format: 1,
+    at,
+    request_id: message.id,
+    requester: message.user,
+    skill,
+    confidential,
+    ...entry,
+  };
   const value = JSON.stringify(runtime.secrets.mask(whole));
   return { key: `audit:${order}:${randomUUID()}`, version: 0, value, indexes: { [AUDIT_INDEX]: at } };
 }

@@ -1,6 +1,7 @@
 import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import { fireDue } from '../schedule/fire.ts';
+import { redactDue } from '../trace/redact.ts';
 import { advance } from './advance.ts';
 import { indexes } from './storage.ts';
 
@@ -20,6 +21,7 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
   let sweeping: Promise<unknown> | undefined;
   async function sweep(): Promise<void> {
     await fireDue(runtime, surface);
+    await redactDue(runtime);
     const keys = await store.range(indexes.due(surface), { to: runtime.now() - SWEEP_EVERY_MS, limit: SWEEP_BATCH });
     await Promise.all(keys.map((key) => queue.add({ id: `${key}-due`, key })));
   }

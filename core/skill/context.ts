@@ -15,6 +15,7 @@ import type { Runtime } from '../runtime.ts';
 import { Schedules } from '../schedule/schedules.ts';
 import type { Message } from '../surface.ts';
 import { timeZoneOf } from '../time-zone.ts';
+import { historyFor } from '../trace/history.ts';
 import { ownHost } from './bodies/http.ts';
 import type { SkillContext } from './define.ts';
 import { SkillError } from './result.ts';
@@ -52,7 +53,7 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     write: listed(access.write),
     closed: runtime.ownFiles,
   };
-  function declared<T>(name: 'memory' | 'schedules', service: T): T {
+  function declared<T>(name: 'memory' | 'schedules' | 'history', service: T): T {
     reads.add('volatile');
     if (!access[name]) throw new SkillError('refused', `${skill.name} does not declare access.${name}.`);
     return service;
@@ -86,6 +87,9 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     },
     get schedules() {
       return declared('schedules', new Schedules(runtime, { message, skill: skill.name, stepKey: key, signal }));
+    },
+    get history() {
+      return declared('history', historyFor(runtime, message));
     },
     mask: (text) => runtime.secrets.mask(text),
     model: modelFor(runtime.model, { ...occasion.urgency, signal }, (draft) => report({ draft })),

@@ -9,6 +9,7 @@ import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
 import type { Effect, Rule } from '../policy/rules.ts';
 import type { Schedules } from '../schedule/schedules.ts';
+import type { History } from '../trace/history.ts';
 import type { SkillResult } from './result.ts';
 import { FILE_FORMAT, REQUEST_FORMAT } from './shape.ts';
 
@@ -49,6 +50,8 @@ export interface SkillContext<Settings = unknown> {
   memory: Pick<Memory, 'list' | 'put' | 'forget'>;
   /** Needs `access.schedules`. */
   schedules: Schedules;
+  /** Needs `access.history`. */
+  history: History;
   /** The text with every secret replaced. */
   mask(text: string): string;
   model: SkillModel;

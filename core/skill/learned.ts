@@ -4,7 +4,7 @@ import { Document, isSeq, parseDocument } from 'yaml';
 import { z } from 'zod';
 import { readText, YamlFile } from './yaml-file.ts';
 
-const HEADING = ' Messages that an admin accepted with "skillbot picks accept", by skill. Edit freely.';
+const HEADING = ' Messages that an admin accepted, by skill. Edit freely.';
 const Texts = z.array(z.string()).default([]);
 
 export const Learned = z.strictObject({ examples: Texts, cases: Texts });
@@ -19,7 +19,7 @@ export function readLearned(home: string): Map<string, Learned> {
 }
 
 /** Keeps the comments and the order of what is there. */
-export function addLearned(home: string, kind: keyof Learned, additions: { skill: string; text: string }[]): void {
+export function addLearned(home: string, kind: keyof Learned, additions: { skill: string; text: string }[]): string {
   const file = learnedFile(home);
   const known = readLearned(home);
   const document: Document = existsSync(file)
@@ -32,4 +32,5 @@ export function addLearned(home: string, kind: keyof Learned, additions: { skill
   }
   writeFileSync(`${file}.new`, document.toString());
   renameSync(`${file}.new`, file);
+  return file;
 }

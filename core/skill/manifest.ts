@@ -101,6 +101,7 @@ export const Manifest = z.strictObject({
       machine: z.boolean().optional(),
       memory: z.boolean().optional(),
       schedules: z.boolean().optional(),
+      history: z.boolean().optional(),
     })
     .optional(),
   fallback: z.partialRecord(z.enum(['not_found', 'permission', 'timeout', 'unavailable']), SkillName).optional(),

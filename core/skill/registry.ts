@@ -14,7 +14,7 @@ import { unknown, YamlFile } from './yaml-file.ts';
 const MIN_RETENTION = '2d';
 
 /** A heading with nothing under it reads as null. */
-const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema);
+const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? {}, schema).prefault({});
 
 const Override = Manifest.omit({ name: true })
   .partial()
@@ -60,6 +60,7 @@ export const RegistryFile = z.strictObject({
       time: Duration.default('10m'),
     }),
   ),
+  trace: section(z.strictObject({ content: z.enum(['full', 'shape']).default('full') })),
   skills: section(z.record(z.string(), section(Override))),
 });
 

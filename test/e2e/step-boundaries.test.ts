@@ -56,7 +56,7 @@ test.each(['chain', 'agent'])(
           died = await new Promise((resolve) => {
             const commit = (batch) =>
               ++writes < fatal ? runtime.store.commit(batch) : new Promise(() => resolve(true));
-            advance({ ...runtime, store: { ...runtime.store, commit } }, keyOf(id)).then(() => resolve(false));
+            void advance({ ...runtime, store: { ...runtime.store, commit } }, keyOf(id)).then(() => resolve(false));
           });
           if (died) bot.clock.ahead += LEASE_MS + 1;
         }

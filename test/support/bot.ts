@@ -49,6 +49,7 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
     stop,
     status,
     port: server.port,
+    consoleUrl: server.consoleUrl,
     audit: () => readAudit(runtime.store),
     async ask(text, { user = 'local', id = randomUUID(), thread = id, sentAt = runtime.now() } = {}) {
       await receive(runtime, terminalMessage({ id, user: `terminal:${user}`, channel: 'test', thread, text, sentAt }));

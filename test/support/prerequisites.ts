@@ -27,11 +27,15 @@ export function postgresFolder() {
   return initdb && dirname(initdb);
 }
 
+export const chromiumPath = () =>
+  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+
 export async function setup(project) {
   const lacks = {
     redis: which.sync('redis-server', { nothrow: true }) ? '' : 'redis-server is not installed.',
     sandbox: findConfiners(process.env.PATH).bwrap ? '' : 'bubblewrap is not installed, or may not make namespaces.',
     postgres: postgresFolder() ? '' : 'PostgreSQL is not installed.',
+    chromium: chromiumPath() ? '' : 'Chromium is not installed.',
     encoders: await fetchEncoders(),
   };
   for (const [name, lack] of Object.entries(lacks)) {

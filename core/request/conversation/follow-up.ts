@@ -76,7 +76,7 @@ async function turnDown(step: Step, earlier: Snapshot | undefined): Promise<void
   await dropPicks(step.runtime.store, [step.runtime.secrets.mask(textOf(request))]);
   const offered = request.questions.filter(({ kind }) => kind === 'choice').flatMap(({ options }) => options);
   const rejected = [...(request.basis?.rejected ?? []), ...(request.skill ? [request.skill] : offered)];
-  adopt(step, request, { text: textOf(request), preface, rejected });
+  adopt(step, request, { text: textOf(request), preface, rejected, corrects: request.skill });
 }
 
 /** Withdraws the earlier request. Resolves to what the person must know of it. */

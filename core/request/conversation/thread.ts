@@ -43,8 +43,11 @@ export function pendingHere(runtime: Runtime, arrival: Arrival, wanted = (_: Req
 /** The request that a follow-up is about: its button's, else the latest here that was routed and passes the test. */
 export async function subjectOf(runtime: Runtime, arrival: Arrival, wanted: (request: Request) => boolean) {
   const { message } = arrival;
-  if (message.about) return read(runtime, message.about);
-  const fits = (other: Request) => ('route' in other.steps || 'plan' in other.steps) && wanted(other);
+  if (message.about) return read(runtime, message.about).then((found) => (found?.request.redacted ? undefined : found));
+  // After "why did you do that?", "that" is still the request that was asked about.
+  const looksBack = ({ skill }: Request) => runtime.catalog.skills.get(skill ?? '')?.manifest.access?.history;
+  const fits = (other: Request) =>
+    !other.redacted && ('route' in other.steps || 'plan' in other.steps) && !looksBack(other) && wanted(other);
   const inDm = (other: Request) => other.message.channel !== message.channel && fits(other);
   const [elsewhere, here] = [await pendingHere(runtime, arrival, inDm), await first(before(runtime, arrival), fits)];
   return (elsewhere?.request.receivedAt ?? 0) > (here?.request.receivedAt ?? 0) ? elsewhere : here;

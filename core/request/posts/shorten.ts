@@ -1,13 +1,11 @@
-import Papa from 'papaparse';
 import { type Attachment, abridge, clip, type Part, plainText, type Table } from '../../content.ts';
+import { toCsv } from '../../csv.ts';
 import type { TextFile } from './post.ts';
 
 /** About two screens. */
 const MAX_REPLY_LENGTH = 4000;
 const PREVIEW = { length: 1200, lines: 20, rows: 15, cell: 40 };
 const MAX_FILES = 5;
-/** A spreadsheet would run a cell that starts so, unless it is only a number. */
-const FORMULA = /^(?:[=@\t\r]|[+-](?!\d+(?:\.\d+)?$))/;
 
 interface Shortened {
   preview: Part[];
@@ -51,7 +49,7 @@ function shortenTable(table: Table): Shortened {
   const shown = rows
     .slice(0, PREVIEW.rows)
     .map((row) => row.map((cell) => (isWide(cell) ? abridge(`${cell}`, PREVIEW.cell) : cell)));
-  const text = Papa.unparse([columns, ...rows], { escapeFormulae: FORMULA });
+  const text = toCsv(table);
   return {
     preview: [
       { table: { columns, rows: shown } },

@@ -35,5 +35,6 @@ patterns:
   - >-
     (?:(?:show|list)(?:\s+me)?\s+)?(?:the\s+)?rows\s+(?:in|of|from)\s+(?<path>[^\s:]+\.(?:csv|tsv|xlsx|json|jsonl|ndjson))(?:\s+where\s+(?<where>.+?(?:[<>=]|\s(?:is|contains)\s).+?))[.?]?
 effect: read
+breaker: false
 timeout: 2m
 access: { read: "${settings.roots}" }

@@ -31,6 +31,7 @@ patterns:
   - (?:run\s+(?:the\s+|this\s+)?)?(?:sql(?:\s+query)?|query):?\s+(?<query>(?:`+(?:sql\s)?\s*)?select\s.+)
   - (?:query|sql\s+(?:on|in))\s+(?<database>[\w-]+):\s+(?<query>(?:`+(?:sql\s)?\s*)?(?:select|with)\s.+)
 effect: read
+breaker: false
 timeout: 2m
 requires: { settings: [databases] }
 access: { read: "${settings.databases}" }

@@ -29,11 +29,11 @@ test('a note from a DM is in neither the prompt nor the reply of a channel', asy
     await bot.idle('slack');
     return JSON.stringify([model.calls, chat.posts]);
   }
-  await say('remember that the interview is on Friday', { direct: true });
+  await say('remember that the interview is on Midsummer', { direct: true });
   for (const text of ['what do you remember?', 'interview?', '!memory_forget interview'])
-    expect(await say(text)).not.toContain('Friday');
+    expect(await say(text)).not.toContain('Midsummer');
   for (const text of ['what do you remember?', 'interview?'])
-    expect(await say(text, { direct: true })).toContain('Friday');
+    expect(await say(text, { direct: true })).toContain('Midsummer');
 });
 
 test('preferences and names are noticed, and the relevant ones help to fill in arguments', async () => {
@@ -44,7 +44,7 @@ test('preferences and names are noticed, and the relevant ones help to fill in a
   const skills = { http_request: { keywords: ['endpoint'], settings: { hosts: [target.host] } } };
   const bot = await startBot(makeProject({ skills }), model.env);
   await bot.ask(`fetch ${target.url}/health`);
-  await bot.ask('Hello. I prefer tea. My endpoint timeout is short.');
+  await bot.ask('!calculator 1. I prefer tea. My endpoint timeout is short.');
   await expect
     .poll(async () => (await bot.ask('!memory_get')).data.facts.map(({ kind }) => kind).sort())
     .toEqual(['name', 'preference', 'preference']);

@@ -1,0 +1,96 @@
+import { timingSafeEqual } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import type { IncomingMessage, RequestListener } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Registry } from 'prom-client';
+import { milliseconds } from '../core/duration.ts';
+import { reasonOf } from '../core/errors.ts';
+import { digest } from '../core/json.ts';
+import { MAX_MESSAGE_LENGTH } from '../core/request/handle.ts';
+import { keyOf, read } from '../core/request/storage.ts';
+import type { Runtime } from '../core/runtime.ts';
+import { pending, search } from '../core/trace/search.ts';
+import { statistics } from '../core/trace/statistics.ts';
+import { describeRouting, traceOf } from '../core/trace/trace.ts';
+
+const PERIODS = ['24h', '7d', '30d'];
+const TYPES: Record<string, string> = {
+  html: 'text/html',
+  css: 'text/css',
+  js: 'text/javascript',
+  svg: 'image/svg+xml',
+};
+
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+export interface ConsoleSettings {
+  token: string;
+  metrics: Registry;
+  assets: string;
+  scripts: string;
+}
+
+interface Answer {
+  status?: number;
+  type?: string;
+  body: string;
+}
+
+/** The page holds no data, and needs no token. All else does. Nothing here changes a request. */
+export function consoleListener(
+  runtime: Runtime,
+  { token, metrics, assets, scripts }: ConsoleSettings,
+): RequestListener {
+  const expected = Buffer.from(digest(`Bearer ${token}`));
+  const api: Record<string, (query: URLSearchParams, request: IncomingMessage) => Promise<unknown>> = {
+    'GET /api/requests': (query) => search(runtime, query.get('q') ?? ''),
+    'GET /api/pending': () => pending(runtime),
+    'GET /api/statistics': (query) =>
+      statistics(runtime, milliseconds(PERIODS.find((each) => each === query.get('period')) ?? '7d')),
+    async 'GET /api/trace'(query) {
+      const found = await read(runtime, keyOf(query.get('id') ?? ''));
+      return found && traceOf(runtime, found.request);
+    },
+    // A POST, so that the words stay out of any proxy's log.
+    async 'POST /api/route'(_, request) {
+      if (!(Number(request.headers['content-length']) <= 4 * MAX_MESSAGE_LENGTH)) return undefined;
+      const routing = await runtime.router.route((await text(request)).trim(), { priority: 'background' });
+      return runtime.secrets.mask(describeRouting(routing));
+    },
+  };
+
+  async function answer(request: IncomingMessage): Promise<Answer | undefined> {
+    const { pathname, searchParams } = new URL(request.url ?? '/', 'http://console');
+    const [file, extension = ''] =
+      /(?<=^\/)[\w-]+\.(html|css|js|svg)$/.exec(pathname === '/' ? '/index.html' : pathname) ?? [];
+    if (file) {
+      const body = await readFile(join(extension === 'js' ? scripts : assets, file), 'utf8').catch(() => undefined);
+      return body === undefined ? undefined : { type: TYPES[extension] ?? '', body };
+    }
+    if (!timingSafeEqual(expected, Buffer.from(digest(request.headers.authorization ?? ''))))
+      return { status: 401, body: 'A token is needed.' };
+    if (pathname === '/metrics') return { type: 'text/plain; version=0.0.4', body: await metrics.metrics() };
+    const value = await api[`${request.method} ${pathname}`]?.(searchParams, request);
+    return value === undefined ? undefined : { type: 'application/json', body: JSON.stringify(value) };
+  }
+
+  return async (request, response) => {
+    const given = await answer(request).catch((error): Answer => {
+      runtime.log.warn(`The console could not answer: ${reasonOf(error)}`);
+      return { status: 500, body: 'That failed. The log says why.' };
+    });
+    const {
+      status = 200,
+      type = 'text/plain',
+      body,
+    }: Answer = given ?? { status: 404, body: 'There is no such thing.' };
+    response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+  };
+}

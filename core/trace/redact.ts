@@ -1,0 +1,68 @@
+import { JsonObject, toJson } from '../json.ts';
+import { Outcome, type Request } from '../request/record.ts';
+import { indexes, read, update } from '../request/storage.ts';
+import { Routing } from '../routing/routing.ts';
+import type { Runtime } from '../runtime.ts';
+import { shapeOf } from './shape.ts';
+
+const BATCH = 100;
+const NOT_KEPT = '(not kept)';
+
+/** Leaves of a request what happened, and of its words, arguments and results only their shape. */
+export function redact(request: Request): void {
+  if (request.redacted) return;
+  const fields = (args: JsonObject) => JsonObject.parse(shapeOf(args));
+  const hollow = ({ status, confidence, data, error }: Outcome): Outcome => ({
+    status,
+    confidence,
+    data: shapeOf(data),
+    error: error && { ...error, message: error.kind },
+    reply: [data === undefined ? NOT_KEPT : JSON.stringify(shapeOf(data))],
+  });
+  Object.assign(request.message, { text: NOT_KEPT, attachments: undefined });
+  Object.assign(request, { redacted: true, basis: undefined, board: undefined, activity: undefined });
+  request.args &&= fields(request.args);
+  request.outcome &&= hollow(request.outcome);
+  for (const step of Object.values(request.steps)) {
+    const [outcome, routing] = [Outcome.safeParse(step.result).data, Routing.safeParse(step.result).data];
+    // A model's reason may quote the message.
+    const trail = routing?.trail.map(({ layer, reason }) => ({
+      layer,
+      reason: layer === 'model' ? (reason.split(':')[0] ?? '') : reason,
+    }));
+    const bare = routing && {
+      ...routing,
+      trail,
+      candidates: routing.candidates.map(({ skill, exact, score }) => ({ skill, exact, score })),
+    };
+    if (step.result !== undefined) step.result = toJson(outcome ? hollow(outcome) : (bare ?? shapeOf(step.result)));
+    step.error &&= NOT_KEPT;
+    step.frozen &&= {
+      ...step.frozen,
+      given: fields(step.frozen.given),
+      args: shapeOf(step.frozen.args),
+      action: null,
+      preview: '',
+      edit: undefined,
+    };
+    for (const attempt of step.attempts)
+      Object.assign(attempt, { outcome: attempt.outcome && hollow(attempt.outcome), doubt: attempt.doubt && NOT_KEPT });
+  }
+  for (const question of request.questions) {
+    Object.assign(question, { body: [], form: undefined, drafts: undefined });
+    question.votes = question.votes.map(({ user, value, at }) => ({
+      user,
+      at,
+      value: question.kind === 'form' ? NOT_KEPT : value,
+    }));
+  }
+}
+
+/** With `trace.content: shape`, takes the content out of the store once follow-ups can no longer need it. */
+export async function redactDue(runtime: Runtime): Promise<void> {
+  if (runtime.registry.trace.content !== 'shape') return;
+  for (const key of await runtime.store.range(indexes.toRedact, { to: runtime.now(), limit: BATCH })) {
+    const snapshot = await read(runtime, key);
+    if (snapshot) await update(runtime, snapshot, redact);
+  }
+}

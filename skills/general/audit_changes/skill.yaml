@@ -1,0 +1,21 @@
+name: audit_changes
+description: List what the bot changed lately, with who asked, who approved and the result
+when: someone wants a handover or an overview of recent actions
+examples:
+  - what changed this week?
+  - { text: "write the handover: what changed in prod this week?", args: { contains: prod } }
+  - { text: which actions were run in the last 3 days, args: { days: 3 } }
+  - show me the audit log
+  - who did what through the bot recently
+cases:
+  - give me a rundown of everything that was executed lately
+  - what has the team altered since Monday
+  - I need the list of approved operations for the shift handover
+  - which restarts and mails went out over the past days
+  - export the recent change history
+  - 这周都改了什么
+patterns:
+  - '(?:write the handover:? )?what (?:has )?changed(?: in (?<contains>\S+))?(?: (?:this|in the (?:last|past)) week| in the (?:last|past) (?<days>\d+) days)?\??'
+priority: 1
+effect: read
+access: { history: true }
