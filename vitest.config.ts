@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   resolve: { alias: { skillbot: fileURLToPath(new URL('index.ts', import.meta.url)) } },
   test: {
     include: ['test/**/*.test.ts'],
@@ -11,5 +11,6 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
+    ...(mode === 'bench' && { include: ['test/bench/*.bench.ts'], maxWorkers: 1, testTimeout: 0 }),
   },
-});
+}));

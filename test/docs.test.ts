@@ -5,17 +5,21 @@ import { makeProject } from './support/project.ts';
 
 const blocksOf = (page) =>
   [
-    ...readFileSync(new URL(`../${page}`, import.meta.url), 'utf8').matchAll(/^```(?:yaml|ts|js|python)\n(.*?)^```/gms),
+    ...readFileSync(new URL(`../${page}`, import.meta.url), 'utf8').matchAll(
+      /^```(?:yaml|ts|js|python|markdown)\n(.*?)^```/gms,
+    ),
   ].map((match) => match[1]);
 
 test('the skills and the registry in the docs load and run', async () => {
-  const blocks = ['README.md', 'docs/writing-skills.md'].flatMap(blocksOf);
-  const files = Object.fromEntries(blocks.map((block) => [/^(?:#|\/\/) (\S+)/.exec(block)[1], block]));
+  const blocks = ['README.md', 'docs/writing-skills.md', 'docs/steps.md'].flatMap(blocksOf);
+  const files = Object.fromEntries(blocks.map((block) => [/^(?:#|\/\/|<!--) (\S+)/.exec(block)[1], block]));
   const project = makeProject(blocksOf('docs/configuration.md')[0], files);
   const bot = await startBot(project, { DEPLOY_TOKEN: 'test-token' });
   expect(bot.runtime.catalog.problems).toEqual([]);
   expect((await bot.ask('!word_count one two three')).text).toBe('That is 3 words.');
   expect((await bot.ask('!initials read only memory')).text).toBe('rom');
+  const question = await bot.ask('!split_bill 300 4');
+  expect((await bot.answer(question, '10')).text).toBe('82.5 each.');
   expect((await runCommand(project, ['test'])).stdout).toContain('pass 1');
   expect((await bot.ask('how full are the disks')).text).toContain('Filesystem');
   expect((await bot.ask('restart api in prod')).text).toContain('POST https://deploy.example.com/prod/api/restart');

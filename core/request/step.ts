@@ -86,6 +86,10 @@ export class Step {
     return `${this.message.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
   }
 
+  get top(): Step {
+    return new Step(this.lease, '', this.#begun);
+  }
+
   child(id: string): Step {
     return new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
   }

@@ -1,17 +1,14 @@
 // The same cases against a data set's skills, and against those among 1,000. The model is a stand-in that always knows
 // the answer, so its figures are a ceiling. Tokens are counted with a real tokenizer.
 // npx jiti test/bench/scale.ts FOLDER TOKENIZER_FOLDER
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Tokenizer } from '@huggingface/tokenizers';
 import { routableOf } from '../../core/routing/eval/data-set.ts';
 import { runCases } from '../../core/routing/eval/run.ts';
 import { scoresOf } from '../../core/routing/eval/scores.ts';
 import { defaultSettings } from '../../core/skill/registry.ts';
 import { openBench, print } from './setup.ts';
+import { openTokenizer } from './tokens.ts';
 
 const SAMPLE = 1500;
-const TOKENS_PER_TURN = 5;
 const SYSTEMS = `database,cluster,mail server,firewall,build pipeline,wiki,ticket queue,load balancer,data warehouse,
   chat workspace,code repository,object store,VPN,domain,container registry,search index,message broker,cache,
   monitoring dashboard,staging site,payroll system,customer portal,mobile app,print server,phone system,laptop fleet,
@@ -34,9 +31,7 @@ const PHRASINGS = [
 
 const [folder, tokenizerFolder] = process.argv.slice(2);
 const { skills, cases, recall } = openBench(folder);
-const json = (file) => JSON.parse(readFileSync(join(tokenizerFolder, file), 'utf8'));
-const tokenizer = new Tokenizer(json('tokenizer.json'), json('tokenizer_config.json'));
-const count = (text) => tokenizer.encode(text).ids.length;
+const { count, countTurns } = openTokenizer(tokenizerFolder);
 
 const invented = SYSTEMS.flatMap((system) =>
   ACTIONS.map((action) => ({
@@ -53,7 +48,7 @@ const oracle = {
   async complete({ name, turns, schema }) {
     const wanted = answers.get(turns.at(-1).content)?.[name === 'group' ? 'group' : 'name'];
     const answer = schema.properties[name].enum.includes(wanted) ? wanted : 'none';
-    const promptTokens = turns.reduce((sum, turn) => sum + count(turn.content) + TOKENS_PER_TURN, 0);
+    const promptTokens = countTurns(turns);
     return { text: JSON.stringify({ [name]: answer }), promptTokens };
   },
 };

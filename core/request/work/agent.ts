@@ -47,16 +47,11 @@ export class AgentRun {
     const { skill, frozen, body } = this.#cleared;
     const { first, last } = skill.manifest.agent ?? {};
     const scope = await scopeOf(this.#step, JsonObject.parse(frozen.args), skill.settings);
-    this.#task = await condense(
-      this.#step,
-      'input',
-      outline(frozen.args) || this.#step.text,
-      skill.manifest.description,
-    );
+    this.#task = await condense(this.#step, outline(frozen.args) || this.#step.text, skill.manifest.description);
 
     const opening = await this.#callFixed('first', first, scope);
     if (opening && !succeeded(opening)) return opening;
-    if (opening) await this.#observe('first', first?.skill ?? '', opening);
+    if (opening) await this.#observe(first?.skill ?? '', opening);
     const ending = await this.#explore();
     if (ending) return ending;
 
@@ -100,7 +95,7 @@ export class AgentRun {
       const outcome = await this.#call(`act${turn}`, next, args);
       if (['denied', 'cancelled', 'expired'].includes(outcome.status)) return outcome;
       if (this.#latest) this.#notes.push(fit(learnt || this.#latest, NOTE_TOKENS));
-      await this.#observe(`act${turn}`, next, outcome);
+      await this.#observe(next, outcome);
     }
     return undefined;
   }
@@ -156,9 +151,9 @@ and "task" is what that step is to do, with every name that it needs.`;
     return { name, turns, maxTokens, model, temperature, seed, ...step.urgency('subtask') };
   }
 
-  async #observe(id: string, skill: string, { status, reply, data }: Outcome): Promise<void> {
+  async #observe(skill: string, { status, reply, data }: Outcome): Promise<void> {
     this.#isPartial ||= status === 'partial' || (isObject(data) && data.truncated === true);
-    this.#latest = `${skill} (${status}): ${await condense(this.#step, `${id}-read`, plainText(reply), this.#task)}`;
+    this.#latest = `${skill} (${status}): ${await condense(this.#step, plainText(reply), this.#task)}`;
   }
 
   async #callFixed(id: string, call: FixedCall | undefined, scope: Scope): Promise<Outcome | undefined> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { digest } from '../../json.ts';
 import { asData, DATA_RULE, fit, piecesOf, sharesOf, tokensIn } from '../../memory/budget.ts';
 import { withoutThinking } from '../../model/model.ts';
 import { type Step, Stop } from '../step.ts';
@@ -12,7 +13,7 @@ export function modelIsDown(step: Step): Stop {
 }
 
 /** The text if it fits its share of a prompt. Otherwise what each part of it says that matters to the task. */
-export async function condense(step: Step, id: string, text: string, task: string): Promise<string> {
+export async function condense(step: Step, text: string, task: string): Promise<string> {
   const { context } = step.runtime.registry.model;
   const room = sharesOf(context).result;
   if (tokensIn(text) <= room) return text;
@@ -25,9 +26,11 @@ export async function condense(step: Step, id: string, text: string, task: strin
   }
   const maxTokens = Math.floor(room / pieces.length);
   const notes: string[] = [];
-  for (const [index, piece] of pieces.entries()) {
-    checkBudget(step, `${id}-${index}`);
-    const note = await step.run(`${id}-${index}`, z.string(), async (own) => {
+  for (const piece of pieces) {
+    // At the top and by content, so that two steps of one request do not both pay for a document.
+    const id = `notes-${digest([piece, task, maxTokens]).slice(0, 8)}`;
+    checkBudget(step.top, id);
+    const note = await step.top.run(id, z.string(), async (own) => {
       const system = `In at most ${Math.floor(maxTokens / 2)} words, note what this part of a text says that matters to the task. ${DATA_RULE}`;
       const turns = [
         { role: 'system' as const, content: system },

@@ -32,17 +32,17 @@ async function draft(step: Step, clauses: string[]): Promise<Plan | null> {
   const { router, catalog, model, registry } = step.runtime;
   const { steps: limit } = registry.limits;
   const exactOf = ({ verdict, candidates: [best] }: Routing) => (verdict === 'sure' && best?.exact ? best : undefined);
-  // A rule that takes the whole message has the last word, unless the person says "then".
+  const refersBack = clauses.slice(1).some((clause) => /\b(it|that|them|result|output)\b/i.test(clause));
+  // A rule that takes the whole message has the last word, unless the message goes on with "then" or "it".
   const whole = exactOf(await router.route(step.text));
   const priority = catalog.skills.get(whole?.skill ?? '')?.manifest.priority ?? 0;
-  if (whole && (priority > 0 || !/\bthen\b/i.test(step.text))) return null;
+  if (whole && (priority > 0 || !(refersBack || /\bthen\b/i.test(step.text)))) return null;
 
   const routings = await Promise.all(clauses.slice(0, 2 * limit).map((clause) => router.route(clause)));
   const exact = routings.flatMap((routing, at) => {
     const pick = exactOf(routing);
     return pick ? { pick, task: clauses[at] ?? '', waits: false } : [];
   });
-  const refersBack = clauses.slice(1).some((clause) => /\b(it|that|them|result|output)\b/i.test(clause));
   if (exact.length === clauses.length && !refersBack) return withinLimit(exact, limit);
 
   const aims = routings.flatMap(({ verdict, candidates: [best] }) => (verdict === 'none' ? [] : (best?.skill ?? [])));

@@ -74,8 +74,9 @@ const workspace = {
 };
 
 test('summarize reads a long file in parts that each fit a 4,096-token model, and refuses one that is too long', async () => {
-  const line = 'A sentence of a long report that goes on and on, and then some more.\n';
-  const files = { 'files/long.md': line.repeat(500), 'files/huge.md': line.repeat(1500) };
+  const lines = (length) =>
+    Array.from({ length }, (_, n) => `Sentence ${n} of a long report that goes on and on, and then some.\n`).join('');
+  const files = { 'files/long.md': lines(500), 'files/huge.md': lines(1500) };
   const { bot, model, calls } = await setUp(files, { think: next('finish'), prose: 'In short, **fine**.' }, workspace);
   expect(await bot.ask('summarise long.md')).toMatchObject({ status: 'done', text: 'In short, fine.' });
   expect(calls('prose').length).toBeGreaterThan(4);
