@@ -68,9 +68,10 @@ function seriesOf(pieces: Piece[], stepMs: number): Statistics['series'] {
 
 async function messagesOf(runtime: Runtime, ids: string[]): Promise<Statistics['unmatched']['messages']> {
   const found = await Promise.all(ids.toReversed().map((id) => read(runtime, keyOf(id))));
-  return found.flatMap((snapshot) =>
-    snapshot ? { request_id: snapshot.request.message.id, text: summaryOf(runtime, snapshot.request).text } : [],
-  );
+  const messages = found.flatMap((snapshot) => (snapshot ? summaryOf(runtime, snapshot.request) : []));
+  return messages
+    .filter(({ text }, at) => messages.findIndex((other) => other.text === text) === at)
+    .map(({ request_id, text }) => ({ request_id, text }));
 }
 
 const ratio = (part: number, whole: number) => (whole > 0 ? Number((part / whole).toFixed(4)) : null);
