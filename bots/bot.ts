@@ -5,8 +5,10 @@ import type { Heard } from './intake.ts';
 /** A connection to one chat platform. */
 export interface Bot {
   surface: Surface;
-  /** Rejects with the cause and the fix if the platform will not have us. */
-  connect(runtime: Runtime): Promise<void>;
+  /** Enough to post, and to look people up. Like `listen`, it rejects with the cause and the fix. */
+  signIn(): Promise<void>;
+  /** Takes messages and clicks in. */
+  listen(runtime: Runtime): Promise<void>;
   /** Tells the platform of changed skills, where it has to know them. Never rejects. */
   refresh?(runtime: Runtime): Promise<unknown>;
   /** Undefined while there is none. */

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { ConfigError, reasonOf } from '../core/errors.ts';
 import { AuditEntry } from '../core/request/audit.ts';
 import { audit } from './commands/audit.ts';
+import { backup, restore } from './commands/backup.ts';
 import { check } from './commands/check.ts';
 import { doctor } from './commands/doctor.ts';
 import { evaluate } from './commands/eval.ts';
@@ -19,6 +20,7 @@ import { stats } from './commands/stats.ts';
 import { test } from './commands/test.ts';
 import { trace } from './commands/trace.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
+import { ROLES } from './server.ts';
 
 const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'));
 
@@ -44,7 +46,7 @@ const user = ['--user <name>', 'act as terminal:NAME', 'local'] as const;
 
 subcommand('start', 'connect each platform that has a token, or open the terminal chat', (command) =>
   start(command.optsWithGlobals()),
-);
+).addOption(new Option('--role <role>', 'take messages in, work on them, or both').choices(ROLES).default('both'));
 subcommand('ask <text...>', 'send one message, and wait until it ends or needs a person', (command) =>
   ask(command.args.join(' '), command.optsWithGlobals()),
 )
@@ -102,6 +104,12 @@ subcommand('init', 'write a working project in this folder', (command) => init(c
   .option('--yes', 'ask nothing')
   .option('--admin <id...>', 'the first admins, such as slack:U01LEAD');
 subcommand('doctor', 'test tokens, scopes, Redis, the model and SMTP', (command) => doctor(command.optsWithGlobals()));
+subcommand('backup <file>', 'copy the embedded store, also while the bot runs', (command) =>
+  backup(first(command), command.optsWithGlobals()),
+);
+subcommand('restore [file]', 'put a backup in place, so that nothing in it runs again', (command) =>
+  restore(command.args[0], command.optsWithGlobals()),
+);
 subcommand('manifest <slack|discord>', "print Slack's app manifest, or Discord's invite link", (command) =>
   manifest(first(command), command.optsWithGlobals()),
 ).option('--url <address>', 'where Slack reaches /slack/events, in place of Socket Mode');

@@ -12,6 +12,10 @@ import { wire } from './wiring.ts';
 
 const DEFAULT_PORT = 3000;
 
+/** A gateway takes messages and clicks in, and stores them. A worker advances what is stored, and posts. */
+export const ROLES = ['both', 'gateway', 'worker'] as const;
+export type Role = (typeof ROLES)[number];
+
 export interface Server {
   runtime: Runtime;
   /** Empty when no platform has a token. */
@@ -25,25 +29,39 @@ export interface Server {
 }
 
 /** Connects each platform that has a token, with a worker for each, and serves the HTTP endpoints. */
-export async function startServer(project: Project, now = Date.now): Promise<Server> {
+export async function startServer(
+  project: Project,
+  { role = 'both', now = Date.now }: { role?: Role; now?: () => number } = {},
+): Promise<Server> {
   const { environment, log } = project;
-  const { bots, slackListener } = await createBots(project, now);
+  const [listens, works] = [role !== 'worker', role !== 'gateway'];
+  const { bots, slackListener } = await createBots(project, now, listens);
+  if (role !== 'both' && !(environment.REDIS_URL && bots.size > 0)) {
+    throw new ConfigError(`A ${role} needs REDIS_URL and a platform's token. Set them, or leave --role out.`);
+  }
   const runtime = await wire(project, { surfaces: new Map([...bots].map(([name, bot]) => [name, bot.surface])), now });
-  // With a server about, terminal requests expire and recover although their command has exited.
-  const workers = bots.size > 0 ? [startWorker(runtime, 'terminal')] : [];
-  const presences = [...bots].map(([name, bot]) => keepPresence(runtime, name, bot));
+  const workers: (() => Promise<void>)[] = [];
+  if (works && bots.size > 0) {
+    runtime.warmUp();
+    // With a server about, terminal requests expire and recover although their command has exited.
+    workers.push(startWorker(runtime, 'terminal'));
+  }
+  const presences = listens ? [...bots].map(([name, bot]) => keepPresence(runtime, name, bot)) : [];
   const stopWatching = await watchProject(project, runtime, async (contents) => {
     await runtime.adopt(contents);
     for (const bot of bots.values()) void bot.refresh?.(runtime);
   });
-  const failed = new Set<string>();
+  const [failed, signedIn] = [new Set<string>(), new Set<string>()];
 
   async function isReady(): Promise<boolean> {
     const storeAnswers = await runtime.store.get('ready').then(
       () => true,
       () => false,
     );
-    return storeAnswers && [...bots].every(([name, bot]) => bot.session() || failed.has(name));
+    return (
+      storeAnswers &&
+      [...bots].every(([name, bot]) => (listens ? bot.session() : signedIn.has(name)) || failed.has(name))
+    );
   }
 
   const listener: RequestListener = async (request, response) => {
@@ -63,8 +81,10 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
 
   async function connect(name: string, bot: Bot): Promise<void> {
     try {
-      await bot.connect(runtime);
-      workers.push(startWorker(runtime, name));
+      await bot.signIn();
+      if (listens) await bot.listen(runtime);
+      if (works) workers.push(startWorker(runtime, name));
+      signedIn.add(name);
       log.info(`Connected to ${name}`);
     } catch (error) {
       failed.add(name);
@@ -93,14 +113,14 @@ export async function startServer(project: Project, now = Date.now): Promise<Ser
   };
 }
 
-async function createBots({ environment, log }: Project, now: () => number) {
+async function createBots({ environment, log }: Project, now: () => number, listens: boolean) {
   const { slack, discord } = platformSettings(environment);
   const bots = new Map<string, Bot>();
   let slackListener: RequestListener | undefined;
   if (slack) {
     const bot = (await import('../bots/slack/bot.ts')).slackBot(slack, log);
     bots.set('slack', bot);
-    slackListener = bot.listener;
+    slackListener = listens ? bot.listener : undefined;
   }
   if (discord) bots.set('discord', (await import('../bots/discord/bot.ts')).discordBot(discord, log, now));
   return { bots, slackListener };

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { terminalSurface } from '../bots/terminal/surface.ts';
 import { reasonOf } from '../core/errors.ts';
+import { Load } from '../core/request/overload.ts';
 import { routable } from '../core/routing/routable.ts';
 import { Router } from '../core/routing/router.ts';
 import { Tallies } from '../core/routing/tallies.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { learnedFile } from '../core/skill/learned.ts';
+import { readLabel } from '../core/storage/label.ts';
 import type { Store } from '../core/storage/store.ts';
 import type { Surface } from '../core/surface.ts';
 import { Buckets } from '../core/trace/buckets.ts';
@@ -30,6 +32,8 @@ export interface Wiring {
 export interface WiredRuntime extends Runtime {
   /** Puts another registry and other skills in place, for every request from its next step on. */
   adopt(contents: Contents): Promise<void>;
+  /** Loads the encoders ahead of the first message. */
+  warmUp(): void;
 }
 
 export async function wire(
@@ -39,6 +43,7 @@ export async function wire(
   const { secrets, log, variables, dataFolder, confiners } = project;
   for (const problem of project.catalog.problems) log.error(problem);
   const store = given.store ?? (await openStore(project));
+  const { restoredAt } = await readLabel(store).catch((error) => store.close().then(() => Promise.reject(error)));
   const buckets = new Buckets(store);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
@@ -66,12 +71,16 @@ export async function wire(
   const runtime: WiredRuntime = {
     ...(await partsFor(project)),
     adopt: async (contents) => void Object.assign(runtime, await partsFor(contents)),
+    warmUp: () => recall.warmUp(WARM_UP_PATIENCE_MS),
     secrets,
     log,
     store,
     now,
     confiners,
     buckets,
+    restoredAt,
+    load: new Load(),
+    workers: new Map(),
     observers: [(request) => buckets.add(request, now())],
     childEnvironment: inheritedOf(variables),
     scratchFolder: join(realpathSync(dataFolder), 'scratch'),
@@ -99,7 +108,7 @@ export async function wire(
       if (!surface) throw new Error(`This process does not serve ${name}`);
       return surface;
     },
-    wake(surface, job) {
+    enqueue(surface, job) {
       if (!surfaces.has(surface)) return;
       store
         .queue(surface)
@@ -107,12 +116,14 @@ export async function wire(
         .catch((error) => log.debug(`A job was left to the sweep: ${reasonOf(error)}`));
     },
   };
-  if (surfaces.size > 0) recall.warmUp(WARM_UP_PATIENCE_MS);
   return runtime;
 }
 
 /** The clients are imported only when they are used: each takes longer to load than a request takes to run. */
-export async function openStore({ environment, dataFolder, log }: Project): Promise<Store> {
+export async function openStore(project: Project): Promise<Store> {
+  const { environment, log } = project;
   if (environment.REDIS_URL) return (await import('../core/storage/redis.ts')).openRedis(environment.REDIS_URL, log);
-  return (await import('../core/storage/sqlite.ts')).openSqlite(join(dataFolder, 'skillbot.db'));
+  return (await import('../core/storage/sqlite.ts')).openSqlite(storeFileOf(project));
 }
+
+export const storeFileOf = ({ dataFolder }: Project) => join(dataFolder, 'skillbot.db');

@@ -2,7 +2,9 @@ import type { Logger } from 'pino';
 import type { Model } from './model/model.ts';
 import type { Confiners } from './policy/sandbox.ts';
 import type { Secrets } from './policy/secrets.ts';
+import type { Load } from './request/overload.ts';
 import type { Frozen, Outcome, Request } from './request/record.ts';
+import type { Snapshot } from './request/storage.ts';
 import type { Router } from './routing/router.ts';
 import type { Catalog } from './skill/catalog.ts';
 import type { Registry } from './skill/registry.ts';
@@ -40,6 +42,11 @@ export interface Runtime {
   platforms: string[];
   /** Throws for a surface that this process does not serve. */
   surface(name: string): Surface;
+  load: Load;
+  /** When the store was last restored from a backup, or 0. */
+  restoredAt: number;
+  /** By surface, this process's worker. It takes the request at once, or gives false if it has no room. */
+  workers: Map<string, (snapshot: Snapshot) => boolean>;
   /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */
-  wake(surface: string, job: Job): void;
+  enqueue(surface: string, job: Job): void;
 }

@@ -29,6 +29,7 @@ import { discordSurface } from './surface.ts';
 
 /** Discord resets a token that logs in 1,000 times in a day. With fewer than this left, they are spread out. */
 const SPARE_LOGINS = 500;
+const Identity = z.object({ id: z.string() });
 const Gateway = z.object({ session_start_limit: z.object({ remaining: z.number(), reset_after: z.number() }) });
 
 const INTENTS_ADVICE =
@@ -65,15 +66,15 @@ export function logIn(client: Client, token: string): Promise<Client<true>> {
   return new Promise((resolve, reject) => {
     client.once(Events.ClientReady, resolve);
     client.once(Events.ShardDisconnect, ({ code }) => reject(new ConfigError(adviceOn(code))));
-    client.login(token).catch((error) => {
-      const reason = reasonOf(error);
-      reject(
-        new ConfigError(
-          /intents/.test(reason) ? `${INTENTS_ADVICE}.` : `Cannot log in to Discord: ${reason}. Check DISCORD_TOKEN.`,
-        ),
-      );
-    });
+    client.login(token).catch((error) => reject(loginError(error)));
   });
+}
+
+function loginError(error: unknown): ConfigError {
+  const reason = reasonOf(error);
+  return new ConfigError(
+    /intents/.test(reason) ? `${INTENTS_ADVICE}.` : `Cannot log in to Discord: ${reason}. Check DISCORD_TOKEN.`,
+  );
 }
 
 const adviceOn = (code: number) =>
@@ -85,6 +86,7 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
   const client = createClient(settings);
   const members = new Members(client);
   const report = (error: unknown) => log.error(`Discord: ${reasonOf(error)}`);
+  let identity: z.infer<typeof Identity> | undefined;
   let session: Session | undefined;
   client.on(Events.Error, report).on(Events.ShardError, report);
   // A resumed session has lost nothing. A new one may have.
@@ -96,14 +98,16 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
   }
 
   /** discord.js gives up for good if its first call fails, so this waits until the API answers. */
-  async function awaitTurn(): Promise<void> {
-    const answer = await pRetry(() => client.rest.setToken(settings.token).get(Routes.gatewayBot()), {
+  const insist = (route: `/${string}`) =>
+    pRetry(() => client.rest.setToken(settings.token).get(route), {
       retries: Number.POSITIVE_INFINITY,
       maxTimeout: 30_000,
       shouldRetry: ({ error }) => !(error instanceof DiscordAPIError),
-      onFailedAttempt: ({ error }) => void report(error),
-    }).catch(() => {});
-    const { remaining = SPARE_LOGINS, reset_after = 0 } = Gateway.safeParse(answer).data?.session_start_limit ?? {};
+      onFailedAttempt: ({ error }) => void (error instanceof DiscordAPIError || report(error)),
+    }).catch((error) => Promise.reject(loginError(error)));
+
+  async function awaitTurn(): Promise<void> {
+    const { remaining, reset_after } = Gateway.parse(await insist(Routes.gatewayBot())).session_start_limit;
     if (remaining >= SPARE_LOGINS) return;
     log.warn(
       `Discord allows only ${remaining} more logins today, so I wait before this one. Is the bot restarting in a loop?`,
@@ -112,14 +116,17 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
   }
 
   return {
-    surface: discordSurface(client, members, now),
+    surface: discordSurface(client, members, () => Identity.parse(identity).id, now),
     session: () =>
       client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready) ? session : undefined,
     refresh: async (runtime) =>
       client.isReady() && registerCommands(runtime, client.rest, client.application.id).catch(report),
     redeliversMs: 0,
     missed: (since, recent) => missedOnDiscord(client, since, recent),
-    async connect(runtime) {
+    async signIn() {
+      identity = Identity.parse(await insist(Routes.user()));
+    },
+    async listen(runtime) {
       client.on(Events.MessageCreate, (message) => void onMessage(runtime, message).catch(report));
       // Someone may add the mention that they forgot. A message that was a request already stays as it was.
       client.on(

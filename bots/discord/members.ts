@@ -4,6 +4,13 @@ import { z } from 'zod';
 import { idOf } from '../../core/policy/roles.ts';
 
 const ROLES_TTL_MS = 10_000;
+const SERVERS_TTL_MS = 600_000;
+const STRANGERS: unknown[] = [
+  RESTJSONErrorCodes.UnknownMember,
+  RESTJSONErrorCodes.UnknownGuild,
+  RESTJSONErrorCodes.MissingAccess,
+];
+const Listed = z.array(z.object({ id: z.string() }));
 const Member = z.object({ roles: z.array(z.string()) });
 
 /** Who is in which server and role. discord.js's own cache never hears of a lost role without a privileged intent. */
@@ -11,6 +18,11 @@ export class Members {
   readonly #client: Client;
   /** By `server/user`. False for someone who is not in the server. */
   readonly #roles: LRUCache<string, string[] | false>;
+  readonly #servers = new LRUCache<string, string | false>({
+    max: 1000,
+    ttl: SERVERS_TTL_MS,
+    fetchMethod: (role) => this.#findServer(role),
+  });
 
   constructor(client: Client) {
     this.#client = client;
@@ -30,7 +42,7 @@ export class Members {
   }
 
   async belongs(user: string, group: string): Promise<boolean> {
-    const server = this.#serverOf(group);
+    const server = await this.#serverOf(group);
     const roles = server && (await this.#roles.fetch(`${server}/${idOf(user)}`));
     // The @everyone role has the server's id, and is not listed on members.
     return roles ? [server, ...roles].includes(idOf(group)) : false;
@@ -38,7 +50,7 @@ export class Members {
 
   /** Discord lists members only if the Server Members intent is switched on in the portal. It need not be requested. */
   async of(group: string): Promise<string[]> {
-    const server = this.#serverOf(group);
+    const server = await this.#serverOf(group);
     if (!server) return [];
     const query = new URLSearchParams({ limit: '1000' });
     const listed = await this.#client.rest
@@ -52,10 +64,24 @@ export class Members {
       .map(({ user }) => `discord:${user.id}`);
   }
 
-  #serverOf(group: string): string | undefined {
+  async #serverOf(group: string): Promise<string | undefined> {
     const id = idOf(group);
-    const isRole = group.startsWith('discord:role:');
-    return this.#client.guilds.cache.find((guild) => (isRole ? guild.roles.cache.has(id) : guild.id === id))?.id;
+    if (!group.startsWith('discord:role:')) return id;
+    if (this.#client.isReady()) return this.#client.guilds.cache.find((guild) => guild.roles.cache.has(id))?.id;
+    return (await this.#servers.fetch(id)) || undefined;
+  }
+
+  /** A worker has no gateway to tell it whose role this is. */
+  async #findServer(role: string): Promise<string | false> {
+    const { rest } = this.#client;
+    for (let after: string | undefined = '0'; after; ) {
+      const servers = Listed.parse(await rest.get(Routes.userGuilds(), { query: new URLSearchParams({ after }) }));
+      for (const { id } of servers) {
+        if (Listed.parse(await rest.get(Routes.guildRoles(id))).some((each) => each.id === role)) return id;
+      }
+      after = servers.at(-1)?.id;
+    }
+    return false;
   }
 
   async #fetch(key: string): Promise<string[] | false> {
@@ -63,7 +89,7 @@ export class Members {
     try {
       return Member.parse(await this.#client.rest.get(Routes.guildMember(server, user))).roles;
     } catch (error) {
-      if (error instanceof DiscordAPIError && error.code === RESTJSONErrorCodes.UnknownMember) return false;
+      if (error instanceof DiscordAPIError && STRANGERS.includes(error.code)) return false;
       throw error;
     }
   }

@@ -24,7 +24,12 @@ const History = z.array(
 /** Edits parse mentions afresh, so every write carries this. */
 const INERT = { allowed_mentions: { parse: [] }, flags: MessageFlags.SuppressEmbeds };
 
-export function discordSurface(client: Client, members: Members, now: () => number): Surface<DiscordPage> {
+export function discordSurface(
+  client: Client,
+  members: Members,
+  ownId: () => string,
+  now: () => number,
+): Surface<DiscordPage> {
   const { rest } = client;
   const channelOf = async (address: Address) =>
     'person' in address ? (await client.users.createDM(idOf(address.person))).id : address.channel;
@@ -63,9 +68,7 @@ export function discordSurface(client: Client, members: Members, now: () => numb
       const history = await read().catch((error) => (isRefusal(error) ? [] : Promise.reject(error)));
       return history.find(
         ({ author, content, message_reference }) =>
-          author.id === client.user?.id &&
-          content === page.content &&
-          message_reference?.message_id === anchorOf(address),
+          author.id === ownId() && content === page.content && message_reference?.message_id === anchorOf(address),
       )?.id;
     },
   };

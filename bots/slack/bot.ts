@@ -69,10 +69,12 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
     session: () => (!socket || socket.websocket?.isActive() ? session : undefined),
     redeliversMs: REDELIVERS_MS,
     missed: (since, recent) => missedOnSlack(reader, Identity.parse(identity), since, recent),
-    async connect(runtime) {
+    async signIn() {
       const persistent = new webApi.WebClient(token, clientOptions);
-      const me = Identity.parse(await persistent.auth.test().catch(blame('SLACK_BOT_TOKEN')));
-      identity = me;
+      identity = Identity.parse(await persistent.auth.test().catch(blame('SLACK_BOT_TOKEN')));
+    },
+    async listen(runtime) {
+      const me = Identity.parse(identity);
       const authorize = async () => ({ botToken: token, botId: me.bot_id, botUserId: me.user_id });
       const app = new PatientApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
       listen(app, runtime, client, me);

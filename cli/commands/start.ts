@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
 import { openGuarded } from '../guard.ts';
 import type { GlobalOptions } from '../output.ts';
-import { startServer } from '../server.ts';
+import { type Role, startServer } from '../server.ts';
 
 /** What is still running after this is taken up by the next process, as after a crash. */
 const DRAIN_MS = 25_000;
 
-export async function start(options: GlobalOptions): Promise<undefined> {
-  const server = await startServer(await openGuarded({ ...options, serving: true }));
+export async function start({ role, ...options }: GlobalOptions & { role: Role }): Promise<undefined> {
+  const server = await startServer(await openGuarded({ ...options, serving: true }), { role });
   const { log } = server.runtime;
 
   if (server.platforms.length === 0) {

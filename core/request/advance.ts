@@ -15,7 +15,11 @@ const FIRST_RETRY_MS = 500;
 /** Takes a request as far as it can go without a person. Harmless to call twice, or from two processes at once. */
 export async function advance(runtime: Runtime, key: string, work = handle): Promise<void> {
   const snapshot = await read(runtime, key);
-  if (!snapshot || (snapshot.request.outcome && attentionAt(snapshot.request) === undefined)) return;
+  if (snapshot) await advanceFrom(runtime, snapshot, work);
+}
+
+export async function advanceFrom(runtime: Runtime, snapshot: Snapshot, work = handle): Promise<void> {
+  if (snapshot.request.outcome && attentionAt(snapshot.request) === undefined) return;
   if (await mustQueue(runtime, snapshot)) return;
   const lease = await Lease.take(runtime, snapshot);
   if (!lease) return;
@@ -40,7 +44,7 @@ export async function advance(runtime: Runtime, key: string, work = handle): Pro
   await wakeSuccessors(runtime, lease.stored, snapshot.request.inLine);
 }
 
-/** Runs the request from the top. Resolves to a time for another try, if something broke that may mend. */
+/** Runs the request from the top. Resolves to a time for another try, if something broke or was busy. */
 async function enter(lease: Lease, work: typeof handle): Promise<number | undefined> {
   const { runtime } = lease;
   const finish = (outcome: Request['outcome']) =>
@@ -56,7 +60,7 @@ async function enter(lease: Lease, work: typeof handle): Promise<number | undefi
     if (error instanceof Stop) return void finish(error.outcome);
     const setbacks = error instanceof Waiting ? 0 : lease.request.setbacks + 1;
     lease.note((draft) => Object.assign(draft, { setbacks }));
-    if (setbacks === 0) return undefined;
+    if (setbacks === 0) return lease.retryAt;
     const { id } = lease.request.message;
     runtime.log.error({ request_id: id, err: error }, 'A request hit an error');
     if (setbacks <= MAX_SETBACKS + 1) return runtime.now() + FIRST_RETRY_MS * 2 ** (setbacks - 1);
@@ -91,7 +95,7 @@ async function wakeSuccessors(runtime: Runtime, stored: Snapshot, wasInLine: boo
   if (dueAt !== undefined && dueAt <= runtime.now()) wake(runtime, stored, { urgent: true });
   if (inLine || !wasInLine) return;
   const [next] = await runtime.store.range(indexes.line(message), { limit: 1 });
-  if (next) runtime.wake(message.surface, { id: `${next}-after-${stored.key}`, key: next });
+  if (next) runtime.enqueue(message.surface, { id: `${next}-after-${stored.key}`, key: next });
 }
 
 /** The moments at which open questions change by themselves, unless this turn began after them. */

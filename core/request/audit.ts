@@ -3,7 +3,7 @@ import type { Bounds, Store } from '../storage/store.ts';
 
 export const AUDIT_INDEX = 'audit';
 
-/** A decision or an effect. It is written in the same commit as the change it tells of, and never expires. */
+/** A decision or an effect. It is written in the same commit as the change it tells of, and outlives its request. */
 export const AuditEntry = z.object({
   format: z.literal(1),
   at: z.number(),

@@ -25,7 +25,11 @@ export function callSkill(parent: Step, id: string, call: Call): Promise<Outcome
 }
 
 function pass(parent: Step, id: string, call: Call): Promise<Outcome> {
-  return parent.run(id, Outcome, (step) => reporting(step, () => perform(step, call)));
+  const { catalog, load } = parent.runtime;
+  return parent.run(id, Outcome, (step) => {
+    const work = () => reporting(step, () => perform(step, call));
+    return catalog.skills.get(call.skill)?.makesSteps ? work() : load.inTurn(step, call.skill, work);
+  });
 }
 
 async function perform(step: Step, call: Call): Promise<Outcome> {

@@ -43,8 +43,13 @@ async function onSchedule(
 }
 
 function admit({ runtime, lease }: Step): void {
-  const { message, receivedAt, steps } = lease.request;
+  const { message, receivedAt, steps, overload } = lease.request;
   const { retention } = runtime.registry;
+  if (message.sentAt < runtime.restoredAt) {
+    const words = 'I was restored from a backup, and cannot tell whether this was done. Check before you ask again.';
+    throw new Stop('cancelled', words);
+  }
+  if (overload) throw new Stop('refused', overload);
   if (Object.keys(steps).length > 0) return;
   // The ledger may have forgotten a message this old, so it could be a repeat.
   if (receivedAt - message.sentAt > milliseconds(retention)) {

@@ -6,7 +6,11 @@ import { create, keyOf, newRequest, read, update, wake } from './storage.ts';
 /** Stores a message. Acknowledge the platform only after this resolves. False for a copy of an earlier message. */
 export async function receive(runtime: Runtime, message: Message): Promise<boolean> {
   const request = newRequest(runtime, message, !overtakes(intentOf(runtime, message)));
-  const created = await create(runtime, request);
+  const created = await runtime.load.admit(runtime, message, (overload) => {
+    // A cancellation relieves the load, so it is never turned away.
+    if (overload && request.inLine) Object.assign(request, { overload, inLine: false });
+    return create(runtime, request);
+  });
   if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent: !request.inLine });
   return created;
 }

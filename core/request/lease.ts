@@ -18,6 +18,8 @@ export class Lease {
   readonly takenAt: number;
   /** The latest that the work has reported. It reaches the record only as often as the chat may be edited. */
   activity: Activity = {};
+  /** Set by work that had to stand back: when to come again. */
+  retryAt: number | undefined;
   readonly #owner: string;
   readonly #writes = new PQueue({ concurrency: 1 });
   readonly #cancellation = new AbortController();

@@ -4,10 +4,8 @@ import { Json, JsonObject } from '../json.ts';
 import { Approval, Effect } from '../policy/rules.ts';
 import { Candidate } from '../routing/routing.ts';
 import { Failure } from '../skill/result.ts';
+import { FORMAT } from '../storage/label.ts';
 import { Message } from '../surface.ts';
-
-/** Raise this, with a migration, whenever a stored request would read differently. */
-export const FORMAT = 1;
 
 /** How a step or a whole request ended. */
 export const Outcome = z.object({
@@ -167,6 +165,8 @@ export const Request = z.object({
   lease: z.object({ owner: z.string(), until: z.number() }).optional(),
   /** Crashes and internal errors since it last came to rest. */
   setbacks: z.number(),
+  /** Why it came at a moment when it could not be taken on. */
+  overload: z.string().optional(),
   cancelledBy: z.string().optional(),
   /** The result is for the requester alone. */
   private: z.boolean(),

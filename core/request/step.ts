@@ -14,7 +14,7 @@ export const MAX_SETBACKS = 5;
 
 const MAX_HISTORY = 12;
 
-/** Unwinds a request that needs a person. It is entered again from the top when the answer comes. */
+/** Unwinds a request that needs a person or its turn. It is entered again from the top. */
 export class Waiting extends Error {}
 
 /** Ends the nearest step that yields an outcome, without a result. */

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { milliseconds } from '../duration.ts';
-import { ConfigError } from '../errors.ts';
 import { digest } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
+import { checkFormat, FORMAT } from '../storage/label.ts';
 import type { Bounds, Write } from '../storage/store.ts';
 import type { Message } from '../surface.ts';
 import { AUDIT_INDEX, type Audit, type AuditEntry } from './audit.ts';
-import { FORMAT, Request } from './record.ts';
+import { Request } from './record.ts';
 
 const REDACT_AFTER_MS = 15 * 60_000;
 const NEVER = Number.MAX_SAFE_INTEGER;
@@ -42,7 +42,7 @@ export async function read({ store }: Runtime, key: string): Promise<Snapshot | 
   const stored = await store.get(key);
   if (!stored) return undefined;
   const value = JSON.parse(stored.value);
-  if (value.format > FORMAT) throw new ConfigError(`Record ${key} is from a newer Skillbot. Upgrade this process.`);
+  checkFormat(value.format, `Record ${key}`);
   return { key, version: stored.version, request: Request.parse(value) };
 }
 
@@ -99,9 +99,11 @@ export function attentionAt({ lease, dueAt }: Request): number | undefined {
   return lease?.until ?? dueAt;
 }
 
-/** Puts the request's key on its surface's queue. Wakes for one version collapse into one job. */
-export function wake(runtime: Runtime, { key, version, request }: Snapshot, { urgent = false } = {}): void {
-  runtime.wake(request.message.surface, { id: `${key}-${version}`, key, urgent });
+/** Gives the request to this process's worker if that has room, or else queues it. Wakes for one version are one job. */
+export function wake(runtime: Runtime, snapshot: Snapshot, { urgent = false } = {}): void {
+  const { key, version, request } = snapshot;
+  const { surface } = request.message;
+  if (!runtime.workers.get(surface)?.(snapshot)) runtime.enqueue(surface, { id: `${key}-${version}`, key, urgent });
 }
 
 export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
@@ -114,7 +116,7 @@ export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): 
     indexes.all,
     ...[message.thread, ...threads].map((thread) => indexes.thread({ ...message, thread })),
     ...(inLine && !over ? [indexes.line(message)] : []),
-    ...(outcome ? [] : [indexes.open(message)]),
+    ...(outcome || request.overload ? [] : [indexes.open(message)]),
   ];
   return {
     key,
@@ -145,5 +147,7 @@ function auditWrite(runtime: Runtime, request: Request, entry: Parameters<Audit>
     ...entry,
   };
   const value = JSON.stringify(runtime.secrets.mask(whole));
-  return { key: `audit:${order}:${randomUUID()}`, version: 0, value, indexes: { [AUDIT_INDEX]: at } };
+  const { retention } = runtime.registry.audit;
+  const ttlMs = retention === undefined ? undefined : milliseconds(retention);
+  return { key: `audit:${order}:${randomUUID()}`, version: 0, value, ttlMs, indexes: { [AUDIT_INDEX]: at } };
 }

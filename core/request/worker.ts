@@ -2,20 +2,35 @@ import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import { fireDue } from '../schedule/fire.ts';
 import { redactDue } from '../trace/redact.ts';
-import { advance } from './advance.ts';
+import { advance, advanceFrom } from './advance.ts';
 import { indexes } from './storage.ts';
 
-const CONCURRENCY = 64;
+/** One skill can hold two of these shares: one running and one waiting. */
+const SHARES = 8;
 const SWEEP_EVERY_MS = 250;
 const SWEEP_BATCH = 200;
 
 /** Advances one surface's requests until the returned function is called, which waits for those in hand. */
 export function startWorker(runtime: Runtime, surface: string): () => Promise<void> {
   const { store, log } = runtime;
+  const slots = SHARES * runtime.registry.limits.per_skill;
   const queue = store.queue(surface);
-  const stopWork = queue.work(CONCURRENCY, (key) =>
-    advance(runtime, key).catch((error) => log.warn({ key }, `A request will be taken up again: ${reasonOf(error)}`)),
-  );
+  const inHand = new Set<Promise<void>>();
+
+  function hold(key: string, work: Promise<void>): Promise<void> {
+    const held = work
+      .catch((error) => log.warn({ key }, `A request will be taken up again: ${reasonOf(error)}`))
+      .finally(() => inHand.delete(held));
+    inHand.add(held);
+    return held;
+  }
+
+  const stopWork = queue.work(slots, (key) => hold(key, advance(runtime, key)));
+  runtime.workers.set(surface, (snapshot) => {
+    const hasRoom = inHand.size < slots;
+    if (hasRoom) void hold(snapshot.key, advanceFrom(runtime, snapshot));
+    return hasRoom;
+  });
 
   // The sweep is the only timer. It fires schedules, expiries and retries, and finds the work of lost jobs and dead workers.
   let sweeping: Promise<unknown> | undefined;
@@ -35,7 +50,8 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
 
   return async () => {
     clearInterval(timer);
-    await sweeping;
-    await stopWork();
+    runtime.workers.delete(surface);
+    await Promise.all([sweeping, stopWork()]);
+    await Promise.all(inHand);
   };
 }

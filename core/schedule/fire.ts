@@ -28,7 +28,8 @@ export async function fireDue(runtime: Runtime, surface: string): Promise<string
     const { schedule } = stored;
     const { nextAt: dueAt, task, count } = schedule;
     if (dueAt === undefined || dueAt > now) continue;
-    const message = messageOf(stored.key, schedule, now);
+    // A run that was due before a restore may have happened, and is dated so that it does not happen again.
+    const message = messageOf(stored.key, schedule, dueAt < runtime.restoredAt ? dueAt : now);
     const request = newRequest(runtime, message, false);
     const pick = 'skill' in task ? { ...task, exact: true } : undefined;
     request.basis = {
@@ -53,7 +54,7 @@ export async function fireDue(runtime: Runtime, surface: string): Promise<string
   return fired;
 }
 
-function messageOf(key: string, { origin, task, timing, count, maker }: Schedule, now: number): Message {
+function messageOf(key: string, { origin, task, timing, count, maker }: Schedule, sentAt: number): Message {
   // What recurs speaks in the channel, unless it was asked for inside a thread.
   const leavesThread = recurs(timing) && origin.anchor !== undefined && origin.id.endsWith(`:${origin.anchor}`);
   return {
@@ -67,7 +68,7 @@ function messageOf(key: string, { origin, task, timing, count, maker }: Schedule
     unseen: undefined,
     late: undefined,
     about: undefined,
-    sentAt: now,
+    sentAt,
   };
 }
 

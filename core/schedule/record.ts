@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ConfigError } from '../errors.ts';
 import { JsonObject } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
+import { checkFormat } from '../storage/label.ts';
 import type { Write } from '../storage/store.ts';
 import { Message } from '../surface.ts';
 import { Timing } from './timing.ts';
@@ -48,7 +48,7 @@ export async function readSchedules({ store }: Runtime, keys: string[]): Promise
   return found.flatMap(({ key, stored }) => {
     if (!stored) return [];
     const value = JSON.parse(stored.value);
-    if (value.format > 1) throw new ConfigError(`Record ${key} is from a newer Skillbot. Upgrade this process.`);
+    checkFormat(value.format, `Record ${key}`);
     return { key, version: stored.version, schedule: Schedule.parse(value) };
   });
 }

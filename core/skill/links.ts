@@ -6,6 +6,8 @@ import { coerce, propertiesOf, requiredOf, type Shape, typesOf } from './shape.t
 import type { Skill } from './skill.ts';
 import { unknown } from './yaml-file.ts';
 
+const MAX_NESTING = 4;
+
 const object = (properties: JsonObject) => ({ type: 'object', properties });
 const NOW = object({ date: {}, year: {}, month: {}, day: {} });
 const OUTPUTS = {
@@ -14,24 +16,23 @@ const OUTPUTS = {
   command: object({ exit_code: { type: 'number' }, stdout: { type: 'string' }, stderr: { type: 'string' } }),
 };
 
-/** A skill that a chain or a sub-agent names but that does not exist, or a way back to itself. */
+/** A skill that a chain or a sub-agent names but that does not exist, a way back to itself, or one too far down. */
 export function linkFault(skill: Skill, { skills, withheld }: Catalog): Fault | undefined {
   const path = [skill.manifest.steps ? 'steps' : 'agent'];
   const known = [...skills.keys(), ...withheld.keys()];
   const stranger = skill.callees.find((name) => !known.includes(name));
   if (stranger) return { path, problem: unknown('skill', stranger, known) };
-  const wayBack = (from: Skill | undefined, seen: string[]): string[] | undefined =>
-    from?.callees
-      .map((name) =>
-        name === skill.name
-          ? [...seen, name]
-          : seen.includes(name)
-            ? undefined
-            : wayBack(skills.get(name), [...seen, name]),
-      )
-      .find(Boolean);
-  const circle = wayBack(skill, [skill.name]);
-  return circle && { path, problem: `this is circular (${circle.join(' → ')}). Remove one link` };
+  function wrongWay(trail: string[]): string[] | undefined {
+    for (const name of skills.get(trail.at(-1) ?? '')?.callees ?? []) {
+      if (name === skill.name || trail.length > MAX_NESTING) return [...trail, name];
+      const found = trail.includes(name) ? undefined : wrongWay([...trail, name]);
+      if (found) return found;
+    }
+    return undefined;
+  }
+  const way = wrongWay([skill.name]);
+  const fault = way?.at(-1) === skill.name ? 'is circular' : `nests more than ${MAX_NESTING} deep`;
+  return way && { path, problem: `this ${fault} (${way.join(' → ')}). Remove one link` };
 }
 
 /** Checks a chain's arguments and references against the schemas of its steps' skills, which it has to load. */

@@ -58,8 +58,12 @@ export const RegistryFile = z.strictObject({
       steps: z.int().min(1).default(8),
       tokens: z.int().min(1).default(50_000),
       time: Duration.default('10m'),
+      per_person: z.int().min(1).default(100),
+      per_skill: z.int().min(1).default(64),
+      queue: z.int().min(1).default(10_000),
     }),
   ),
+  audit: section(z.strictObject({ retention: Duration.optional() })),
   trace: section(z.strictObject({ content: z.enum(['full', 'shape']).default('full') })),
   skills: section(z.record(z.string(), section(Override))),
 });

@@ -2,7 +2,8 @@ import { Queue as BullQueue, Worker } from 'bullmq';
 import { Redis, type Result } from 'ioredis';
 import type { Logger } from 'pino';
 import { ConfigError, reasonOf } from '../errors.ts';
-import type { Bounds, Queue, Store } from './store.ts';
+import { batched } from './batch.ts';
+import type { Bounds, Queue, Store, Write } from './store.ts';
 
 const PREFIX = 'skillbot';
 /** Short enough to answer Slack and Discord within their three seconds. */
@@ -11,12 +12,9 @@ const COMMAND_TIMEOUT_MS = 2000;
 // A record is a hash that also lists its indexes, so that a write can leave those it no longer names. Redis expires
 // the hash by itself, so the list is also kept by time of expiry, and each commit tidies up after a few.
 const COMMIT = `
-  local writes, expiry, clock = cjson.decode(ARGV[1]), '${PREFIX}:expiry', redis.call('TIME')
+  local expiry, clock = '${PREFIX}:expiry', redis.call('TIME')
   local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-  for i, write in ipairs(writes) do
-    if tonumber(redis.call('HGET', KEYS[i], 'version') or 0) ~= write.version then return 0 end
-  end
-  for _, listing in ipairs(redis.call('ZRANGEBYSCORE', expiry, '-inf', now - 1, 'LIMIT', 0, 16)) do
+  local function tidy(listing)
     local record, key, indexes = unpack(cjson.decode(listing))
     local current = cjson.decode(redis.call('HGET', record, 'listing') or '[0,0,{}]')[3]
     for index in pairs(indexes) do
@@ -24,29 +22,53 @@ const COMMIT = `
     end
     redis.call('ZREM', expiry, listing)
   end
-  for i, write in ipairs(writes) do
-    local old, new = redis.call('HGET', KEYS[i], 'listing'), cjson.encode({ KEYS[i], write.key, write.indexes })
-    if old then
-      redis.call('ZREM', expiry, old)
-      for index in pairs(cjson.decode(old)[3]) do
+  local function apply(writes, offset)
+    local olds = {}
+    for i, write in ipairs(writes) do
+      local stored = redis.call('HMGET', KEYS[offset + i], 'version', 'listing')
+      if tonumber(stored[1] or 0) ~= write.version then return 0 end
+      olds[i] = stored[2]
+    end
+    for i, write in ipairs(writes) do
+      local record, old = KEYS[offset + i], olds[i]
+      local new, before = cjson.encode({ record, write.key, write.indexes }), old and cjson.decode(old)[3] or {}
+      if old and redis.call('PERSIST', record) == 1 then redis.call('ZREM', expiry, old) end
+      for index in pairs(before) do
         if not write.indexes[index] then redis.call('ZREM', index, write.key) end
       end
+      for index, at in pairs(write.indexes) do
+        if before[index] ~= at then redis.call('ZADD', index, at, write.key) end
+      end
+      redis.call('HSET', record, 'version', write.version + 1, 'value', ARGV[offset + i + 1], 'listing', new)
+      if write.ttl then redis.call('PEXPIRE', record, write.ttl) end
+      if write.ttl and next(write.indexes) then redis.call('ZADD', expiry, now + write.ttl, new) end
     end
-    for index, at in pairs(write.indexes) do redis.call('ZADD', index, at, write.key) end
-    redis.call('HSET', KEYS[i], 'version', write.version + 1, 'value', ARGV[i + 1], 'listing', new)
-    if write.ttl then redis.call('PEXPIRE', KEYS[i], write.ttl) else redis.call('PERSIST', KEYS[i]) end
-    if write.ttl and next(write.indexes) then redis.call('ZADD', expiry, now + write.ttl, new) end
+    return 1
   end
-  return 1`;
+  for _, listing in ipairs(redis.call('ZRANGEBYSCORE', expiry, '-inf', now - 1, 'LIMIT', 0, 16 + #KEYS)) do tidy(listing) end
+  local applied, offset = {}, 0
+  for n, writes in ipairs(cjson.decode(ARGV[1])) do
+    applied[n] = apply(writes, offset)
+    offset = offset + #writes
+  end
+  return applied`;
 
 declare module 'ioredis' {
   interface RedisCommander<Context> {
-    commitWrites(keyCount: number, ...keysAndArguments: string[]): Result<number, Context>;
+    commitWrites(keyCount: number, ...keysAndArguments: string[]): Result<number[], Context>;
   }
 }
 
 const recordKey = (key: string) => `${PREFIX}:record:${key}`;
 const indexKey = (index: string) => `${PREFIX}:index:${index}`;
+
+/** Numbers travel as strings because Lua's JSON keeps only 14 digits. */
+const planOf = ({ key, version, indexes = {}, ttlMs }: Write) => ({
+  key,
+  version,
+  indexes: Object.fromEntries(Object.entries(indexes).map(([index, at]) => [indexKey(index), String(at)])),
+  ttl: ttlMs === undefined ? undefined : String(Math.ceil(ttlMs)),
+});
 
 /** The shared store: any number of processes on any number of machines. */
 export async function openRedis(url: string, log: Logger): Promise<Store> {
@@ -58,7 +80,7 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     commandTimeout: COMMAND_TIMEOUT_MS,
     scripts: { commitWrites: { lua: COMMIT } },
   });
-  await connect(redis);
+  await connect(redis, log);
   const report = (error: Error) => log.warn(`Redis: ${reasonOf(error)}`);
   redis.on('error', report);
   const producers = new Map<string, BullQueue>();
@@ -108,18 +130,13 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
       const [version, value] = await redis.hmget(recordKey(key), 'version', 'value');
       return version && typeof value === 'string' ? { version: Number(version), value } : undefined;
     },
-    async commit(writes) {
-      // Numbers travel as strings because Lua's JSON keeps only 14 digits.
-      const plan = writes.map(({ key, version, indexes = {}, ttlMs }) => ({
-        key,
-        version,
-        indexes: Object.fromEntries(Object.entries(indexes).map(([index, at]) => [indexKey(index), String(at)])),
-        ttl: ttlMs === undefined ? undefined : String(Math.ceil(ttlMs)),
-      }));
-      const keys = writes.map((write) => recordKey(write.key));
-      const values = writes.map((write) => write.value);
-      return (await redis.commitWrites(keys.length, ...keys, JSON.stringify(plan), ...values)) === 1;
-    },
+    commit: batched(async (commits) => {
+      const keys = commits.flat().map((write) => recordKey(write.key));
+      const values = commits.flat().map((write) => write.value);
+      const plan = JSON.stringify(commits.map((writes) => writes.map(planOf)));
+      return (await redis.commitWrites(keys.length, ...keys, plan, ...values)).map(Boolean);
+    }),
+    count: (index, { from, to } = {}) => redis.zcount(indexKey(index), from ?? '-inf', to ?? '+inf'),
     range: (index, { from, to, limit = -1, latestFirst }: Bounds = {}) =>
       latestFirst
         ? redis.zrevrangebyscore(indexKey(index), to ?? '+inf', from ?? '-inf', 'LIMIT', 0, limit)
@@ -132,7 +149,7 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
   };
 }
 
-async function connect(redis: Redis): Promise<void> {
+async function connect(redis: Redis, log: Logger): Promise<void> {
   let cause: unknown;
   const remember = (error: Error) => {
     cause ??= error;
@@ -140,11 +157,12 @@ async function connect(redis: Redis): Promise<void> {
   redis.on('error', remember);
   try {
     await redis.connect();
-    const memory = await redis.info('memory');
-    const policy = /maxmemory_policy:(\S+)/.exec(memory)?.[1] ?? 'noeviction';
+    const info = await redis.info();
+    const policy = /maxmemory_policy:(\S+)/.exec(info)?.[1] ?? 'noeviction';
     if (policy !== 'noeviction') {
       throw new ConfigError(`Redis may evict the ledger: its maxmemory-policy is ${policy}. Set it to noeviction.`);
     }
+    if (/aof_enabled:0/.test(info)) log.warn('A restart of this Redis can repeat effects. Set appendonly yes.');
     redis.off('error', remember);
   } catch (error) {
     redis.disconnect();

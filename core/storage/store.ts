@@ -5,6 +5,7 @@ export interface Store {
   commit(writes: Write[]): Promise<boolean>;
   /** The index's keys, by time and then by key. One that has expired may be listed until a later commit. */
   range(index: string, bounds?: Bounds): Promise<string[]>;
+  count(index: string, bounds?: Pick<Bounds, 'from' | 'to'>): Promise<number>;
   queue(name: string): Queue;
   close(): Promise<void>;
 }

@@ -2,11 +2,11 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom
 import type { Request } from '../request/record.ts';
 import { indexes } from '../request/storage.ts';
 import type { Runtime } from '../runtime.ts';
+import type { Bounds } from '../storage/store.ts';
 import { runsOf } from './tally.ts';
 import { tokensOf } from './trace.ts';
 
 const SECONDS = [0.01, 0.05, 0.25, 1, 5, 15, 60, 300];
-const MAX_COUNTED = 10_000;
 
 /** This process's figures for Prometheus. No label holds anything that a person wrote. */
 export function createMetrics(runtime: Runtime): { registry: Registry; record(request: Request): void } {
@@ -44,8 +44,7 @@ export function createMetrics(runtime: Runtime): { registry: Registry; record(re
     registers,
     async collect() {
       for (const surface of runtime.platforms) {
-        const count = async (bounds: object) =>
-          (await runtime.store.range(indexes.due(surface), { ...bounds, limit: MAX_COUNTED })).length;
+        const count = (bounds: Bounds) => runtime.store.count(indexes.due(surface), bounds);
         this.set({ surface, state: 'due' }, await count({ to: runtime.now() }));
         this.set({ surface, state: 'running_or_waiting' }, await count({ from: runtime.now() + 1 }));
       }

@@ -72,6 +72,9 @@ export async function startDiscord() {
         session_start_limit: { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 },
       },
     }),
+    'GET /users/@me': () => ({ json: userOf(BOT) }),
+    'GET /users/@me/guilds': (_, query) => ({ json: query.get('after') === GUILD ? [] : [{ id: GUILD }] }),
+    'GET /guilds/*/roles': () => ({ json: [roleOf(GUILD), roleOf(ONCALL)] }),
     'GET /applications/@me': () => ({ json: { id: BOT, interactions_endpoint_url: discord.endpoint } }),
     'GET /applications/*/commands': () => ({
       json: discord.commands.map((command) => ({ id: '1', type: 1, ...command })),
@@ -88,8 +91,12 @@ export async function startDiscord() {
       discord.commands = body;
       return { json: body };
     },
-    'GET /guilds/*/members/*': (_, _guild, user) =>
-      user === USERS.outsider ? refuse(404, 10007, 'Unknown Member') : { json: memberOf(user) },
+    'GET /guilds/*/members/*': (_, guild, user) =>
+      guild !== GUILD
+        ? refuse(404, 10004, 'Unknown Guild')
+        : user === USERS.outsider
+          ? refuse(404, 10007, 'Unknown Member')
+          : { json: memberOf(user) },
     'POST /users/@me/channels': ({ recipient_id }) => ({
       json: { id: `6${recipient_id}`, type: 1, recipients: [userOf(recipient_id)] },
     }),
@@ -157,7 +164,7 @@ export async function startDiscord() {
       return refuse(401, 0, 'Unauthorized');
     for (const [route, handle] of Object.entries(routes)) {
       const match = new RegExp(`^${route.replaceAll('*', '([^/]+)')}$`).exec(`${method} ${path}`);
-      if (match) return handle(body, ...match.slice(1));
+      if (match) return handle(body, ...match.slice(1), new URLSearchParams(request.query));
     }
     return refuse(404, 0, 'Not Found');
   });

@@ -45,7 +45,7 @@ export async function startModel(...answers) {
 /** A model that answers by the name of the call. A list is used up in order, and a function is asked. */
 export function startModelFor(answers) {
   return startModel((call) => {
-    const answer = answers[call.name] ?? { group: 'none', skill: 'none', kind: 'new', reason: '' };
+    const answer = answers[call.name] ?? (call.schema ? { group: 'none', skill: 'none', kind: 'new', reason: '' } : '');
     return Array.isArray(answer) ? answer.shift() : typeof answer === 'function' ? answer(call) : answer;
   });
 }

@@ -10,6 +10,14 @@ const BOT = 'UBOT';
 const TOKEN = 'xoxb-test-token';
 const SECRET = 'test-signing-secret';
 
+export const SLACK_OVER_HTTP = { SLACK_BOT_TOKEN: TOKEN, SLACK_SIGNING_SECRET: SECRET };
+
+export function signed(body, secret = SECRET) {
+  const timestamp = Math.floor(Date.now() / 1000);
+  const signature = createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex');
+  return { 'x-slack-request-timestamp': timestamp, 'x-slack-signature': `v0=${signature}` };
+}
+
 const decode = (text) => text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 const userId = (name) => `U_${name.toUpperCase()}`;
 
@@ -162,7 +170,7 @@ export async function startSlack(transport) {
   });
 
   /** Resolves to the acknowledgement, or to undefined if there is none within Slack's three seconds. */
-  async function deliver(type, payload, { retry = 0, secret = SECRET } = {}) {
+  async function deliver(type, payload, { retry = 0, secret } = {}) {
     counter += 1;
     if (transport === 'socket') {
       const envelope_id = randomUUID();
@@ -175,14 +183,12 @@ export async function startSlack(transport) {
     }
     const form = new URLSearchParams(type === 'interactive' ? { payload: JSON.stringify(payload) } : payload);
     const body = type === 'events_api' ? JSON.stringify(payload) : `${form}`;
-    const timestamp = Math.floor(Date.now() / 1000);
     const response = await fetch(`http://127.0.0.1:${ports[counter % ports.length]}/slack/events`, {
       method: 'POST',
       body,
       headers: {
         'content-type': type === 'events_api' ? 'application/json' : 'application/x-www-form-urlencoded',
-        'x-slack-request-timestamp': timestamp,
-        'x-slack-signature': `v0=${createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex')}`,
+        ...signed(body, secret),
         ...(retry > 0 && { 'x-slack-retry-num': retry }),
       },
     });

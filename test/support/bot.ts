@@ -15,7 +15,7 @@ import { receive } from '../../core/request/inbox.ts';
 import { indexes } from '../../core/request/storage.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** Nothing of the developer's own environment, which may hold real tokens. */
 const baseEnv = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off' };
@@ -31,7 +31,7 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
     variables,
     logOutput: { write: (line) => logs.push(line) },
   });
-  const server = await startServer(opened, () => Date.now() + clock.ahead);
+  const server = await startServer(opened, { now: () => Date.now() + clock.ahead });
   let stopped;
   const stop = () => {
     stopped ??= server.stop();
@@ -101,9 +101,9 @@ export async function runJson(project, args, env = {}) {
 }
 
 /** `skillbot start` as a process, once it is ready. */
-export async function spawnBot(project, env) {
+export async function spawnBot(project, env, ...options) {
   const port = await freePort();
-  const command = spawnCommand(project, ['start'], { ...env, PORT: `${port}` });
+  const command = spawnCommand(project, ['start', ...options], { ...env, PORT: `${port}` });
   const status = () =>
     fetch(`http://127.0.0.1:${port}/readyz`).then(
       (response) => response.status,

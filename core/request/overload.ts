@@ -1,0 +1,79 @@
+import type { Runtime } from '../runtime.ts';
+import type { Message } from '../surface.ts';
+import { LEASE_MS } from './lease.ts';
+import { publish } from './posts/activity.ts';
+import { type Step, Waiting } from './step.ts';
+import { indexes, keyOf } from './storage.ts';
+
+const MIN_PAUSE_MS = 1000;
+
+interface Lane {
+  running: number;
+  waiting: Set<() => void>;
+}
+
+/** What this process has in hand, so that no person and no skill takes all of it. */
+export class Load {
+  /** By key, the sender of each message that is on its way to the store. */
+  readonly #arriving = new Map<string, string>();
+  readonly #lanes = new Map<string, Lane>();
+
+  /** Has the message stored, with the reason for turning it away if it is past a limit. */
+  async admit<T>(runtime: Runtime, message: Message, save: (refusal: string | undefined) => Promise<T>): Promise<T> {
+    const { store, registry } = runtime;
+    const { per_person, queue } = registry.limits;
+    const key = keyOf(message.id);
+    const ahead = [...this.#arriving].flatMap(([other, user]) => (user === message.user ? other : []));
+    this.#arriving.set(key, message.user);
+    try {
+      const [open, depth] = await Promise.all([
+        store.range(indexes.open(message), { limit: per_person }),
+        store.count(indexes.due(message.surface), { to: runtime.now() + LEASE_MS }),
+      ]);
+      if (new Set([...open, ...ahead]).size >= per_person) {
+        return await save(
+          `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`,
+        );
+      }
+      return await save(
+        depth < queue ? undefined : `I have ${queue} requests in hand, which is the limit. Send it again in a while.`,
+      );
+    } finally {
+      this.#arriving.delete(key);
+    }
+  }
+
+  /**
+   * Does the work once the skill has room. As many may wait here as may run. Any more give up their worker and come
+   * back later, perhaps to another process.
+   */
+  async inTurn<T>({ runtime, lease }: Step, skill: string, work: () => Promise<T>): Promise<T> {
+    const { per_skill } = runtime.registry.limits;
+    const lane = this.#lanes.get(skill) ?? { running: 0, waiting: new Set() };
+    this.#lanes.set(skill, lane);
+    if (lane.running < per_skill || lease.request.cancelledBy) {
+      lane.running += 1;
+    } else if (lane.waiting.size < per_skill) {
+      await new Promise<void>((resolve) => {
+        const enter = () => {
+          if (lane.waiting.delete(enter)) lane.running += 1;
+          resolve();
+        };
+        lane.waiting.add(enter);
+        lease.cancelled.addEventListener('abort', enter);
+      });
+    } else {
+      const waited = runtime.now() - lease.request.receivedAt;
+      lease.retryAt = runtime.now() + Math.min(MIN_PAUSE_MS + waited / 4, LEASE_MS);
+      publish(lease, { progress: `Waiting for its turn: ${skill} is busy.` });
+      throw new Waiting();
+    }
+    try {
+      return await work();
+    } finally {
+      lane.running -= 1;
+      const [next] = lane.waiting;
+      if (lane.running < per_skill) next?.();
+    }
+  }
+}

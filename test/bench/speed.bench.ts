@@ -1,0 +1,90 @@
+// npm run bench -- speed
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { test } from 'vitest';
+import { MAIN } from '../support/bot.ts';
+import { makeProject, moduleSkill } from '../support/project.ts';
+import { onBothStores, startRedis } from '../support/stores.ts';
+import { quantile, startLoad } from './load.ts';
+import { print } from './setup.ts';
+
+const [ROUNDS, MESSAGES] = [2, 1500];
+const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
+const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
+
+function pingProject(run = "() => 'pong'") {
+  return makeProject({}, moduleSkill('ping', { effect: 'pure', patterns: ['ping'] }, `run: ${run}`)).home;
+}
+
+test('throughput beside bare Bolt and Chat SDK', async () => {
+  const load = await startLoad();
+  const bots = {
+    Bolt: await load.start(peer('bolt')),
+    'Chat SDK': await load.start(peer('chat-sdk'), await durableRedis()),
+    'Skillbot, embedded': await load.start([MAIN, 'start'], { cwd: pingProject() }),
+    'Skillbot, Redis': await load.start([MAIN, 'start'], { cwd: pingProject(), ...(await durableRedis()) }),
+  };
+  const rounds = [];
+  for (let round = 0; round <= ROUNDS; round++) {
+    const results = {};
+    for (const [name, bot] of Object.entries(bots)) results[name] = await load.run(bot, MESSAGES);
+    // The first round only warms up.
+    if (round > 0) rounds.push(results);
+  }
+  for (const name of Object.keys(bots)) {
+    const ratios = rounds.map((each) => +(each[name].perSecond / each.Bolt.perSecond).toFixed(2));
+    print({
+      name,
+      per_second: Math.round(
+        quantile(
+          rounds.map((each) => each[name].perSecond),
+          0.5,
+        ),
+      ),
+      of_bolt: [0, 0.5, 1].map((share) => quantile(ratios, share)),
+      ack_p99_ms: Math.round(
+        quantile(
+          rounds.flatMap((each) => each[name].acks),
+          0.99,
+        ),
+      ),
+    });
+  }
+});
+
+onBothStores('one process', (storeEnv) => {
+  test('from a warm start to a first reply, and memory when idle', async () => {
+    const [load, settings] = [await startLoad(), { cwd: pingProject(), ...(await storeEnv()) }];
+    const times = [];
+    for (let n = 0; n < 5; n++) {
+      const { firstReplyMs, stop } = await load.start([MAIN, 'start'], settings);
+      times.push(firstReplyMs);
+      stop();
+    }
+    const bot = await load.start([MAIN, 'start'], settings);
+    await sleep(30_000);
+    print({ redis: 'REDIS_URL' in settings, first_reply_ms: quantile(times.slice(1), 0.5), idle_mb: bot.residentMb() });
+  });
+
+  test('memory over 100,000 requests', async () => {
+    const [load, settings] = [await startLoad(), { cwd: pingProject(), ...(await storeEnv()) }];
+    const bot = await load.start([MAIN, 'start'], settings);
+    const mb = [];
+    for (let n = 0; n < 10; n++) {
+      await load.run(bot, 10_000);
+      mb.push(bot.residentMb());
+    }
+    print({ redis: 'REDIS_URL' in settings, mb_after_each_10000: mb });
+  });
+});
+
+test('from one worker to four, on a skill that waits half a second', async () => {
+  const load = await startLoad();
+  const settings = { cwd: pingProject("() => sleep(500, 'pong')"), ...(await durableRedis()), listens: false };
+  const gateway = await load.start([MAIN, 'start', '--role', 'gateway'], settings);
+  for (let workers = 1; workers <= 4; workers++) {
+    await load.start([MAIN, 'start', '--role', 'worker'], settings);
+    await load.run(gateway, 500 * workers, 80 * workers);
+    print({ workers, per_second: Math.round((await load.run(gateway, 2000 * workers, 80 * workers)).perSecond) });
+  }
+});
