@@ -67,8 +67,21 @@ export type Variables = Record<string, string>;
 /** The process's variables over those of `.env`. An empty one counts as unset. */
 export function readVariables(home: string, own: NodeJS.ProcessEnv): Variables {
   const file = join(home, '.env');
-  const all = { ...(existsSync(file) ? parse(readText(file)) : {}), ...own };
+  const all = { ...(existsSync(file) ? readEnvFile(file) : {}), ...own };
   return Object.fromEntries(Object.entries(all).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+/** A value that would be cut at its #, or keep a stray quote. */
+const MISREAD = /^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*(?:[^\s"'`#]+#|[“‘])/m;
+
+function readEnvFile(file: string): Variables {
+  const text = readText(file);
+  const variables = parse(text);
+  const name =
+    MISREAD.exec(text)?.[1] ?? Object.keys(variables).find((key) => /^(["'])(?!.*\1)/s.test(variables[key] ?? ''));
+  if (name)
+    throw new ConfigError(`${file}: ${name} has a # or an odd quote. Put its whole value between straight quotes.`);
+  return variables;
 }
 
 export function parseEnvironment(variables: Variables): Environment {

@@ -26,7 +26,7 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
-/** A copy with every string passed through `change`. */
+/** A copy with every string value passed through `change`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? change(item) : item));
 }

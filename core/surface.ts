@@ -33,6 +33,10 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+/** Whether an answer here is read by the sender alone. */
+export const isConfidential = ({ direct, surface }: Pick<Message, 'direct' | 'surface'>) =>
+  Boolean(direct) || surface === 'terminal';
+
 export interface Button {
   /** A question's id, or a request's key. */
   target: string;

@@ -1,4 +1,5 @@
 import { type Client, DiscordAPIError, MessageFlags, Routes, SnowflakeUtil } from 'discord.js';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { idOf } from '../../core/policy/roles.ts';
 import { type Address, type Surface, Undeliverable } from '../../core/surface.ts';
@@ -31,8 +32,13 @@ export function discordSurface(
   now: () => number,
 ): Surface<DiscordPage> {
   const { rest } = client;
+  const directChannels = new LRUCache<string, string>({
+    max: 10_000,
+    fetchMethod: async (recipient_id) =>
+      Created.parse(await rest.post(Routes.userChannels(), { body: { recipient_id } })).id,
+  });
   const channelOf = async (address: Address) =>
-    'person' in address ? (await client.users.createDM(idOf(address.person))).id : address.channel;
+    'person' in address ? directChannels.forceFetch(idOf(address.person)) : address.channel;
   const anchorOf = (address: Address) => ('person' in address ? undefined : address.anchor);
 
   return {

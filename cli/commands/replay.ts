@@ -28,10 +28,12 @@ export async function replay(ids: string[], options: ReplayOptions): Promise<Out
   const requests = await recordsOf({ ...stage, store }, ids, momentOf(options.since, Date.now()));
   if (options.saveCase) return saveCases(project, requests, options.saveCase);
 
-  // No platform is asked, so a person is taken to be in the groups that they were in.
-  const surface = { ...terminalSurface, belongs: async () => true };
   const replays: Replay[] = [];
-  for (const request of requests) replays.push(await play({ ...stage, surface: () => surface }, request));
+  for (const request of requests) {
+    // No platform is asked, so a person is taken to be in its groups unless they were refused.
+    const surface = { ...terminalSurface, belongs: async () => request.outcome?.status !== 'refused' };
+    replays.push(await play({ ...stage, surface: () => surface }, request));
+  }
   await stage.close();
   const json = ids.length === 1 && !options.since ? replays[0] : replays;
   return { json, text: visible(replays.map(describe).join('\n')), exitCode: EXIT.ok };
@@ -61,6 +63,9 @@ async function recordsOf(runtime: Runtime, ids: string[], from: number | undefin
   }
   if (from === undefined) return requests;
   for await (const { request } of latestIn(runtime, indexes.all, { from, limit: MAX_REPLAYED })) {
+    const { schedules, history } = runtime.catalog.skills.get(request.skill ?? '')?.manifest.access ?? {};
+    // A replay has no schedules and no history, so these would always differ.
+    if (schedules || history) continue;
     if (!request.redacted && !ids.includes(request.message.id) && ('route' in request.steps || 'plan' in request.steps))
       requests.unshift(request);
   }

@@ -4,7 +4,7 @@ import { wordsOf } from '../routing/words.ts';
 import type { Runtime } from '../runtime.ts';
 import { SkillError } from '../skill/result.ts';
 import { SharedValue } from '../storage/shared-value.ts';
-import type { Message } from '../surface.ts';
+import { isConfidential, type Message } from '../surface.ts';
 
 const MAX_FACT_LENGTH = 500;
 const MAX_NOTES = 200;
@@ -43,11 +43,14 @@ export class Memory {
   readonly #runtime: Runtime;
   readonly #facts: SharedValue<Fact[]>;
   readonly #place: string;
+  /** A thread may be private, so it shows what was said in its channel, and not the other way round. */
+  readonly #parent: string | undefined;
 
-  constructor(runtime: Runtime, { user, surface, channel, parent, direct }: Audience) {
+  constructor(runtime: Runtime, audience: Audience) {
     this.#runtime = runtime;
-    this.#facts = new SharedValue(runtime.store, `memory:${user}`, z.array(Fact).default([]));
-    this.#place = direct || surface === 'terminal' ? IN_PRIVATE : (parent ?? channel);
+    this.#facts = new SharedValue(runtime.store, `memory:${audience.user}`, z.array(Fact).default([]));
+    this.#place = isConfidential(audience) ? IN_PRIVATE : audience.channel;
+    this.#parent = audience.parent;
   }
 
   /** Latest first. A channel shows only what was said in it, and a DM shows everything. */
@@ -108,7 +111,7 @@ export class Memory {
 
   #shows(fact: Fact): boolean {
     const isCurrent = fact.kind === 'note' || this.#runtime.now() - fact.at < NOTICED_LASTS_MS;
-    return isCurrent && (this.#place === IN_PRIVATE || fact.place === this.#place);
+    return isCurrent && (this.#place === IN_PRIVATE || [this.#place, this.#parent].includes(fact.place));
   }
 
   async #add(found: Pick<Fact, 'kind' | 'text' | 'skill'>[]): Promise<void> {

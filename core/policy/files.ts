@@ -4,6 +4,8 @@ import type { Attachment } from '../content.ts';
 import { codesOf } from '../errors.ts';
 import { SkillError } from '../skill/result.ts';
 
+/** Copies such as .env.bak hold the same secrets. */
+const ENV_FILE = /^\.env(\W|$)/;
 const MAX_LISTED_ENTRIES = 200_000;
 const MAX_NAMED_MATCHES = 5;
 
@@ -42,7 +44,7 @@ export interface FileBoundary {
 /** The same boundary with every link resolved. */
 export async function realBoundary({ home, read, write, closed }: FileBoundary): Promise<FileBoundary> {
   const real = (paths: string[]) => Promise.all(paths.map(async (path) => (await locate(resolve(home, path))).path));
-  return { home, read: await real(read), write: await real(write), closed: await real(closed) };
+  return { home: await realpath(home), read: await real(read), write: await real(write), closed: await real(closed) };
 }
 
 export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'writable' | 'list'> {
@@ -51,11 +53,19 @@ export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'wri
     if (path.includes('\0')) throw new SkillError('refused', 'That is not a file name.');
     const { home, closed, [side]: roots } = await realBoundary(boundary);
     const places = await Promise.all([...roots, home].map((base) => locate(resolve(base, path))));
-    const allowed = (place: Place | undefined) => place && within(roots, place.path) && !within(closed, place.path);
+    const allowed = (place: Place | undefined) =>
+      place && within(roots, place.path) && !within(closed, place.path) && !ENV_FILE.test(basename(place.path));
     const [inRoot, beside] = [places[0], places.at(-1)];
+    // "files/new.txt" names its root. A root that holds the registry's folder is named by no path.
+    const namesRoot =
+      beside &&
+      within(
+        roots.filter((root) => !within([root], home)),
+        beside.path,
+      );
     const found =
       places.find((place) => place.exists && allowed(place)) ??
-      (allowed(inRoot) && (allowed(beside) ? beside : inRoot));
+      (allowed(inRoot) && (namesRoot && allowed(beside) ? beside : inRoot));
     if (found) return found;
     throw new SkillError('refused', `${path} is not among the files that this skill may ${side}.`);
   }

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { mapStrings } from '../json.ts';
+import { isObject } from '../json.ts';
 
 export const MASK = '[secret]';
 /** Masking anything shorter would garble ordinary text, and give the secret away by where it does. */
@@ -9,8 +9,8 @@ const MIN_LINE_LENGTH = 16;
 /** Hands secrets out by name and masks them by value. */
 export class Secrets {
   #environment: Record<string, string | undefined>;
-  readonly #hidden = new Set<string>();
-  #longestFirst: string[] = [];
+  /** Longest first. */
+  #hidden: string[] = [];
 
   constructor(environment: Record<string, string | undefined>) {
     this.#environment = environment;
@@ -28,15 +28,20 @@ export class Secrets {
       const value = this.#environment[name];
       if (!value) continue;
       values[name] = value;
-      for (const form of formsOf(value)) if (form.length >= MIN_LENGTH) this.#hidden.add(form);
+      const forms = formsOf(value).filter((form) => form.length >= MIN_LENGTH);
+      this.#hidden = [...new Set([...this.#hidden, ...forms])].sort((a, b) => b.length - a.length);
     }
-    this.#longestFirst = [...this.#hidden].sort((a, b) => b.length - a.length);
     return values;
   }
 
   mask<T>(value: T): T {
-    if (this.#hidden.size === 0) return value;
-    return mapStrings(value, (text) => this.#longestFirst.reduce((rest, form) => rest.replaceAll(form, MASK), text));
+    const json = JSON.stringify(value) ?? '';
+    if (!this.#hidden.some((form) => json.includes(JSON.stringify(form).slice(1, -1)))) return value;
+    const hide = (text: string) => this.#hidden.reduce((rest, form) => rest.replaceAll(form, MASK), text);
+    return JSON.parse(json, (_, item) => {
+      if (typeof item === 'string') return hide(item);
+      return isObject(item) ? Object.fromEntries(Object.entries(item).map(([key, inner]) => [hide(key), inner])) : item;
+    });
   }
 }
 

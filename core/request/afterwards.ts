@@ -27,8 +27,9 @@ function learnFrom(runtime: Runtime, request: Request, outcome: Outcome): void {
   const { message, skill, steps } = request;
   const touchedWorld = succeeded(outcome) && (steps.run?.frozen?.effect ?? 'pure') !== 'pure';
   // "Forget that I prefer tea" is no preference.
-  if (runtime.registry.trace.content === 'full' && !runtime.catalog.skills.get(skill ?? '')?.manifest.access?.memory) {
-    const memory = new Memory(runtime, { ...message, direct: message.direct || request.private });
+  const access = runtime.catalog.skills.get(skill ?? '')?.manifest.access;
+  if (runtime.registry.trace.content === 'full' && !access?.memory && !access?.schedules) {
+    const memory = new Memory(runtime, { ...message, direct: message.direct || message.unseen || request.private });
     runtime.inBackground(() => memory.notice(message.text, skill, touchedWorld ? argsOf(request) : {}));
   }
   if (runtime.model && outcome.status === 'no_skill')

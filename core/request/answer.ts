@@ -44,7 +44,8 @@ export async function answer(runtime: Runtime, questionId: string, given: Given)
     const vote = { ...given, at: runtime.now() };
     const objection = objectionTo(runtime, draft, question, vote, entitled);
     const said = `${question.kind}: ${vote.value}${vote.reason ? ` (${vote.reason})` : ''}`;
-    const entry = { by: vote.user, step: question.step, detail: question.kind === 'form' ? 'form' : said };
+    const skill = draft.steps[question.step]?.frozen?.skill ?? draft.skill;
+    const entry = { by: vote.user, skill, step: question.step, detail: question.kind === 'form' ? 'form' : said };
     if (objection?.kind === 'forbidden') audit({ ...entry, event: 'turned_away' });
     if (objection) return objection;
     question.votes.push(vote);

@@ -15,12 +15,13 @@ export const AuditEntry = z.object({
   skill: z.string().optional(),
   step: z.string().optional(),
   detail: z.string(),
-  /** It was asked for in a DM, or is private. */
-  confidential: z.boolean().optional(),
+  approved_by: z.array(z.string()).optional(),
+  /** Where it was asked for, unless that was in private. */
+  channel: z.string().optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export type Audit = (entry: Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail'>) => void;
+export type Audit = (entry: Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'approved_by'>) => void;
 
 const BATCH = 500;
 

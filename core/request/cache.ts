@@ -14,7 +14,7 @@ const Entry = z.object({ at: z.number(), outcome: Outcome, reads: z.record(z.str
 
 /**
  * The result of a skill that asks for `cache`. It is kept by the skill's revision and secrets, the action, the person
- * and the place, and holds for as long as the words, the zone and the files that the skill looked at are the same.
+ * and the place, and holds for as long as the words, the zone, the day and the files that the skill looked at are the same.
  */
 export async function cached(
   step: Step,
@@ -58,7 +58,9 @@ export async function cached(
 async function stateOf(step: Step, reads: string[]): Promise<Record<string, string>> {
   async function current(read: string): Promise<unknown> {
     if (read === 'text') return step.text;
-    if (read === 'timeZone') return timeZoneOf(step.runtime, step.message.user);
+    const timeZone = () => timeZoneOf(step.runtime, step.message.user);
+    if (read === 'timeZone') return timeZone();
+    if (read === 'now') return new Date(step.runtime.now()).toLocaleDateString('sv', { timeZone: await timeZone() });
     return stat(read).then(
       ({ ctimeMs, size }) => [ctimeMs, size],
       () => null,

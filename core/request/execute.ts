@@ -34,10 +34,9 @@ export function execute(step: Step, cleared: Cleared): Promise<Outcome> {
     );
   return cached(step, cleared, async (reads) => {
     for (const pauses = cleared.frozen.effect === 'read' ? [...RETRY_PAUSES_MS] : []; ; ) {
-      const result = await start(step, cleared, reads).inTime.then(resultOf, resultOfError);
+      const result = withoutDoubt(await start(step, cleared, reads).inTime.then(resultOf, resultOfError));
       if (result.status === 'failed') step.stopIfCalledOff();
-      const mayMend =
-        result.status === 'failed' && (result.error?.kind === 'unavailable' || result.error?.kind === 'unknown');
+      const mayMend = result.status === 'failed' && result.error?.kind === 'unavailable';
       if (!mayMend || pauses.length === 0) return conclude(step, cleared, result);
       step.remark(`tried again after: ${result.error?.kind}`);
       await sleep(pauses.shift());
@@ -65,6 +64,9 @@ export function conclude(step: Step, cleared: Cleared, result: Result): Outcome 
     return { status: 'failed', confidence: 0, reply };
   }
 }
+
+const withoutDoubt = (result: Result): Result =>
+  result.error?.kind === 'unknown' ? { ...result, error: { ...result.error, kind: 'unavailable' } } : result;
 
 function statusOf({ status, error }: Result): Outcome['status'] {
   if (status === 'failed') return error?.kind === 'refused' ? 'refused' : 'failed';

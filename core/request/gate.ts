@@ -16,7 +16,7 @@ export interface Call {
   skill: string;
   args: JsonObject;
   /** An effect that needs no approval needs the requester's word all the same. */
-  confirm?: boolean;
+  confirm?: boolean | undefined;
 }
 
 /** The one gate. Whatever wants a skill to run comes through here, as the person who asked. */
@@ -40,7 +40,7 @@ async function perform(step: Step, call: Call): Promise<Outcome> {
     const { skill, frozen } = cleared;
     const recorded = step.runtime.standIn?.(step.path, frozen);
     if (recorded) return recorded;
-    if (skill.makesSteps) return timed(step, () => runSteps(step, cleared));
+    if (skill.makesSteps) return timed(step, () => runSteps(step, cleared, call));
     // An approval is used once, so whatever was approved goes through the ledger too.
     if (!hasEffects(frozen.effect) && !frozen.approval) {
       const outcome = await timed(step, () => execute(step, cleared));
@@ -52,9 +52,11 @@ async function perform(step: Step, call: Call): Promise<Outcome> {
 }
 
 /** A chain or a sub-agent has no effect of its own. Each of its steps comes back to the gate. */
-async function runSteps(step: Step, cleared: Cleared): Promise<Outcome> {
+async function runSteps(step: Step, cleared: Cleared, { confirm }: Call): Promise<Outcome> {
   const work = cleared.skill.manifest.steps
-    ? runChain(step, cleared, callSkill)
+    ? runChain(step, cleared, (parent, id, call) =>
+        callSkill(parent, id, { ...call, confirm: confirm && !cleared.frozen.approval }),
+      )
     : new AgentRun(step, cleared, callSkill).run();
   const outcome = step.runtime.secrets.mask(await work);
   return { ...outcome, reply: mapStrings(outcome.reply, visible) };

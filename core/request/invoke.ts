@@ -1,10 +1,11 @@
+import type { JsonObject } from '../json.ts';
 import type { Body } from '../skill/bodies/body.ts';
 import { contextFor, type Occasion } from '../skill/context.ts';
 import type { SkillContext } from '../skill/define.ts';
 import { SkillError } from '../skill/result.ts';
 import { scratchFor } from '../skill/scratch.ts';
 import type { Skill } from '../skill/skill.ts';
-import { type Activity, attachmentsOf } from './record.ts';
+import { type Activity, attachmentsOf, Outcome } from './record.ts';
 import type { Step } from './step.ts';
 
 /** The skill's code was still running at its time-out, or when the request was cancelled. */
@@ -51,6 +52,7 @@ export function invoke<T>(
     terms,
     previous,
     reads,
+    results: () => resultsBeside(step),
     urgency: step.urgency('subtask'),
   });
   const atLast = (async () => call(context))().finally(() => scratch.clear());
@@ -59,4 +61,14 @@ export function invoke<T>(
     lease.cancelled.removeEventListener('abort', cancel);
   });
   return { inTime, atLast };
+}
+
+/** By id, the data of the finished steps of the same chain, plan or sub-agent. */
+function resultsBeside({ lease, path }: Step): JsonObject {
+  const prefix = path.slice(0, path.lastIndexOf('/') + 1);
+  const results = Object.entries(lease.request.steps).flatMap(([other, { result }]) => {
+    const [id, data] = [other.slice(prefix.length), Outcome.safeParse(result).data?.data];
+    return other.startsWith(prefix) && !id.includes('/') && data !== undefined ? [[id, data]] : [];
+  });
+  return Object.fromEntries(results);
 }

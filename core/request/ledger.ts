@@ -77,12 +77,15 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     // A late result may have come in since the ledger was consulted.
     if (settled(attempts)) return undefined;
     step.stopIfCalledOff(draft);
-    // The audit record is for ever, and people can erase their notes.
+    // The audit record is for ever, and people's notes and reminders are their own.
+    const { memory, schedules } = skill.manifest.access ?? {};
+    const card = draft.questions.findLast((each) => each.step === path && each.kind === 'approval');
     audit({
       event: 'started',
       skill: skill.name,
       step: path,
-      detail: skill.manifest.access?.memory ? '' : frozen.preview,
+      detail: memory || schedules ? '' : frozen.preview,
+      approved_by: card?.votes.map(({ user }) => user) ?? step.record.approved?.by,
     });
     return attempts.push({ startedAt: runtime.now(), deadline }) - 1;
   });

@@ -223,3 +223,5 @@ export function attachmentsOf({ basis, message, questions }: Request): Attachmen
 
 /** Whether any effect has begun. */
 export const hasStarted = ({ steps }: Request) => Object.values(steps).some(({ attempts }) => attempts.length > 0);
+
+export const tokensOf = ({ steps }: Request) => Object.values(steps).reduce((sum, { tokens = 0 }) => sum + tokens, 0);

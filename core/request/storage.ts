@@ -136,14 +136,13 @@ export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): 
 function auditWrite(runtime: Runtime, request: Request, entry: Parameters<Audit>[0], order: number): Write {
   const { message, skill } = request;
   const at = runtime.now();
-  const confidential = message.direct || request.private || undefined;
   const whole: AuditEntry = {
     format: 1,
     at,
     request_id: message.id,
     requester: message.user,
     skill,
-    confidential,
+    channel: message.direct || message.unseen || request.private ? undefined : message.channel,
     ...entry,
   };
   const value = JSON.stringify(runtime.secrets.mask(whole));

@@ -9,12 +9,18 @@ const DAY = '(?:sun|mon|tues|wednes|thurs|fri|satur)days?';
 const CLOCK = '(?<clock>noon|midnight|\\d{1,2}(?:[:.]\\d\\d)?(?: ?[ap]m)?)(?![\\w:])';
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000 };
 
-const INTERVAL = /\b(?:every (?:(?<count>\d+) ?)?(?<unit>min(?:ute)?s?|m|hours?|h)|(?<hourly>hourly))\b/i;
+const INTERVAL =
+  /\b(?:every (?:(?<count>\d+) ?)?(?<unit>min(?:ute)?s?|m|hours?|h)|hourly(?=$|[,:.]| (?:to|at|on|run|post|show|send|remind) ))\b/i;
 const CALENDAR = new RegExp(
-  `\\b(?:(?:every|each) (?<period>day|morning|evening|weekday|workday|weekend|(?:week on )?${DAY}(?:(?:,| and|, and) ${DAY})*|week|month(?: on the (?<date>\\d+)(?:st|nd|rd|th))?)|(?<adverb>daily|weekly|monthly|on weekdays))\\b(?: (?<part>morning|evening))?`,
+  `\\b(?:(?:every|each) (?<period>day|morning|evening|weekday|workday|weekend|(?:week on )?${DAY}(?:(?:,| and|, and) ${DAY})*|week|month(?: on the (?<date>\\d+)(?:st|nd|rd|th))?)|(?<adverb>(?:daily|weekly|monthly)(?=$|[,:.]| (?:to|at|on|run|post|show|send|remind) )|on weekdays|on (?:sun|mon|tues|wednes|thurs|fri|satur)days))\\b(?: (?<part>morning|evening))?`,
   'i',
 );
 const AT_CLOCK = new RegExp(`\\bat ${CLOCK}|\\b(?<bare>\\d{1,2}(?::\\d\\d)? ?[ap]m)\\b`, 'i');
+
+const QUALIFIES_NEXT = /\b(?:first|second|third|last|other|before|after|from|past|half)(?: \w+day of)?$/i;
+const QUALIFIES_LAST =
+  /^(?:,? ?(?:except|but not|until|starting|between|from|and (?:a half|at|\d+)|[A-Z]\w+ time|[A-Z]{2,3}T|UTC)\b|[+-]\d)/;
+const LEAD_AND_TASK = new RegExp(`^(.*?)( (?:to|that|about) .+?)( at ${CLOCK})?$`, 'is');
 
 export interface Reading {
   timing: Timing;
@@ -24,7 +30,20 @@ export interface Reading {
 
 /** Finds when something is to happen in a text, in the zone that it names or else in the person's. No model is involved. */
 export function readTiming(text: string, now: number, ownZone: string): Reading {
-  const named = [...text.matchAll(/\b(?:[A-Z][a-z]+(?:\/[A-Z][\w-]+)+|UTC)\b/g)].find(([name]) =>
+  // A call's arguments never give the time, and the words of a task only if those before them do not.
+  const [, words = '', call = ''] = /^(.*?)((?<=^|\s)![a-z].*)?$/s.exec(text.replace(/\s+$/, '')) ?? [];
+  const [, lead = words, task = '', clock = ''] = LEAD_AND_TASK.exec(words) ?? [];
+  // "Tomorrow to call the bank at 3pm" has its time in two places.
+  const keepsClock = /\d|noon|midnight|\bin\b/i.test(lead) || /(?:day|tomorrow)$/i.test(task);
+  const early = task ? find(keepsClock ? lead : lead + clock, now, ownZone) : undefined;
+  const found = early ?? find(words, now, ownZone);
+  if (!found) throw unclear('I cannot tell when');
+  if (found.timing.at <= now) throw new SkillError('invalid', 'That time has passed.');
+  return { ...found, rest: `${found.rest}${early ? task + (keepsClock ? clock : '') : ''} ${call}`.trim() };
+}
+
+function find(text: string, now: number, ownZone: string): Reading | undefined {
+  const named = [...text.matchAll(/\b(?:[A-Z][a-z]+(?:\/[A-Z][\w-]+)+|UTC(?![+-]))\b/g)].find(([name]) =>
     IANAZone.isValidZone(name),
   );
   const zone = named?.[0] ?? ownZone;
@@ -34,19 +53,24 @@ export function readTiming(text: string, now: number, ownZone: string): Reading 
     interval(words, here) ??
     calendar(words, here) ??
     (/\bevery\b/i.test(words.split(/\bto\b/)[0] ?? '') ? undefined : once(words, here));
-  if (!found)
-    throw new SkillError(
-      'invalid',
-      'I cannot tell when. Say, for instance, "in 2 hours", "Friday 11am" or "every weekday at 9".',
-    );
-  if (found.timing.at <= now) throw new SkillError('invalid', 'That time has passed.');
-  return { ...found, timing: { ...found.timing, zone } };
+  return found && { ...found, timing: { ...found.timing, zone } };
 }
 
 type Found = { timing: Omit<Timing, 'zone'>; rest: string };
 
-const without = (text: string, index: number, length: number) =>
-  `${text.slice(0, index).trimEnd()} ${text.slice(index + length).trimStart()}`.trim();
+/** Cuts the time out. Words beside it that would change its meaning are not passed over. */
+function without(text: string, index: number, length: number): string {
+  const [before, after] = [text.slice(0, index).trimEnd(), text.slice(index + length).trimStart()];
+  const [unread] = QUALIFIES_NEXT.exec(before) ?? QUALIFIES_LAST.exec(after) ?? [];
+  if (unread) throw unclear(`I do not understand "${unread}" in that time`);
+  return `${before.replace(/(?:^| )(?:at|on|by)$/i, '')} ${after}`.trim();
+}
+
+const unclear = (cause: string) =>
+  new SkillError(
+    'invalid',
+    `${cause}. Say, for instance, "in 2 hours", "Friday 11am Europe/London" or "every weekday at 9".`,
+  );
 
 function interval(text: string, now: DateTime): Found | undefined {
   const match = INTERVAL.exec(text);
@@ -84,9 +108,15 @@ function calendar(text: string, now: DateTime): Found | undefined {
   return { timing: { at, cron, words }, rest: clock ? without(remaining, clock.index, clock[0].length) : remaining };
 }
 
+function checkHalfOfDay(words: string): void {
+  const [, hour] = /(?:^|\bat )([1-6])(?:[:.]\d\d)?(?![\w:.]| ?[ap]m)/i.exec(words) ?? [];
+  if (hour) throw new SkillError('invalid', `Is that ${hour}am or ${hour}pm? Say which.`);
+}
+
 function hourAndMinute(clock: string, isEvening: boolean): [number, number] {
   const [, hours = /noon/i.test(clock) ? '12' : '0', minutes = '0', half = isEvening ? 'p' : ''] =
     /^(\d+)(?:[:.](\d+))? ?([ap])?/i.exec(clock) ?? [];
+  if (!half) checkHalfOfDay(clock);
   if (Number(hours) > 23 || Number(minutes) > 59) throw new SkillError('invalid', `${clock} is no time of day.`);
   return [
     half && Number(hours) <= 12 ? (Number(hours) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hours),
@@ -99,15 +129,27 @@ function once(text: string, now: DateTime): Found | undefined {
   const results = (/\p{sc=Han}/u.test(text) ? chrono.zh.hans : chrono.en).casual.parse(text, reference, {
     forwardDate: true,
   });
-  const result = results.find(({ start }) => start.isCertain('hour')) ?? results[0];
+  const result =
+    results.find(({ index, text: words }) => /^[\s\p{P}]*$/u.test(text.slice(index + words.length))) ??
+    results.find(({ start }) => start.isCertain('hour')) ??
+    results[0];
   if (!result) return undefined;
-  if (/\b(0?[1-9]|1[0-2])[/.](?!\1\b)(0?[1-9]|1[0-2])\b/.test(result.text.replace(/\bat \S+/, ''))) {
+  if (
+    /\b(0?[1-9]|1[0-2])[/.](?!\1\b)(0?[1-9]|1[0-2])\b/.test(
+      result.text.replace(/\bat \S+|\S+ ?(?:hour|min|day|week)/g, ''),
+    )
+  ) {
     throw new SkillError(
       'invalid',
       `In "${result.text}" the day and the month could be either way round. Name the month.`,
     );
   }
+  const [unread] =
+    /\b(?:before|after(?! tomorrow|\s+\d+ ?[mhd])|from(?! now))\b|\b(?!GMT)[A-Z]{2,3}T\b/.exec(result.text) ?? [];
+  if (unread) throw unclear(`I do not understand "${unread}" in that time`);
   const { start } = result;
+  if (/\bat \d/i.test(result.text) && !/morning|noon|evening|night/i.test(result.text))
+    checkHalfOfDay(result.text.replace(/^.*(?=\bat )/, ''));
   const rest = without(text, result.index, result.text.length);
   const isSpan =
     /^(?:in|after|within|for)\b|later|from now|后|内/i.test(result.text) &&
@@ -118,9 +160,12 @@ function once(text: string, now: DateTime): Found | undefined {
   const hasTime = start.isCertain('hour') || /morning|afternoon|evening|night|noon|^in\b|[午晚早]/i.test(result.text);
   const part = (name: chrono.Component) => start.get(name) ?? 0;
   const time = hasTime ? { hour: part('hour'), minute: part('minute') } : { hour: DEFAULT_HOUR };
-  const at = DateTime.fromObject(
-    { year: part('year'), month: part('month'), day: part('day'), ...time },
-    { zone: now.zone },
-  );
-  return { timing: { at: at.toMillis() }, rest };
+  const [, months] = /^in (\d+) months?$/i.exec(result.text) ?? [];
+  const day = months
+    ? now.plus({ months: Number(months) })
+    : { year: part('year'), month: part('month'), day: part('day') };
+  const at = DateTime.fromObject({ year: day.year, month: day.month, day: day.day, ...time }, { zone: now.zone });
+  const isNextWeek =
+    at <= now && start.isCertain('weekday') && !start.isCertain('day') && !/last|this/i.test(result.text);
+  return { timing: { at: (isNextWeek ? at.plus({ weeks: 1 }) : at).toMillis() }, rest };
 }

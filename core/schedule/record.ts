@@ -40,7 +40,7 @@ export interface StoredSchedule {
 export const scheduleIndexes = {
   due: (surface: string) => `schedules-due:${surface}`,
   owner: ({ user }: Message) => `schedules-of:${user}`,
-  channel: ({ surface, channel, parent }: Message) => `schedules-in:${surface}:${parent ?? channel}`,
+  channel: ({ surface, channel }: Message) => `schedules-in:${surface}:${channel}`,
 };
 
 export async function readSchedules({ store }: Runtime, keys: string[]): Promise<StoredSchedule[]> {

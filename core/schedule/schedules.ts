@@ -7,7 +7,7 @@ import { spaced } from '../routing/words.ts';
 import type { Runtime } from '../runtime.ts';
 import { SkillError } from '../skill/result.ts';
 import { coerce, requiredOf } from '../skill/shape.ts';
-import type { Message } from '../surface.ts';
+import { isConfidential, type Message } from '../surface.ts';
 import { timeZoneOf } from '../time-zone.ts';
 import { nextAfter } from './fire.ts';
 import type { Reading } from './phrases.ts';
@@ -29,6 +29,7 @@ export interface ScheduleSummary {
   id: string;
   owner: string;
   what: string;
+  is_reminder: boolean;
   /** Empty if it is due once. */
   recurrence: string;
   /** The coming occurrences, in words with their zone. Empty for a reminder that has fired. */
@@ -160,13 +161,14 @@ export class Schedules {
     });
   }
 
-  /** Makes it due next at this time, and after that as before. */
+  /** Makes it due next at this time, and after that as before. A skill's run can be put off, but not brought back. */
   snooze(id: string, until: number): Promise<ScheduleSummary> {
-    return this.#change(id, (schedule) => ({
-      ...schedule,
-      nextAt: until,
-      timing: recurs(schedule.timing) ? schedule.timing : { ...schedule.timing, at: until },
-    }));
+    return this.#change(id, (schedule) => {
+      const { task, timing, nextAt = Number.POSITIVE_INFINITY } = schedule;
+      if ('skill' in task && nextAt > until)
+        throw new SkillError('invalid', `${id} has no run before then to put off.`);
+      return { ...schedule, nextAt: until, timing: recurs(timing) ? timing : { ...timing, at: until } };
+    });
   }
 
   async #change(id: string, edit: (schedule: Schedule) => Schedule, listed = true): Promise<ScheduleSummary> {
@@ -184,10 +186,15 @@ export class Schedules {
 
   async #visible(): Promise<StoredSchedule[]> {
     const { message } = this.#caller;
-    if (message.direct || message.surface === 'terminal') return this.#in(scheduleIndexes.owner(message));
+    if (isConfidential(message)) return this.#in(scheduleIndexes.owner(message));
     const isPrivate = ({ task }: Schedule) =>
       'skill' in task && this.#runtime.catalog.skills.get(task.skill)?.manifest.private;
-    return (await this.#in(scheduleIndexes.channel(message))).filter(({ schedule }) => !isPrivate(schedule));
+    // A thread may be private, so it sees its channel's, and not the other way round.
+    const places = [message.channel, message.parent ?? []].flat();
+    const found = await Promise.all(
+      places.map((channel) => this.#in(scheduleIndexes.channel({ ...message, channel }))),
+    );
+    return found.flat().filter(({ schedule }) => !isPrivate(schedule));
   }
 
   async #in(index: string): Promise<StoredSchedule[]> {
@@ -204,6 +211,7 @@ export class Schedules {
       id,
       owner: origin.user,
       what: 'say' in task ? task.say : [task.skill, ...pairs].join(' '),
+      is_reminder: 'say' in task,
       recurrence: timing.words ?? '',
       next: runs.map((at) => inWords(at, timing.zone)),
       next_at: nextAt === undefined ? null : new Date(nextAt).toISOString(),

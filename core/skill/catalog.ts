@@ -117,9 +117,12 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
     ),
   ];
   for (const { name, path } of mentions.filter((mention) => !known.includes(mention.name))) {
-    const { message } = registry.source.error(path, unknown('skill', name, known));
     // A server may be down, or have dropped a tool, and that must not keep the bot from starting.
     const isTool = Object.keys(registry.mcp).some((server) => name.startsWith(`${server}_`));
+    const problem = isTool
+      ? 'its server does not offer this tool now. The entry applies once it does'
+      : unknown('skill', name, known);
+    const { message } = registry.source.error(path, problem);
     catalog.problems.push(message);
     if (!isTool) throw new ConfigError(catalog.problems.join('\n'));
   }
@@ -128,7 +131,8 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
 function findFolders(path: string, seen: Set<string>): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) return [];
   seen.add(realpathSync(path));
-  if (['skill.yaml', 'skill.yml', AGENT_SKILL_FILE].some((name) => existsSync(join(path, name)))) return [path];
+  if (['skill.yaml', 'skill.yml', 'skill.md', AGENT_SKILL_FILE].some((name) => existsSync(join(path, name))))
+    return [path];
   const names = readdirSync(path).filter((name) => !isGenerated(name));
   return names.sort().flatMap((name) => findFolders(join(path, name), seen));
 }
@@ -137,7 +141,10 @@ function sourceIn(folder: string): YamlFile {
   const [own, foreign] = [join(folder, 'skill.yaml'), join(folder, AGENT_SKILL_FILE)];
   if (existsSync(own)) return new YamlFile(own);
   if (existsSync(foreign)) return new YamlFile(foreign, JSON.stringify(readAgentSkill(folder)));
-  throw new ConfigError(`${join(folder, 'skill.yml')}:1: rename this file to skill.yaml.`);
+  const [found, wanted] = existsSync(join(folder, 'skill.yml'))
+    ? ['skill.yml', 'skill.yaml']
+    : ['skill.md', AGENT_SKILL_FILE];
+  throw new ConfigError(`${join(folder, found)}:1: rename this file to ${wanted}.`);
 }
 
 type SetBack = (name: string, folder: string, error: unknown) => SkillFolder | undefined;

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { bytesOf, keep } from '../attachments.ts';
-import { isObject, type Json } from '../json.ts';
+import { isObject, type Json, type JsonObject } from '../json.ts';
 import { Memory } from '../memory/facts.ts';
 import { modelFor } from '../model/for-skills.ts';
 import type { Urgency } from '../model/model.ts';
@@ -38,6 +38,7 @@ export interface Occasion {
   urgency: Urgency;
   /** Collects what the result depends on, for a cache: `text`, `timeZone`, real paths, or that it is `volatile`. */
   reads: Set<string>;
+  results(): JsonObject;
   report(activity: Activity): void;
 }
 
@@ -65,7 +66,14 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
       reads.add('text');
       return message.text;
     },
-    now: runtime.now(),
+    get now() {
+      reads.add('now');
+      return runtime.now();
+    },
+    get results() {
+      reads.add('volatile');
+      return occasion.results();
+    },
     timeZone() {
       reads.add('timeZone');
       return timeZoneOf(runtime, message.user);

@@ -25,6 +25,8 @@ export interface SkillContext<Settings = unknown> {
   timeZone(): Promise<string>;
   /** Set when the person follows up on this skill's earlier result: that result, and what they said. */
   previous: { data: Json; change: string } | undefined;
+  /** By step id, the data of the finished steps of the same chain, plan or sub-agent. */
+  results: Record<string, Json>;
   /** The same on every attempt at this step. Pass it on as an idempotency key. */
   key: string;
   /** The skill's own folder. */

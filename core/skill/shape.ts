@@ -3,6 +3,8 @@ import formats from 'ajv-formats';
 import { z } from 'zod';
 import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
 
+const MAX_DEPTH = 32;
+
 /** Marks an argument that names a file. */
 export const FILE_FORMAT = 'file';
 
@@ -147,7 +149,7 @@ export function coerce(value: Json, schema: JsonObject): Json {
   }
   if (types.length === 0 || types.includes('string')) return value;
   if (types.includes('boolean') && /^(true|false|yes|no)$/i.test(value)) return /^[ty]/i.test(value);
-  const parsed = parseJson(value);
+  const parsed = nestsTooDeep(value) ? undefined : parseJson(value);
   if (types.includes('array')) {
     return coerce(
       Array.isArray(parsed)
@@ -160,4 +162,12 @@ export function coerce(value: Json, schema: JsonObject): Json {
     );
   }
   return parsed === undefined || typeof parsed === 'string' ? value : coerce(parsed, schema);
+}
+
+function nestsTooDeep(json: string): boolean {
+  let depth = 0;
+  return [...json.replace(/"(?:[^"\\]|\\.)*"|[^[\]{}]/gs, '')].some((bracket) => {
+    depth += '[{'.includes(bracket) ? 1 : -1;
+    return depth > MAX_DEPTH;
+  });
 }

@@ -7,7 +7,7 @@ import { closest } from '../spelling.ts';
 
 export function readText(file: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/\r(?!\n)/g, '\n');
   } catch (error) {
     const [code] = codesOf(error);
     const cause = code?.startsWith('ERR_ENCODING') ? 'is not UTF-8 text. Save it as UTF-8' : `cannot be read (${code})`;
@@ -26,7 +26,11 @@ export class YamlFile {
     this.#document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
     const [fault] = this.#document.errors;
     if (fault) {
-      const advice = 'Check the indentation, and quote values that hold ": " or "${" inside brackets';
+      const advice = text.includes('\u00a0')
+        ? 'The file has no-break spaces. Replace them with plain ones'
+        : /^```/m.test(text)
+          ? 'Remove the ``` lines'
+          : 'Check the indentation, and quote values that hold ": " or "${" inside brackets';
       throw new ConfigError(`${file}:${this.#lines.linePos(fault.pos[0]).line}: ${fault.message}. ${advice}.`);
     }
   }

@@ -1,10 +1,9 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Request } from '../request/record.ts';
+import { type Request, tokensOf } from '../request/record.ts';
 import { indexes } from '../request/storage.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Bounds } from '../storage/store.ts';
 import { runsOf } from './tally.ts';
-import { tokensOf } from './trace.ts';
 
 const SECONDS = [0.01, 0.05, 0.25, 1, 5, 15, 60, 300];
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Outcome, type Request } from '../request/record.ts';
-import { routingOf, tokensOf } from './trace.ts';
+import { Outcome, type Request, tokensOf } from '../request/record.ts';
+import { routingOf } from './trace.ts';
 
 /** Counts under names such as `calls/calculator`. Adding two tallies is adding their counts. */
 export const Tally = z.record(z.string(), z.number());

@@ -8,6 +8,7 @@ import {
   type Question,
   type Request,
   type StepRecord,
+  tokensOf,
 } from '../request/record.ts';
 import { succeeded } from '../request/step.ts';
 import { Routing } from '../routing/routing.ts';
@@ -25,7 +26,6 @@ export const WAITING = {
   unknown: 'unknown',
 } as const;
 
-export const tokensOf = ({ steps }: Request) => Object.values(steps).reduce((sum, { tokens = 0 }) => sum + tokens, 0);
 export const routingOf = ({ steps }: Request) => Routing.safeParse(steps['route/router']?.result).data;
 
 /** What may be shown of a request. Masking comes before any cutting, which could leave half a secret. */

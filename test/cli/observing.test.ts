@@ -6,7 +6,9 @@ import { redactDue } from '../../core/trace/redact.ts';
 import { statistics } from '../../core/trace/statistics.ts';
 import { traceOf } from '../../core/trace/trace.ts';
 import { startModelFor } from '../stand-ins/model.ts';
+import { startSlack } from '../stand-ins/slack.ts';
 import { runCommand, runJson, startBot } from '../support/bot.ts';
+import { connect, postWith } from '../support/chat.ts';
 import { makeProject, moduleSkill, noteSkill, restartSkill, yamlSkill } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
 
@@ -153,4 +155,24 @@ test('the audit record can be filtered and exported, and no cell of it is a form
     /^at,event.*\r\n.*terminal:dev.*"'=SUM\(A1\)"$/,
   );
   expect(await audit('--until', '1h')).toBe('');
+});
+
+test('a channel is told neither what passed between steps nor the actions of another channel', async () => {
+  const chat = await startSlack('http');
+  const steps = [
+    { id: 'a', skill: 'pay' },
+    { id: 'b', skill: 'note', args: { text: '${steps.a.pay}' } },
+  ];
+  const files = {
+    ...says('pay', "({ pay: 'ninety', more: 'hidden' })"),
+    ...noteSkill({ effect: 'write' }),
+    ...yamlSkill('sum', { steps, reply: 'Summed' }),
+  };
+  await connect(chat, { files });
+  const thread = await chat.say('lead', '!sum');
+  await postWith(chat, 'Summed');
+  await chat.say('lead', 'why did you do that?', { thread });
+  expect((await postWith(chat, 'It went to sum')).text).not.toContain('hidden');
+  await chat.say('lead', 'what changed this week?', { channel: 'C2' });
+  expect((await postWith(chat, 'elsewhere')).text).not.toContain('ninety');
 });

@@ -33,6 +33,17 @@ onBothStores('schedules', (storeEnv) => {
     };
   }
 
+  test('snooze never brings a finished run back', async () => {
+    const { chat, say, clock, effects } = await setUp();
+    await say('dev', 'schedule in 2 minutes !note pay');
+    const [, id] = /\((\w{6})\)/.exec((await postWith(chat, 'Scheduled note')).text);
+    clock.ahead += 3 * MINUTE;
+    await postWith(chat, 'Noted pay');
+    await say('dev', `snooze ${id}`);
+    await postWith(chat, 'no run before then');
+    expect(effects()).toEqual(['pay']);
+  });
+
   test('a reminder is echoed in the person’s zone, comes once in its thread from two processes, and can be snoozed', async () => {
     const { chat, say, clock, launch, bot } = await setUp();
     await launch();

@@ -100,8 +100,11 @@ export async function startDiscord() {
     'POST /users/@me/channels': ({ recipient_id }) => ({
       json: { id: `6${recipient_id}`, type: 1, recipients: [userOf(recipient_id)] },
     }),
-    'GET /channels/*/messages': (_, channel) => ({
-      json: [...written, ...discord.posts.map(wire)].filter((each) => each.channel_id === channel),
+    'GET /channels/*/messages': (_, channel, query) => ({
+      json: [...written, ...discord.posts.map(wire)]
+        .filter((each) => each.channel_id === channel && BigInt(each.id) > BigInt(query.get('after')))
+        .sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)))
+        .slice(0, query.get('limit')),
     }),
     'POST /channels/*/messages'(body, channel) {
       if (channel === discord.closedChannel) return refuse(403, 50013, 'Missing Permissions');
@@ -274,7 +277,11 @@ export async function startDiscord() {
       return { id: event.id, event, send: async () => discord.event(event) };
     },
     /** A message that is in the history, and was never delivered. */
-    miss: (...what) => written.push(discord.compose(...what).event),
+    miss(...what) {
+      const message = discord.compose(...what);
+      written.push(message.event);
+      return message;
+    },
     async say(...what) {
       const message = discord.compose(...what);
       await message.send();

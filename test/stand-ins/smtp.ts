@@ -7,13 +7,13 @@ export const SMTP_PASSWORD = 'plain-test-value-81';
 
 /**
  * A real SMTP server. Set `fault` to 'drop-early', 'drop' (take the mail, close before the 250), 'hang' (take it,
- * never answer) or 'refuse'. Addresses that begin with "nobody" are rejected.
+ * never answer) or 'refuse'. Those in `next` apply to one mail each. Addresses that begin with "nobody" are rejected.
  */
 export async function startSmtp() {
-  const smtp = { mails: [], fault: undefined };
-  const dropAll = () => {
-    for (const connection of server.connections) connection._socket.destroy();
-  };
+  const smtp = { mails: [], fault: undefined, next: [] };
+  function drop({ id }) {
+    for (const connection of server.connections) if (connection.id === id) connection._socket.destroy();
+  }
   const server = new SMTPServer({
     disabledCommands: ['STARTTLS'],
     allowInsecureAuth: true,
@@ -21,14 +21,20 @@ export async function startSmtp() {
     closeTimeout: 1,
     onAuth: ({ password }, _, done) =>
       password === SMTP_PASSWORD ? done(null, { user: 'bot' }) : done(new Error('No')),
-    onMailFrom: (_address, _session, done) => (smtp.fault === 'drop-early' ? dropAll() : done()),
+    onMailFrom(_, session, done) {
+      session.fault = smtp.next.shift() ?? smtp.fault;
+      return session.fault === 'drop-early' ? drop(session) : done();
+    },
     onRcptTo: ({ address }, _, done) => done(address.startsWith('nobody') ? new Error('No such user') : undefined),
-    async onData(stream, { envelope }, done) {
-      const mail = await simpleParser(stream);
-      if (smtp.fault === 'refuse') return done(Object.assign(new Error('Looks like spam'), { responseCode: 554 }));
+    async onData(stream, session, done) {
+      const { envelope, fault } = session;
+      const mail = await simpleParser(stream).catch(() => undefined);
+      // The sender died in mid-mail.
+      if (!mail) return;
+      if (fault === 'refuse') return done(Object.assign(new Error('Looks like spam'), { responseCode: 554 }));
       smtp.mails.push(Object.assign(mail, { recipients: envelope.rcptTo.map(({ address }) => address) }));
-      if (smtp.fault === 'drop') dropAll();
-      else if (smtp.fault !== 'hang') done();
+      if (fault === 'drop') drop(session);
+      else if (fault !== 'hang') done();
     },
   });
   server.on('error', () => {});

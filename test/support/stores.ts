@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { promisify } from 'node:util';
 import { describe, inject, onTestFinished } from 'vitest';
 import { freePort } from '../stand-ins/loopback.ts';
 import { tempFolder } from './project.ts';
@@ -11,9 +12,11 @@ export async function startRedis(...options) {
   let child;
   const redis = {
     url: `redis://127.0.0.1:${port}`,
-    async start() {
+    folder,
+    cli: (...args) => promisify(execFile)('redis-cli', ['-u', redis.url, ...args]),
+    async start(...more) {
       const settings = ['--port', `${port}`, '--bind', '127.0.0.1', '--dir', folder, '--appendonly', 'yes', ...options];
-      child = spawn('redis-server', settings);
+      child = spawn('redis-server', [...settings, ...more]);
       await new Promise((resolve, reject) => {
         child.stdout.on('data', (text) => `${text}`.includes('Ready to accept') && resolve());
         child.once('exit', () => reject(new Error('redis-server did not start')));

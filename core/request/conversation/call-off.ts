@@ -3,7 +3,7 @@ import { abridge } from '../../content.ts';
 import { spaced } from '../../routing/words.ts';
 import { mayStop } from '../click.ts';
 import { cancel } from '../inbox.ts';
-import { type Outcome, openQuestions, type Request } from '../record.ts';
+import { hasStarted, type Outcome, openQuestions, type Request } from '../record.ts';
 import type { Step } from '../step.ts';
 import { keyOf, read } from '../storage.ts';
 import { type Intent, intentOf } from './intent.ts';
@@ -48,16 +48,19 @@ async function targetsOf(
   const isLive = (other: Request) => isWork(other) && !other.outcome && !other.cancelledBy;
   if (/\b(both|all|everything)\b/i.test(message.text)) {
     const all: Request[] = [];
-    for await (const { request: other } of before(runtime, request, 'open'))
-      if (isLive(other) && isAtPostsOf(other, message)) all.push(other);
-    return all;
+    for await (const { request: other } of before(runtime, request, 'open')) if (isLive(other)) all.push(other);
+    const here = all.filter((other) => isAtPostsOf(other, message));
+    return here.length > 0 ? here : all.filter((other) => other.message.channel === message.channel);
   }
   const isNamed = (other: Request) =>
     !tentative || spaced(`${other.skill} ${other.message.text}`).includes(spaced(change));
   const own = await pendingHere(runtime, request, (other) => isLive(other) && isNamed(other));
-  if (own || tentative) return own ? [own.request] : [];
-
+  if (tentative) return own ? [own.request] : [];
   const inThread = (wanted: Parameters<typeof first>[1]) => first(before(runtime, request), wanted);
+  // An effect since then is what "that" means, and it must not look cancelled.
+  const isNewer = (other: Request) => other.receivedAt > (own?.request.receivedAt ?? 0) && hasStarted(other);
+  if (own) return [((await inThread((other) => other.message.user === message.user && isNewer(other))) ?? own).request];
+
   const found =
     (await inThread(async (other) => isLive(other) && (await mayStop(runtime, other, message.user)))) ??
     (await inThread((other) => isWork(other) && other.message.user === message.user)) ??

@@ -7,6 +7,11 @@ import { update } from '../storage.ts';
 import { intentOf } from './intent.ts';
 import { type Arrival, before, isAtPostsOf } from './thread.ts';
 
+const SAME_AS = new Map([
+  ['yes', ['accept', 'again']],
+  ['no', ['discard', 'leave']],
+]);
+
 const Reply = z.object({ request: z.string(), question: z.string(), value: z.string() }).nullable();
 
 /** A message answers its sender's open form or choice in the thread, unless it plainly asks for something else. */
@@ -52,7 +57,8 @@ export async function questionAnswered(runtime: Runtime, arrival: Arrival): Prom
 function plainAnswer({ kind, options, form }: Question, text: string): string | undefined {
   if (kind === 'form' && options.some((field) => text.startsWith(`${field}=`))) return text;
   const offered = kind === 'choice' ? options : (form?.choices ?? []);
-  return offered.find((option) => option.toLowerCase() === text.toLowerCase());
+  const meant = [text.toLowerCase(), ...(SAME_AS.get(text.toLowerCase()) ?? [])];
+  return offered.find((option) => meant.includes(option.toLowerCase()));
 }
 
 /** The person has moved on, so their next words are no longer taken for a value. */

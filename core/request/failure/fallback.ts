@@ -25,10 +25,14 @@ export async function withFallbacks(parent: Step, id: string, asked: Call, pass:
     const callOf = () => ({ ...asked, args: parent.child(id).record.frozen?.given ?? asked.args });
     const outcome = await pass(parent, own, callOf());
     if (outcome.status !== 'failed') return confirmed(parent, own, asked.skill, outcome);
+    // Starting a chain afresh, or something in its place, would repeat the effects that it has had.
+    if (parent.child(own).descendants.some(({ attempts }) => attempts.length > 0)) return outcome;
     const plan = await parent.run(`${own}-recovery`, Recovery, (step) => recoveryFor(step, callOf(), outcome));
     if (!plan) return outcome;
 
-    const second = plan.substitute && (await pass(parent, `${own}-fallback`, { ...asked, ...plan.substitute }));
+    // Whoever asked only to look has not asked for an effect.
+    const confirm = asked.confirm || plan.mayGuess;
+    const second = plan.substitute && (await pass(parent, `${own}-fallback`, { ...plan.substitute, confirm }));
     const reply = second
       ? [...outcome.reply, `I tried ${plan.substitute?.skill} in its place:`, ...second.reply]
       : outcome.reply;
@@ -86,7 +90,8 @@ async function confirmed(parent: Step, id: string, skill: string, outcome: Outco
   if (!succeeded(outcome) || (outcome.confidence ?? 1) >= SURE_ENOUGH) return outcome;
   const body = [`${skill} is not sure of this result:`, ...outcome.reply, 'Shall I go with it?'];
   if ((await decide(parent, `${id}-unsure`, body, ['accept', 'discard'])) === 'accept') return outcome;
-  return { status: 'cancelled', reply: [`I set the result of ${skill} aside.`] };
+  const undone = parent.child(id).hasAttempts ? ' It did run, and this does not undo it.' : '';
+  return { status: 'cancelled', reply: [`I set the result of ${skill} aside.${undone}`] };
 }
 
 /** Empty if no answer came, or the request was cancelled. */

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { plainText } from '../../content.ts';
+import { type Part, plainText } from '../../content.ts';
 import { digest, isObject, Json, JsonObject } from '../../json.ts';
 import { markdown } from '../../markdown.ts';
 import { asData, DATA_RULE, fit, sharesOf } from '../../memory/budget.ts';
 import { askModel, askModelFor, type Prompt, withoutThinking } from '../../model/model.ts';
 import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
 import { offeredTo } from '../../policy/permission.ts';
+import { hasEffects } from '../../policy/rules.ts';
 import type { FixedCall } from '../../skill/bodies/agent.ts';
 import { referencesOf } from '../../skill/bodies/chain.ts';
 import { coerce } from '../../skill/shape.ts';
@@ -36,6 +37,8 @@ export class AgentRun {
   #task = '';
   #latest = '';
   #isPartial = false;
+  /** What the ledger says of effects that did not come off, whatever the model makes of them. */
+  readonly #mishaps: Part[] = [];
 
   constructor(step: Step, cleared: Cleared, gate: Gate) {
     this.#step = step;
@@ -64,8 +67,8 @@ export class AgentRun {
       : typeof data === 'string'
         ? markdown(data)
         : wordData(data);
-    const caveat = this.#isPartial ? ['This rests on a result that was only partial.'] : [];
-    return { status: this.#isPartial ? 'partial' : 'done', data, reply: [...words, ...caveat] };
+    const caveats = [...(this.#isPartial ? ['This rests on a result that was only partial.'] : []), ...this.#mishaps];
+    return { status: caveats.length > 0 ? 'partial' : 'done', data, reply: [...words, ...caveats] };
   }
 
   /** Lets the model call skills until it has enough. Resolves to an outcome if a person has put an end to it. */
@@ -94,6 +97,8 @@ export class AgentRun {
       tried.add(digest([next, args]));
       const outcome = await this.#call(`act${turn}`, next, args);
       if (['denied', 'cancelled', 'expired'].includes(outcome.status)) return outcome;
+      if (!succeeded(outcome) && hasEffects(skills.find(({ name }) => name === next)?.reach ?? 'risky'))
+        this.#mishaps.push(...outcome.reply);
       if (this.#latest) this.#notes.push(fit(learnt || this.#latest, NOTE_TOKENS));
       await this.#observe(next, outcome);
     }

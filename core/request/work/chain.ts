@@ -98,7 +98,7 @@ async function take(
   const given = JsonObject.parse(expand(step.args ?? {}, scope));
   const callee = chain.runtime.catalog.skills.get(step.skill);
   const args = callee ? JsonObject.parse(coerce(given, (await load(chain, callee.load())).body.input.schema)) : given;
-  return gate(chain, step.id, { skill: step.skill, args, confirm: chain.message.late === 'retracted' });
+  return gate(chain, step.id, { skill: step.skill, args });
 }
 
 function holds(condition: string | undefined, scope: Scope): boolean {

@@ -4,7 +4,7 @@ import { digest, type JsonObject } from '../../json.ts';
 import type { Scope } from '../../skill/template.ts';
 import { timeZoneOf } from '../../time-zone.ts';
 import type { Call } from '../gate.ts';
-import type { Outcome } from '../record.ts';
+import { type Outcome, tokensOf } from '../record.ts';
 import { type Step, Stop, succeeded } from '../step.ts';
 
 /** The one gate, handed to whatever makes steps. */
@@ -16,8 +16,8 @@ export function checkBudget(step: Step, next: string): void {
   if (step.child(next).hasBegun) return;
   step.stopIfCalledOff();
   const { tokens, time } = runtime.registry.limits;
-  const spent = Object.values(lease.request.steps).reduce((sum, record) => sum + (record.tokens ?? 0), 0);
-  if (spent > tokens) throw new Stop('failed', `I stopped at the limit of ${tokens} tokens for one request.`);
+  if (tokensOf(lease.request) > tokens)
+    throw new Stop('failed', `I stopped at the limit of ${tokens} tokens for one request.`);
   if (lease.workedMs > milliseconds(time))
     throw new Stop('failed', `I stopped at the limit of ${time} of work on one request.`);
 }

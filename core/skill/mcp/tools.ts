@@ -98,12 +98,14 @@ function skillOf(
       action: args,
       preview: `${tool.name} on ${group}\n${outline(JsonObject.parse(args))}`.trim(),
     }),
-    async run(args, { signal, files }) {
+    async run(args, { signal, files, mask }) {
       const { content, structuredContent, isError } = await connection.call(tool.name, JsonObject.parse(args), signal);
       const text = content
         .flatMap((each) => each.text ?? each.resource?.text ?? each.resource?.uri ?? each.uri ?? [])
         .join('\n');
-      if (isError) throw new SkillError('error', abridge(text, MAX_INSTRUCTIONS_LENGTH) || 'The tool gave no reason.');
+      // A tool that answers is up, so this does not count against it.
+      if (isError)
+        throw new SkillError('invalid', abridge(mask(text), MAX_INSTRUCTIONS_LENGTH) || 'The tool gave no reason.');
       const media = content.flatMap(({ type, data, mimeType = '' }, at) =>
         data
           ? files.attach(`${type}-${at + 1}.${/\/(\w+)/.exec(mimeType)?.[1] ?? 'bin'}`, Buffer.from(data, 'base64'))

@@ -84,5 +84,9 @@ function nonZero(value: Decimal): Decimal {
 }
 
 function unexpected(token: string): SkillError {
-  return invalid(token === ',' ? 'Write decimals with a point: 1.5.' : `I do not understand "${token}" there.`);
+  return invalid(
+    token === ','
+      ? 'Write decimals with a point, as in 1.5, and give a function one argument.'
+      : `I do not understand "${token}" there.`,
+  );
 }

@@ -7,12 +7,9 @@ export default defineSkill({
     days: z.int().min(1).max(90).default(7).describe('how many days to look back'),
     contains: z.string().optional().describe('a word that the action must have, such as prod'),
   }),
-  async run({ days, contains = '' }, { history, now, timeZone }) {
-    const all = await history.changes(now - days * DAY_MS);
-    const changes = all.filter(({ skill, action }) =>
-      `${skill} ${action}`.toLowerCase().includes(contains.toLowerCase()),
-    );
-    return { changes, hidden: all.filter(({ action }) => !action).length, zone: await timeZone() };
+  async run({ days, contains }, { history, now, timeZone }) {
+    const changes = await history.changes(now - days * DAY_MS, contains);
+    return { changes, hidden: changes.filter(({ action }) => !action).length, zone: await timeZone() };
   },
   reply({ changes, hidden, zone }, { days }) {
     const rows = changes.map(({ at, skill, action, requester, approved_by, result }) => [
@@ -28,7 +25,7 @@ export default defineSkill({
       ...(rows.length > 0
         ? [{ table: { columns: ['when', 'skill', 'action', 'asked by', 'approved by', 'result'], rows } }]
         : []),
-      hidden > 0 ? `${hidden} were asked for in private. Ask me in a DM to see those actions.` : '',
+      hidden > 0 ? `Ask me in a DM to see the actions that were asked for elsewhere.` : '',
     ];
   },
 });

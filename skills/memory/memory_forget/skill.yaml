@@ -16,7 +16,7 @@ cases:
   - 忘掉关于我的一切
 patterns:
   - "(?:please )?forget (?<what>everything|all)(?: (?:you know |you remember )?about me)?"
-  - "(?:please )?forget (?:that |about |the note (?:about )?)?(?!it$|that$)(?<what>.+)"
+  - "(?:please )?forget (?:that |(?:everything |all )?about |the note (?:about )?)?(?!it$|that$)(?<what>.+)"
 effect: write
 allow: [everyone]
 access: { memory: true }

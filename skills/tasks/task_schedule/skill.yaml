@@ -19,6 +19,7 @@ patterns:
   - '(?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+'
   - "(?:daily|hourly|weekly|monthly) at .+"
   - "schedule .+"
+  - '(?:in \d+ ?\w+|(?:tomorrow |tonight |on \w+ )?at \d\S*(?: [ap]m)?),? (?:!|run ).+'
 priority: 6
 effect: write
 idempotent: true

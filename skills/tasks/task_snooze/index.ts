@@ -6,7 +6,7 @@ export default defineSkill({
     which: z.string().optional().describe('its id, or words from it; by default your latest'),
   }),
   async prepare({ until, which }, { schedules, user }) {
-    const fired = (await schedules.list()).filter(({ owner, fired_at }) => owner === user && fired_at);
+    const fired = (await schedules.list()).filter((each) => each.owner === user && each.is_reminder && each.fired_at);
     const latest = fired.sort((a, b) => (b.fired_at ?? 0) - (a.fired_at ?? 0))[0];
     const { id, what } = await schedules.find(which ?? latest?.id, () => true);
     const { timing } = await schedules.readTiming(until.replace(/^(?:for |by )?(?=\d+ ?[mhd]|an? )/i, 'in '));

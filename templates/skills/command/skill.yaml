@@ -12,4 +12,4 @@ input:
   required: [path]
   properties:
     path: { type: string, format: file, description: the file }
-command: [grep, -c, "", "${input.path}"]
+command: [awk, "END { print NR }", "${input.path}"]

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { startDiscord } from '../../stand-ins/discord.ts';
 import { serve } from '../../stand-ins/loopback.ts';
 import { startModelFor } from '../../stand-ins/model.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { startBot } from '../../support/bot.ts';
-import { connect } from '../../support/chat.ts';
+import { connect, postWith } from '../../support/chat.ts';
 import { makeProject } from '../../support/project.ts';
 
 test('anyone can keep, list and erase notes, which nobody else sees', async () => {
@@ -66,4 +67,21 @@ test('old turns fold into a summary, so that the prompt does not grow with the t
   }
   expect(prompts.at(-1)).toContain('THE-SUMMARY');
   expect(prompts.at(-1).length).toBe(prompts[20].length);
+});
+
+test('notes and reminders from a Discord thread, which may be private, stay out of its channel', async () => {
+  const chat = await startDiscord();
+  const { bot } = await connect(chat);
+  await chat.say('dev', 'remember that the code word is maple', { thread: true });
+  await chat.say('dev', 'remind me in 2h to buy maple syrup', { thread: true });
+  await postWith(chat, 'I will remind you');
+  for (const text of ['!memory_get', '!task_list']) await chat.say('dev', text);
+  await expect.poll(() => chat.posts.length).toBe(4);
+  await bot.idle('discord');
+  expect(
+    chat.posts
+      .slice(2)
+      .map((post) => post.text)
+      .join(),
+  ).not.toContain('maple');
 });

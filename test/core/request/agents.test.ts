@@ -161,3 +161,25 @@ test.skipIf(!inject('sandbox'))(
     expect(prompts[3]).toMatch(/Hello you$/);
   },
 );
+
+test('a write inside a chain that the model chose is confirmed too', async () => {
+  const chain = yamlSkill('wrap', { steps: [{ id: 'a', skill: 'note', args: { text: 'x' } }] });
+  const files = { ...agent({ skills: ['wrap'] }), ...chain, ...noteSkill({ effect: 'write' }) };
+  const { bot, project } = await setUp(files, { think: [next('wrap'), next('finish')], prose: 'Saved.' });
+  const card = await bot.ask('!helper');
+  expect([card.status, project.lines('effects.txt')]).toEqual(['needs_approval', []]);
+  await bot.answer(card, 'approve');
+  expect(project.lines('effects.txt')).toEqual(['x']);
+});
+
+test('an effect that failed is reported, whatever the model says', async () => {
+  const save = moduleSkill('save', {}, "run() { throw new SkillError('permission', 'Locked.'); }");
+  const { bot } = await setUp(
+    { ...agent({ skills: ['save'] }), ...save },
+    { think: [next('save'), next('finish')], prose: 'I saved it.' },
+  );
+  expect(await bot.answer(await bot.ask('!helper'), 'approve')).toMatchObject({
+    status: 'partial',
+    text: expect.stringContaining('save failed: Locked'),
+  });
+});

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { serve } from '../../stand-ins/loopback.ts';
 import { startModelFor } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
-import { makeProject, moduleSkill, yamlSkill } from '../../support/project.ts';
+import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../../support/project.ts';
 
 const down = (name, manifest) =>
   moduleSkill(
@@ -105,4 +105,35 @@ test('a cached result holds for the same arguments, person, words and file, and 
   bot.clock.ahead = 11 * 60_000;
   expect(await ran('!slow 1')).toBe(true);
   expect(bot.runtime.catalog.problems).toEqual([expect.stringContaining('only a pure or a read skill')]);
+});
+
+test('a fallback neither repeats a chain’s effects nor turns a read into a write unasked', async () => {
+  const fallback = { unavailable: 'jot' };
+  const steps = [
+    { id: 'a', skill: 'note', args: { text: 'once' } },
+    { id: 'b', skill: 'plain' },
+  ];
+  const project = makeProject(
+    {},
+    {
+      ...noteSkill({ effect: 'write' }),
+      ...moduleSkill('jot', { effect: 'write' }, "run: () => fs.appendFileSync(home('effects.txt'), 'jot\\n')"),
+      ...down('plain', { effect: 'pure' }),
+      ...down('look', { effect: 'pure', fallback }),
+      ...yamlSkill('both', { steps, fallback }),
+    },
+  );
+  const bot = await startBot(project);
+  expect(await bot.ask('!both')).toMatchObject({ status: 'failed', text: expect.stringContaining('Noted once') });
+  expect((await bot.ask('!look')).status).toBe('needs_approval');
+  expect(project.lines('effects.txt')).toEqual(['once']);
+});
+
+test('a read that meets a 500 counts as unavailable', async () => {
+  const { url } = await serve(() => ({ status: 500 }));
+  const look = yamlSkill('look', { effect: 'read', http: { url }, fallback: { unavailable: 'spare' } });
+  const bot = await startBot(
+    makeProject({}, { ...look, ...moduleSkill('spare', { effect: 'pure' }, "run: () => 'Spare'") }),
+  );
+  expect(await bot.ask('!look')).toMatchObject({ status: 'done', data: 'Spare' });
 });

@@ -123,3 +123,20 @@ test('a skill that is off, or lacks what it requires, is not offered and says wh
   expect((await bot.ask('!second')).text).toContain('no-such-program is not installed');
   expect((await bot.ask('!calculator 1')).text).toContain('switched off');
 });
+
+test('a registry with CR line ends is read line by line', async () => {
+  const bot = await startBot(makeProject('# Rules\rskills:\r  calculator: { enabled: false }\r'));
+  expect(bot.runtime.catalog.skills.has('calculator')).toBe(false);
+});
+
+test.each(['KEY=abc#123', 'KEY="abc123', 'KEY=“abc123”'])('%s in .env is not read as something else', async (line) => {
+  await expect(startBot(makeProject({}, { '.env': line }))).rejects.toThrow('KEY has a # or an odd quote');
+});
+
+test('with the whole project among the roots, a new file goes in the first, and copies of .env stay closed', async () => {
+  const workspace = { settings: { roots: ['./files', '.'] } };
+  const files = { 'files/a.txt': '', '.env.bak': 'KEY=value' };
+  const bot = await startBot(makeProject({ skills: { file_write: workspace, file_read: workspace } }, files));
+  expect((await bot.ask('!file_write path=new.txt content=x')).text).toContain('files/new.txt');
+  expect((await bot.ask('!file_read .env.bak')).status).toBe('refused');
+});

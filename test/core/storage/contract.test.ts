@@ -50,6 +50,18 @@ onBothStores('the storage port', (storeEnv) => {
     expect((await stores[0].get('k')).value).toBe(`${won.indexOf(true)}`);
   });
 
+  test('judges commits of one moment one by one', async () => {
+    const [store] = await open();
+    const write = (key, version) => ({ key, version, value: key });
+    const commits = [
+      [write('a', 0), write('b', 0)],
+      [write('c', 0), write('a', 0)],
+      [write('d', 0), write('a', 1)],
+    ];
+    expect(await Promise.all(commits.map(store.commit))).toEqual([true, false, true]);
+    expect([await store.get('c'), await store.get('d')]).toEqual([undefined, { version: 1, value: 'd' }]);
+  });
+
   test('orders an index by time to a fraction of a millisecond, within bounds', async () => {
     const [store] = await open();
     const now = 1_800_000_000_000;
@@ -59,6 +71,7 @@ onBothStores('the storage port', (storeEnv) => {
     );
     expect(await store.range('list')).toEqual(['c', 'd', 'b', 'a', 'z']);
     expect(await store.range('list', { from: times.b, to: times.a })).toEqual(['b', 'a']);
+    expect([await store.count('list'), await store.count('list', { from: times.b, to: times.a })]).toEqual([5, 2]);
     expect(await store.range('list', { limit: 1 })).toEqual(['c']);
     expect(await store.range('list', { to: times.b, limit: 2, latestFirst: true })).toEqual(['b', 'd']);
   });

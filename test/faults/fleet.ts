@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
+import { LEASE_MS } from '../../core/request/lease.ts';
+import { freePort } from '../stand-ins/loopback.ts';
+import { spawnCommand } from '../support/bot.ts';
+
+/** Processes that are started again whenever they end, as under systemd, and the harm that can be done to them. */
+export async function startFleet(project, env, size, redis) {
+  let over = false;
+  const members = [];
+  const fleet = { members, crashes: [], harms: {} };
+  for (let n = 0; n < size; n++) members.push({ port: await freePort() });
+  for (const member of members) {
+    void (async () => {
+      while (!over) {
+        member.command = spawnCommand(project, ['start'], { ...env, PORT: `${member.port}` });
+        const { code, stderr } = await member.command.ended;
+        // Null is a signal, and 2 is a start while Redis was down.
+        if (![null, 0, 2].includes(code)) fleet.crashes.push(stderr.slice(-2000));
+      }
+    })();
+  }
+  onTestFinished(() => {
+    over = true;
+    return Promise.all(members.map(({ command }) => command.kill()));
+  });
+
+  const isReady = ({ port }) =>
+    fetch(`http://127.0.0.1:${port}/readyz`).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+  fleet.ready = async () => {
+    for (const member of members) while (!(await isReady(member))) await sleep(100);
+  };
+  fleet.harms = {
+    kill: ({ command }) => command.kill('SIGKILL'),
+    terminate: ({ command }) => command.kill('SIGTERM'),
+    async freeze({ command: { child } }) {
+      child.kill('SIGSTOP');
+      await sleep(LEASE_MS + 1500);
+      child.kill('SIGCONT');
+    },
+    ...(redis && {
+      restartRedis: () => redis.stop().then(() => redis.start()),
+      cutRedis: () => redis.cli('client', 'kill', 'type', 'normal'),
+    }),
+  };
+  return fleet;
+}

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const LOOK_EVERY_MS = 100;
+const PATIENCE_MS = 60_000;
+const FINAL_WORD = /^(Did \d+|Sent to|Denied|\S+ denied)|failed: |confirmed that|left it as it is/m;
+
+const within = (ms, promise) => Promise.race([promise.catch(() => {}), sleep(ms)]);
+
+/** Each request's posts by the message that they reply to, without a search through all of them. */
+export function threadsOf(chat) {
+  const threads = new Map();
+  let seen = 0;
+  return (id) => {
+    for (const post of chat.posts.slice(seen)) threads.set(post.replyTo, [...(threads.get(post.replyTo) ?? []), post]);
+    seen = chat.posts.length;
+    return threads.get(id) ?? [];
+  };
+}
+
+/**
+ * Sends one request and sees it through as a person would, going only by what stands in the chat. Resolves to the
+ * final words, of which there are none if the bot fell silent. "Run again" is never pressed.
+ */
+export async function seeThrough({ chat, thread }, request) {
+  const { n, who, where, text, redeliver, decision } = request;
+  async function deliver(message) {
+    // Slack sends an event until it is acknowledged. Discord sends it once.
+    for (let retry = 0; !(await within(3000, message.send(retry))); retry++) await sleep(500);
+    if (redeliver) await within(3000, message.send(1));
+  }
+  const press = (post, label) =>
+    Promise.all(
+      (redeliver ? ['lead', 'ops'] : ['lead']).map((name) =>
+        within(3000, (async () => chat.click(name, post, label))()),
+      ),
+    );
+
+  const message = chat.surface === 'discord' ? chat.miss(who, text, where) : chat.compose(who, text, where);
+  await deliver(message);
+  const actedAt = new Map();
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOOK_EVERY_MS)) {
+    const posts = thread(message.id);
+    const words = posts.filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown/.test(text));
+    if (words.length > 0)
+      return () => thread(message.id).filter(({ text }) => words.some((word) => word.text === text));
+    const isDue = ({ id }) => Date.now() - (actedAt.get(id) ?? 0) > 2000;
+    const due = (test) => posts.find((post) => test(post) && isDue(post) && actedAt.set(post.id, Date.now()));
+    const notice = due(({ id, text }) => text.includes('could not confirm') && !actedAt.has(id));
+    if (notice) await deliver(message);
+    const card = due(({ buttons }) => buttons.Approve);
+    if (card) {
+      request.approved = decision === 'Approve';
+      await press(card, decision);
+    }
+    const doubt = due(({ buttons }) => buttons['It happened']);
+    if (doubt) {
+      request.doubted = true;
+      await press(doubt, request.effects > 0 ? 'It happened' : 'Leave it');
+    }
+    const form = due(({ id, buttons }) => buttons['Fill in'] && !actedAt.has(id));
+    if (form) await deliver(chat.compose(who, `n=${n}`, { ...where, thread: message }));
+  }
+  request.stuck = thread(message.id).map((post) => post.text);
+  return undefined;
+}
