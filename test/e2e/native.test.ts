@@ -149,7 +149,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     }
     const model = await startModel(({ name }) => (name === 'prose' ? words() : NO_SKILL));
     const { chat, idle } = await setUp({ env: model.env });
-    await chat.say('dev', 'explain opera');
+    await chat.say('dev', 'why are zebras striped?');
     const draft = await postWith(chat, 'la la');
     expect(draft.buttons).toHaveProperty('Stop');
     seen = true;

@@ -62,7 +62,8 @@ export function platformContract(platform) {
       await idle();
       expect(model.calls.map((call) => call.name)).toEqual(['group', 'skill', 'arguments']);
       expect(smtp.mails).toMatchObject([{ recipients: mail.to, subject: 'Outage', text: 'It is “over”.\n' }]);
-      expect(chat.posts).toHaveLength(2);
+      // On a busy machine, a status comes before the card.
+      expect(chat.posts.filter(({ text }) => text !== 'This needs a decision.')).toHaveLength(2);
       expect(current(chat, card)).toMatchObject({
         text: expect.stringContaining(`Approved by ${chat.mention('lead')}. Outcome: done`),
       });

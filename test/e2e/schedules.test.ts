@@ -96,7 +96,7 @@ onBothStores('schedules', (storeEnv) => {
       files: noteSkill({ allow: ['everyone'] }),
       registry: { time_zones: { default: 'UTC' } },
     });
-    await say('dev', 'every day at 3 !note backup');
+    await say('dev', 'every day at 3am !note backup');
     await postWith(chat, 'Scheduled note');
     clock.ahead += HOUR;
     const card = await cardNumber(chat, 1);

@@ -49,7 +49,7 @@ onBothStores('two processes', (storeEnv) => {
     expect(await runJson(project, ['answer', question, 'approve'], env)).toMatchObject({ code: 1, status: 'refused' });
     expect(await runJson(project, ['cancel', `slack:T1:C1:${message.id}`], env)).toMatchObject({ status: 'cancelled' });
     await expect.poll(() => chat.posts.map((post) => Object.keys(post.buttons))).toEqual([[], []]);
-    expect(chat.posts[1].text).toBe('Cancelled.');
+    expect(chat.posts[1].text).toBe('Cancelled by terminal:local.');
     expect(project.lines('effects.txt')).toEqual([]);
   });
 });

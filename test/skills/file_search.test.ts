@@ -65,3 +65,9 @@ test('says when nothing matches, no word is given or there are no roots', async 
   expect((await bot.ask('!file_search')).status).toBe('needs_input');
   expect((await (await startBot(makeProject())).ask('!file_search sales')).text).toContain('settings.roots');
 });
+
+test('"sheet" finds a spreadsheet', async () => {
+  const { data } = await (await setUp()).ask('!file_search 2024 sheet');
+  expect(data.files.map(({ path }) => path)).toContain('2024年销售月度报告.xlsx');
+  expect(data.files.map(({ path }) => path)).not.toContain('old/report on sales 2024-11-03.txt');
+});

@@ -47,7 +47,8 @@ describe.each([
       [{ status: 200, text: '<html>' }, 'check settings.url'],
       [{ status: 200, json: {} }, 'check settings.url'],
     ]) {
-      service.fail(/GET/, response);
+      // A read that meets an outage is tried three times.
+      for (let tries = response.status === 200 ? 1 : 3; tries > 0; tries--) service.fail(/GET/, response);
       const { status, text } = await bot.ask('!web_search lists');
       expect([status, text]).toEqual(['failed', expect.stringContaining(words)]);
       expect(text).not.toContain('<html>');

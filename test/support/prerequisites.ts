@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import which from 'which';
@@ -43,4 +43,7 @@ export async function setup(project) {
     if (lack) process.stderr.write(`The tests that need ${name} are skipped: ${lack}\n`);
     project.provide(name, !lack);
   }
+  const compiled = mkdtempSync(join(tmpdir(), 'skillbot-compiled-'));
+  project.provide('compiled', compiled);
+  return () => rmSync(compiled, { recursive: true });
 }

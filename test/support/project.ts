@@ -1,8 +1,19 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { BUILT_IN_SKILLS } from '../../cli/project.ts';
 
 export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'skillbot-')));
@@ -13,6 +24,9 @@ export function tempFolder() {
 /** A team's folder, outside the checkout. Objects are written as YAML. */
 export function makeProject(registry = {}, files = {}) {
   const home = tempFolder();
+  // Compiling the built-in skills anew would take most of a test's time.
+  mkdirSync(join(home, '.skillbot'));
+  symlinkSync(inject('compiled'), join(home, '.skillbot/compiled'));
   const project = {
     home,
     registry: join(home, 'skills.registry.yaml'),
@@ -72,4 +86,10 @@ export function restartSkill(manifest = {}) {
     }`;
   const patterns = ['restart (?<service>\\S+) in (?<env>\\w+)'];
   return moduleSkill('restart', { allow: ['everyone'], slash: 'bounce', patterns, ...manifest }, body);
+}
+
+/** For `skills` in a registry, so that a test of routing does not depend on what the other built-in skills say. */
+export function builtInsOnly(...kept) {
+  const names = readdirSync(BUILT_IN_SKILLS).flatMap((group) => readdirSync(join(BUILT_IN_SKILLS, group)));
+  return Object.fromEntries(names.filter((name) => !kept.includes(name)).map((name) => [name, { enabled: false }]));
 }

@@ -56,7 +56,7 @@ async function draft(step: Step, clauses: string[]): Promise<Plan | null> {
     step.message,
     [...names].flatMap((name) => catalog.skills.get(name) ?? []),
   );
-  const plan = skills.length > 0 ? await askPlanner(step, skills) : [];
+  const plan = skills.length > 0 ? await askPlanner(step, skills, clauses) : [];
   return plan.length > 1 ? withinLimit(plan, limit) : null;
 }
 
@@ -66,7 +66,7 @@ function withinLimit(plan: Plan, limit: number): Plan {
   return plan;
 }
 
-async function askPlanner(step: Step, skills: Skill[]): Promise<Plan> {
+async function askPlanner(step: Step, skills: Skill[], clauses: string[]): Promise<Plan> {
   const Planned = z.object({
     task: z.string(),
     skill: z.enum(skills.map(({ name }) => name)),
@@ -86,9 +86,10 @@ ${skills.map(({ name, manifest }) => `- ${name}: ${manifest.description}`).join(
     maxTokens: 600,
     ...step.urgency('reply'),
   });
-  return (answer?.steps ?? []).map(({ task, skill, needs_result }, at) => ({
+  return (answer?.steps ?? []).map(({ task, skill, needs_result }, at, all) => ({
     pick: { skill, exact: false },
-    task,
+    // A small model may only repeat the skill's name.
+    task: task !== skill ? task : (all.length === clauses.length && clauses[at]) || step.text,
     waits: needs_result && at > 0,
   }));
 }

@@ -7,6 +7,13 @@ examples:
   - { text: divide 1024 by 16, args: { expression: 1024 / 16 } }
   - { text: what's the square root of 2, args: { expression: sqrt(2) } }
   - { text: add up 19.99 and 5.50, args: { expression: 19.99 + 5.50 } }
+  - how much is 17 times 23
+  - work out 15 percent of 240
+  - add up 1200, 450 and 75
+  - divide 980 by 7
+  - what's two to the power of ten
+  - do this sum for me
+  - 算一下 36 乘以 12
 cases:
   - { text: multiply 37 by 41, args: { expression: 37 * 41 } }
   - what do I get if I take 250 away from 1900

@@ -13,6 +13,14 @@ examples:
   - text: which orders in orders.csv are over 500
     args: { path: orders.csv, where: amount > 500 }
   - make a bar chart of this spreadsheet's costs for each department
+  - what is the average order value in orders.csv
+  - count the rows per status in tickets.csv
+  - plot revenue by month from the spreadsheet
+  - show the rows of users.json where plan is pro
+  - break the expenses down by department
+  - which columns does this export have
+  - filter the table to the records with errors
+  - 按部门汇总这个表格的金额
 cases:
   - text: add up the hours column of timesheet.csv for every project
     args: { path: timesheet.csv, aggregate: sum, column: hours, group_by: project }

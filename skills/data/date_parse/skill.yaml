@@ -9,6 +9,11 @@ examples:
   - { text: what date is next Friday, args: { text: next Friday } }
   - { text: parse the date 2024年3月, args: { text: 2024年3月 } }
   - { text: "convert 01/02/2024 to an ISO date, day first", args: { text: 01/02/2024, order: dmy } }
+  - which dates does last quarter cover
+  - when does next week start and end
+  - what date was last Tuesday
+  - turn 'the past 30 days' into a date range
+  - what day is it three weeks from now
 cases:
   - { text: which days does last quarter cover, args: { text: last quarter } }
   - I need the first and last day of February 2024

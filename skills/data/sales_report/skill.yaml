@@ -9,6 +9,9 @@ examples:
   - { text: sales report for 2026, args: { period: "2026" } }
   - finance needs the sales totals per team
   - produce the periodic revenue report
+  - email the sales figures of last quarter to the board
+  - send finance the team sales totals for November
+  - 把本季度的销售报表发给财务
 cases:
   - get the monthly sales figures by team over to accounting
   - can you put together this quarter's sales summary

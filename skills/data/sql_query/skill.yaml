@@ -13,6 +13,12 @@ examples:
   - text: look up invoice 1042 in the database
     args: { query: SELECT * FROM invoices WHERE id = 1042 }
   - ask postgres for the newest sign-ups
+  - query the database for the ten newest orders
+  - how many rows does the users table have
+  - run a select on the production replica
+  - look this customer up in postgres
+  - list the tables in the db
+  - 查询数据库里的订单表
 cases:
   - { text: "can you execute this for me: SELECT max(id) FROM events", args: { query: SELECT max(id) FROM events } }
   - what does the db have in the payments table

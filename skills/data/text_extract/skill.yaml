@@ -14,6 +14,13 @@ examples:
   - text: "extract everything from: pay 40 to billing@example.com by 2024-05-01"
     args: { text: pay 40 to billing@example.com by 2024-05-01 }
   - pick out the contact addresses from a paragraph
+  - pull all the email addresses out of this text
+  - list the links in this message
+  - get me every number mentioned in this paragraph
+  - which dates appear in the text below
+  - grab the URLs from this
+  - pick the figures out of this note
+  - 提取这段话里的邮箱和链接
 cases:
   - {
       text: 'grab every URL in "docs at https://example.com/a"',

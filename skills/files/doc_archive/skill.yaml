@@ -7,6 +7,10 @@ examples:
   - { text: categorise paper.md and put it in the archive, args: { path: paper.md } }
   - sort this document into the right archive folder
   - shelve that write-up where it belongs
+  - put this document away in the archive
+  - sort report.md into the right category
+  - file these meeting notes where they belong
+  - 把会议纪要分类存档
 cases:
   - we're done with design.md, please archive it
   - classify this doc and store it in the archives

@@ -7,6 +7,10 @@ examples:
   - { text: relocate app.log to old, args: { path: app.log, folder: old } }
   - shift this file to another directory
   - mv a file for me
+  - put draft.md in the folder old
+  - relocate notes.txt to the shared directory
+  - shift that file into another folder
+  - 把 a.txt 移动到 backup 文件夹
 cases:
   - transfer plan.md over to the shared directory
   - can budget.xlsx go in the finance folder instead

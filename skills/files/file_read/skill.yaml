@@ -11,6 +11,14 @@ examples:
   - { text: lines 40 to 60 of main.py, args: { path: main.py, from: 40, to: 60 } }
   - { text: open the file config.yaml, args: { path: config.yaml } }
   - { text: print the contents of the README file, args: { path: README } }
+  - open config.yaml and show it to me
+  - what does notes.txt say
+  - print the contents of the readme file
+  - display the end of the error log
+  - let me look at the file todo.md
+  - cat settings.json
+  - what is written in that file
+  - 打开 notes.txt 给我看看
 cases:
   - { text: can I see what's inside report.csv, args: { path: report.csv } }
   - display the text of todo.txt please

@@ -4,6 +4,10 @@ import { DateTime } from 'luxon';
 import { defineSkill, SkillError, z } from 'skillbot';
 import { fold, wordsOf } from './words.ts';
 
+const [TABLE, DOCUMENT] = [/\b(csv|tsv|xlsx?|ods)$/, /\b(md|txt|pdf|docx?|odt)$/];
+/** "The budget sheet" is budget.xlsx. */
+const KINDS = new Map(Object.entries({ sheet: TABLE, spreadsheet: TABLE, doc: DOCUMENT, document: DOCUMENT }));
+
 export default defineSkill({
   input: z.object({
     query: z.string().trim().min(1).max(200).describe('only the words that the file’s name must have'),
@@ -22,7 +26,7 @@ export default defineSkill({
     for await (const { path, name } of files.list()) {
       signal.throwIfAborted();
       const folded = fold(basename(path));
-      if (!words.every((word) => folded.includes(word))) continue;
+      if (!words.every((word) => folded.includes(word) || KINDS.get(word)?.test(folded))) continue;
       // A log may have been rotated away since it was listed.
       const found = await stat(path).catch(() => undefined);
       if (found) matches.push({ path: name, at: found.mtimeMs, bytes: found.size });

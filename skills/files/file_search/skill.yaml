@@ -9,6 +9,13 @@ examples:
   - { text: list the 5 newest pdf files, args: { query: pdf, limit: 5 } }
   - { text: which files have invoice 2024 in the name, args: { query: invoice 2024 } }
   - I'm looking for a file
+  - is there a file about onboarding somewhere
+  - locate the most recent invoice document
+  - which files have budget in their name
+  - I can't find the roadmap spreadsheet
+  - track down the slides from the offsite
+  - look for a document called contract
+  - 找一下名字里有预算的文件
 cases:
   - { text: locate the roadmap document for me, args: { query: roadmap } }
   - I can't remember where we saved the contract

@@ -14,6 +14,13 @@ examples:
   - text: put a line at the end of changelog.txt saying fixed the login
     args: { path: changelog.txt, content: fixed the login, append: true }
   - save this text as a file
+  - save this text to notes.txt
+  - create a new file called plan.md with these lines
+  - append a line to the end of todo.txt
+  - overwrite motd.txt with hello
+  - add this entry to the file log.md
+  - replace the contents of the file with this
+  - 把这段话写入 notes.txt
 cases:
   - { text: store the words hello world in greeting.txt, args: { path: greeting.txt, content: hello world } }
   - overwrite motd.txt so that it reads maintenance tonight

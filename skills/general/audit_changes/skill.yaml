@@ -7,6 +7,10 @@ examples:
   - { text: which actions were run in the last 3 days, args: { days: 3 } }
   - show me the audit log
   - who did what through the bot recently
+  - what was restarted or deployed in the last few days
+  - who approved what recently
+  - give me a list of the actions you carried out this week
+  - 这周都做了哪些变更
 cases:
   - give me a rundown of everything that was executed lately
   - what has the team altered since Monday

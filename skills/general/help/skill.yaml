@@ -7,6 +7,10 @@ examples:
   - list your commands
   - how do I use this bot
   - show me what I can ask for
+  - what are you able to do
+  - list your skills
+  - which commands are available
+  - 你会做什么
 cases:
   - what are you able to help with
   - I'm new here, how does this work?

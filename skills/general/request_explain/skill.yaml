@@ -6,6 +6,9 @@ examples:
   - how did you decide on that skill
   - who approved that
   - show me the trace of that request
+  - explain how you decided that
+  - why was that skill chosen
+  - show me your reasoning for the last request
 cases:
   - what made you pick that one
   - I don't understand why you ran it, walk me through it

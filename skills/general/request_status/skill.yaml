@@ -6,6 +6,10 @@ examples:
   - has that been done yet
   - was it actually sent
   - what is the status of my request
+  - was my request carried out
+  - has that finished yet
+  - did the email actually get sent
+  - what is the status of my last request
 cases:
   - is my last request finished
   - so did the restart happen or not

@@ -10,6 +10,11 @@ examples:
       args: { text: the migration ran for six hours and then failed },
     }
   - boil this document down to its main points
+  - give me the key points of this document
+  - boil this article down to a few sentences
+  - condense the attached report
+  - what's the main takeaway from this page
+  - 概括一下这篇文章的要点
 cases:
   - what are the key takeaways from this report
   - condense the attached notes into a few lines

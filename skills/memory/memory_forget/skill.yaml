@@ -7,6 +7,11 @@ examples:
   - { text: erase the note about the staging host, args: { what: staging host } }
   - { text: wipe your memory of me, args: { what: everything } }
   - delete one of my saved notes
+  - erase what you know about me
+  - delete my note about the office
+  - wipe your memory of that preference
+  - stop remembering my phone number
+  - 忘掉我之前说的偏好
 cases:
   - remove what you stored about my desk
   - I don't want you to remember my city any more

@@ -7,6 +7,11 @@ examples:
   - list my saved notes
   - show everything you have stored on me
   - { text: do you recall which team I am in, args: { about: team } }
+  - what have you stored about me
+  - show my saved notes
+  - do you recall what I told you about the staging host
+  - list everything in your memory of me
+  - 你都记得我什么
 cases:
   - which facts about me have you kept
   - what's in your memory for me

@@ -8,6 +8,11 @@ examples:
   - { text: make a note that the staging host is stg-2, args: { text: the staging host is stg-2 } }
   - { text: save this for later - my desk is on the third floor, args: { text: my desk is on the third floor } }
   - please memorise a fact about me
+  - note for the future that I work in the Berlin office
+  - "store this about me: I use the dark theme"
+  - save to memory that my manager is on leave
+  - bear in mind from now on that we deploy on Tuesdays
+  - 请记下我喜欢简短的回答
 cases:
   - don't forget that I use the eu cluster
   - store the fact that my manager is in Oslo

@@ -12,6 +12,11 @@ examples:
   - text: prepare a mail declining the offer, but don't send it yet
     args: { request: a mail declining the offer }
   - I need a draft for an e-mail
+  - write me a draft of a mail to the customer about the delay
+  - help me word an email to the vendor
+  - compose a polite reply, but don't send it yet
+  - prepare a mail that I can review first
+  - 帮我起草一封邮件
 cases:
   - how should I phrase a mail asking for a deadline extension
   - put together a thank-you note for sales@example.com and let me review it

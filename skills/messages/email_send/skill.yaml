@@ -17,6 +17,11 @@ examples:
   - { text: write an e-mail to sales@example.com, args: { to: [sales@example.com] } }
   - let the customer know by email that we are running late
   - I need to mail someone
+  - send a mail to ops@example.com saying the deploy is finished
+  - mail the report to the finance address
+  - email this to legal@example.com now
+  - let support@example.com know by mail that we are back
+  - 发邮件给 ops@example.com 说已经恢复
 cases:
   - drop legal@example.com a line about the contract
   - tell support@example.com the outage is over

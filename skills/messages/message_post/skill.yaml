@@ -9,6 +9,11 @@ examples:
   - { text: "put a note in #ops saying deploys are frozen", args: { channel: ops, text: Deploys are frozen. } }
   - { text: "I want to announce something in #general", args: { channel: general } }
   - send a message to another channel
+  - announce in the general channel that lunch is here
+  - post a notice to the ops channel
+  - "tell everyone in #announcements that the release is out"
+  - share this update in the team channel
+  - 在公告频道发一条消息
 cases:
   - { text: "tell #alerts that the disk is full", args: { channel: alerts, text: the disk is full } }
   - "give everyone in #general a heads-up about the fire drill"

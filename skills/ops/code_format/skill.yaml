@@ -11,6 +11,12 @@ examples:
     }
   - { text: put the attached app.js through prettier, args: { file: app.js } }
   - clean up the layout of my source code
+  - tidy up this JSON
+  - pretty-print this snippet
+  - fix the indentation of this code
+  - run prettier on this
+  - make this CSS readable
+  - 格式化这段代码
 cases:
   - { text: "pretty-print this yaml: a:   1", args: { language: yaml, code: "a:   1" } }
   - this minified JSON is unreadable, can you indent it

@@ -10,6 +10,10 @@ examples:
     args: { language: python, code: print(sorted("bca")) }
   - { text: I have a JavaScript snippet to execute, args: { language: javascript } }
   - test my script in the sandbox
+  - execute this Python snippet
+  - what does this JavaScript print
+  - evaluate this script in the sandbox
+  - try this bit of code and show the output
 cases:
   - {
       text: "evaluate this js: console.log([3, 1].sort())",

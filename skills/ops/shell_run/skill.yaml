@@ -7,6 +7,11 @@ examples:
   - { text: please run the command systemctl restart api, args: { command: systemctl restart api } }
   - { text: I need the output of the date command, args: { command: date } }
   - run a shell command
+  - execute uptime on the server
+  - run this command in the shell
+  - type df -h in the terminal for me
+  - restart nginx with systemctl
+  - 在服务器上执行这条命令
 cases:
   - { text: can you run free -m for me, args: { command: free -m } }
   - type whoami into the terminal

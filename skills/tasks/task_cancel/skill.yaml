@@ -6,6 +6,11 @@ examples:
   - { text: remove the disk usage schedule, args: { which: disk usage } }
   - unschedule that job
   - I no longer need the recurring reminder
+  - get rid of the daily reminder
+  - stop the recurring job for good
+  - I no longer need that reminder
+  - turn off the Monday schedule
+  - 取消这个定时任务
 cases:
   - get rid of the nightly scheduled job
   - turn off my Friday reminder permanently

@@ -6,6 +6,11 @@ examples:
   - which recurring jobs are set up here
   - show upcoming schedules
   - do I have any reminders pending
+  - which reminders do I have
+  - show the upcoming scheduled jobs
+  - what is coming up on the schedule
+  - are any recurring jobs set up
+  - 列出我的提醒和定时任务
 cases:
   - what is planned to run automatically
   - let me see all the timers I've set

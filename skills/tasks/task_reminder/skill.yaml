@@ -7,6 +7,12 @@ examples:
   - every Friday at 16:00 remind me to file my hours
   - ping me in 20 minutes to check the deploy
   - set a reminder for Monday to call the vendor
+  - nudge me tomorrow morning about the invoice
+  - ping me in half an hour
+  - give me a heads-up at 4pm to leave
+  - make sure I don't miss the standup on Monday
+  - alert me next Friday to renew the certificate
+  - 下午三点叫我去开会
 cases:
   - nudge me at 5pm so I leave on time
   - don't let me forget the review in an hour

@@ -8,6 +8,11 @@ examples:
   - schedule run uptime for tomorrow at 6am
   - post the sales numbers here each Monday morning
   - set up a nightly job for that report
+  - run the disk check automatically every night
+  - set up a recurring job that posts the uptime
+  - make the sales report go out by itself each Monday
+  - repeat that query every hour and post the result
+  - 每天早上自动运行这个任务
 cases:
   - have the status check happen automatically once a day
   - make this query a recurring job

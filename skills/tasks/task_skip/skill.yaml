@@ -6,6 +6,10 @@ examples:
   - { text: skip tomorrow for 3f9c01, args: { when: tomorrow, which: 3f9c01 } }
   - { text: leave out the disk report on Monday, args: { when: Monday, which: disk } }
   - don't run the scheduled job this one time
+  - leave out tomorrow's run
+  - don't run the job this Friday, only this once
+  - miss the next occurrence of the reminder
+  - 这次的定时任务跳过
 cases:
   - omit just the coming occurrence of that schedule
   - no need for the recurring post on Thursday

@@ -6,6 +6,10 @@ examples:
   - { text: snooze it until tomorrow, args: { until: tomorrow } }
   - { text: postpone that reminder by an hour, args: { until: in an hour } }
   - not now, bring that reminder back later
+  - not now, come back to me later
+  - push the reminder back to this afternoon
+  - delay it ten more minutes
+  - 把提醒推迟十分钟
 cases:
   - delay the nudge you just sent me
   - push this reminder back a bit

@@ -9,6 +9,11 @@ examples:
   - text: send a DELETE request to https://example.com/items/7
     args: { url: "https://example.com/items/7", method: DELETE }
   - call the API endpoint and show the response
+  - fetch this URL and show the response
+  - call the health endpoint of the api
+  - make a GET request to the status page
+  - POST this JSON to the webhook
+  - 请求一下这个接口
 cases:
   - { text: "what does https://example.com/status return?", args: { url: "https://example.com/status" } }
   - hit the webhook at https://example.com/deploy

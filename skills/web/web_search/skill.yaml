@@ -9,6 +9,11 @@ examples:
   - { text: any recent news on the Node.js release schedule?, args: { query: Node.js release schedule news } }
   - { text: I need links to the nginx rate limiting docs, args: { query: nginx rate limiting docs } }
   - do a web search
+  - google the latest Node release
+  - look on the internet for reviews of this library
+  - find articles online about rate limiting
+  - search the web for that error message
+  - 上网搜一下这个问题
 cases:
   - { text: look up the Kubernetes changelog online, args: { query: Kubernetes changelog } }
   - can you google how to renew a TLS certificate

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { queued } from '../../../core/model/queue.ts';
 import { startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
-import { makeProject } from '../../support/project.ts';
+import { builtInsOnly, makeProject } from '../../support/project.ts';
 import { onBothStores } from '../../support/stores.ts';
 
 onBothStores('the model queue', (storeEnv) => {
@@ -76,7 +76,10 @@ onBothStores('the model queue', (storeEnv) => {
 test('a call that times out is tried again', async () => {
   const model = await startModel(() => ({ group: 'general' }));
   model.fail(/POST/, 'hang');
-  const bot = await startBot(makeProject({ model: { timeout: '6s' } }), model.env);
+  const bot = await startBot(
+    makeProject({ model: { timeout: '6s' }, skills: builtInsOnly('help', 'calculator') }),
+    model.env,
+  );
   expect((await bot.ask('sing a song')).skill).toBe('help');
   expect(model.calls).toHaveLength(2);
 });

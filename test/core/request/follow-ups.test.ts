@@ -73,7 +73,7 @@ test('an answer whose stream is cut short is not posted', async () => {
     name === 'prose' ? ['Half of', null] : { group: 'none', skill: 'none', reason: '' },
   );
   const { say } = await setUp({}, model.env);
-  expect((await say('explain opera')).text).toContain('I have no skill');
+  expect((await say('why are zebras striped?')).text).toContain('I have no skill');
   expect(model.calls.at(-1).name).toBe('prose');
 });
 

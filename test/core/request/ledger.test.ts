@@ -86,7 +86,7 @@ test('an idempotent skill is repeated by itself, three times at most', async () 
 test('a doubt about a read is only a failure, and takes its fallback', async () => {
   const spare = moduleSkill('spare', { effect: 'pure' }, "run: () => 'From the spare'");
   const { bot, target } = await withHook({ effect: 'read', fallback: { not_found: 'spare' } }, spare);
-  target.fail(/POST/, 'drop');
+  for (let tries = 0; tries < 3; tries++) target.fail(/POST/, 'drop');
   expect(await bot.ask('!hook')).toMatchObject({ status: 'failed', question: null });
   target.fail(/POST/, { status: 404 });
   expect(await bot.ask('!hook')).toMatchObject({ status: 'done', text: expect.stringMatching(/404.*From the spare/s) });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
-import { makeProject, moduleSkill } from '../../support/project.ts';
+import { builtInsOnly, makeProject, moduleSkill } from '../../support/project.ts';
 
 const skill = (name, manifest, group) =>
   moduleSkill(
@@ -13,7 +13,10 @@ const skill = (name, manifest, group) =>
 
 async function setUp(skills, { answers, registry } = {}) {
   const model = await startModel(...(answers ?? []));
-  const project = makeProject(registry, Object.assign({}, ...skills));
+  const project = makeProject(
+    { skills: builtInsOnly('help', 'calculator', 'file_read', 'http_request', 'shell_run'), ...registry },
+    Object.assign({}, ...skills),
+  );
   return { model, bot: await startBot(project, answers ? model.env : {}) };
 }
 

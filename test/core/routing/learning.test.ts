@@ -7,7 +7,7 @@ import { listPicks } from '../../../core/routing/picks.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { runJson, startBot } from '../../support/bot.ts';
 import { connect, postWith } from '../../support/chat.ts';
-import { makeProject, moduleSkill, noteSkill } from '../../support/project.ts';
+import { builtInsOnly, makeProject, moduleSkill, noteSkill } from '../../support/project.ts';
 
 const skill = (name, manifest) => moduleSkill(name, { effect: 'pure', ...manifest }, `run: () => 'ran ${name}'`);
 const files = { ...skill('menu', { keywords: ['lunch'] }), ...skill('order', { description: 'Order lunch' }) };
@@ -51,7 +51,10 @@ test('it withdraws the wrong skill’s card, and each time offers skills not yet
 
 test('a pick made in a DM is not kept', async () => {
   const chat = await startSlack('http');
-  const { bot } = await connect(chat, { files: skill('wipe', { effect: 'write', keywords: ['wipe'] }) });
+  const { bot } = await connect(chat, {
+    registry: { skills: builtInsOnly() },
+    files: skill('wipe', { effect: 'write', keywords: ['wipe'] }),
+  });
   await chat.say('lead', 'wipe', { direct: true });
   await chat.click('lead', await postWith(chat, 'Do you mean'), 'wipe');
   await postWith(chat, 'ran wipe');

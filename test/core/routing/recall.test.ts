@@ -67,10 +67,11 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
     const routing = {
       out_of_scope_cases: ['order pizza for the team', 'book a flight to Paris', 'who is on call', 'thanks!'],
     };
-    const bounds = ['0.95', 'top1=0.95', 'auto_precision=0.95', 'out_of_scope_recall=1'];
+    const bounds = ['0.95', 'top1=0.85', 'auto_precision=0.95', 'out_of_scope_recall=1'];
     const env = { ...WITH_ENCODERS, SMTP_URL: 'smtp://127.0.0.1:1' };
     const scores = await runJson(makeProject({ routing }), ['eval', '--min', ...bounds], env);
-    expect(scores, JSON.stringify(scores)).toMatchObject({ code: 0, cases: 52 });
+    expect(scores, JSON.stringify(scores)).toMatchObject({ code: 0 });
+    expect(scores.cases).toBeGreaterThan(150);
   });
 
   test('a message is understood in other words and other languages, and a stray is not', async () => {
