@@ -12,6 +12,7 @@ export function createLog(
   output: { write(text: string): unknown },
 ): Logger {
   const write = (line: string) => {
+    if (style === 'json' && secrets.mask(line) === line) return void output.write(line);
     const entry = secrets.mask(Entry.parse(JSON.parse(line)));
     const stack = z.object({ stack: z.string() }).safeParse(entry.err).data?.stack;
     output.write(

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
@@ -28,12 +28,12 @@ export function parseJson(text: string): Json | undefined {
 
 /** A copy with every string value passed through `change`. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(value), (_, item) => (typeof item === 'string' ? change(item) : item));
+  return JSON.parse(JSON.stringify(value, (_, item) => (typeof item === 'string' ? change(item) : item)));
 }
 
 /** SHA-256 in hex, whatever the order of keys. */
 export function digest(value: unknown): string {
   const sortKeys = (_: string, item: unknown) =>
     isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
-  return createHash('sha256').update(JSON.stringify(value, sortKeys)).digest('hex');
+  return hash('sha256', JSON.stringify(value, sortKeys));
 }

@@ -45,8 +45,8 @@ export interface Runtime {
   load: Load;
   /** When the store was last restored from a backup, or 0. */
   restoredAt: number;
-  /** By surface, this process's worker. It takes the request at once, or gives false if it has no room. */
-  workers: Map<string, (snapshot: Snapshot) => boolean>;
+  /** By surface, this process's worker. `owner` is the token of a lease that the snapshot holds already. */
+  workers: Map<string, { hasRoom(): boolean; start(snapshot: Snapshot, owner?: string): void }>;
   /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */
   enqueue(surface: string, job: Job): void;
 }

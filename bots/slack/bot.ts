@@ -13,10 +13,12 @@ import { z } from 'zod';
 import { ConfigError, reasonOf } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import type { Bot, Session } from '../bot.ts';
-import { Identity } from './decode.ts';
+import { hear } from '../intake.ts';
+import { decodeEvent, Identity } from './decode.ts';
 import { missedOnSlack } from './history.ts';
 import { listen } from './listen.ts';
 import { slackSurface } from './surface.ts';
+import { leanFetch } from './transport.ts';
 
 const Hello = z.object({ type: z.literal('hello'), num_connections: z.number().optional() });
 /** Slack tries an event again after a minute, and once more after five. */
@@ -34,11 +36,13 @@ export interface SlackBot extends Bot {
   listener: RequestListener | undefined;
 }
 
-/** Bolt acknowledges an event before its listeners run. This waits for them, so that Slack resends what was not stored. */
+/** Bolt acknowledges an event before its listeners run. This stores it first, so that Slack resends what was not stored. */
 class PatientApp extends App {
+  onEvent: (body: unknown) => Promise<void> = async () => {};
+
   override async processEvent(event: ReceiverEvent): Promise<void> {
     if (!event.body.event) return super.processEvent(event);
-    await super.processEvent({ ...event, ack: async () => {} });
+    await this.onEvent(event.body);
     await event.ack();
   }
 }
@@ -46,7 +50,13 @@ class PatientApp extends App {
 export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSettings, log: Logger): SlackBot {
   const logger = boltLogger(log);
   const common = { slackApiUrl, logger, timeout: API_TIMEOUT_MS };
-  const client = new webApi.WebClient(token, { ...common, retryConfig: { retries: 0 }, rejectRateLimitedCalls: true });
+  const client = new webApi.WebClient(token, {
+    ...common,
+    timeout: 0,
+    fetch: leanFetch(API_TIMEOUT_MS),
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+  });
   // The socket has a client of its own, which must go on retrying or it never reconnects.
   const clientOptions = { ...common, retryConfig: { forever: true, maxTimeout: 30_000 } };
   const receiver =
@@ -77,6 +87,7 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
       const me = Identity.parse(identity);
       const authorize = async () => ({ botToken: token, botId: me.bot_id, botUserId: me.user_id });
       const app = new PatientApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
+      app.onEvent = (body) => hear(runtime, decodeEvent(body, me));
       listen(app, runtime, client, me);
       await socket?.start().catch(blame('SLACK_APP_TOKEN'));
       session ??= {};

@@ -1,13 +1,11 @@
 import type { App, webApi } from '@slack/bolt';
 import type { Runtime } from '../../core/runtime.ts';
-import { asCommand, dialogFor, hear, takeClick, takeMessage, takeSubmission } from '../intake.ts';
-import { Click, Command, decodeCommand, decodeEvent, decodeValues, type Identity, Submission } from './decode.ts';
+import { asCommand, dialogFor, takeClick, takeMessage, takeSubmission } from '../intake.ts';
+import { Click, Command, decodeCommand, decodeValues, type Identity, Submission } from './decode.ts';
 import { encodePost } from './encode.ts';
 import { encodeDialog, encodeNotice } from './modal.ts';
 
 export function listen(app: App, runtime: Runtime, client: webApi.WebClient, me: Identity): void {
-  app.event(/^(app_mention|message)$/, ({ body }) => hear(runtime, decodeEvent(body, me)));
-
   app.command(/./, async ({ body, ack }) => {
     const command = Command.parse(body);
     const message = asCommand(runtime, command.command.slice(1), decodeCommand(command, me, runtime.now()));

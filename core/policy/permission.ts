@@ -4,7 +4,7 @@ import type { Prepared } from '../skill/define.ts';
 import type { Skill } from '../skill/skill.ts';
 import type { Message } from '../surface.ts';
 import { surfaceOf } from './roles.ts';
-import { type Approval, approvalOf, type Effect, hasEffects, Rule, rulesIn, strongest } from './rules.ts';
+import { type Approval, approvalOf, type Effect, hasEffects, Rule, strongest } from './rules.ts';
 
 export function hasRole(runtime: Runtime, user: string, names: string[]): Promise<boolean> {
   return runtime.registry.roles.includes(names, user, (_, group) =>
@@ -12,11 +12,9 @@ export function hasRole(runtime: Runtime, user: string, names: string[]): Promis
   );
 }
 
-const operatorRules = (skill: Skill) => rulesIn(skill.override.settings).map((entry) => entry.rule);
-
 /** Who may do anything at all with the skill: its `allow`, and that of each of the operator's rules. */
 export function audienceOf(skill: Skill): string[] {
-  return [...new Set([skill, ...operatorRules(skill)].flatMap((each) => each.allow ?? []))];
+  return [...new Set([skill, ...skill.rules].flatMap((each) => each.allow ?? []))];
 }
 
 export function worksIn({ manifest: { channels } }: Skill, { surface, channel, parent, direct }: Message): boolean {
@@ -38,7 +36,7 @@ export async function offeredTo(runtime: Runtime, message: Message, skills: Skil
 export function actsUnasked(skill: Skill): boolean {
   if (skill.makesSteps)
     return !skill.manifest.approval && Boolean(skill.manifest.steps) && skill.parts.some(actsUnasked);
-  return [{}, ...operatorRules(skill)].some((rule) => {
+  return [{}, ...skill.rules].some((rule) => {
     const { effect, approval } = termsOf(skill, { rule });
     return hasEffects(effect) && !approval;
   });
@@ -55,7 +53,7 @@ export interface Terms {
 export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect' | 'rule'>): Terms {
   const picked = Rule.parse(prepared.rule ?? {});
   // A skill can point at one of the operator's rules. It cannot write one.
-  const rule = operatorRules(skill).find((each) => digest(each) === digest(picked)) ?? {};
+  const rule = skill.rules.find((each) => digest(each) === digest(picked)) ?? {};
   const effect = strongest(skill.effect, prepared.effect ?? skill.effect);
   // Naming approvers for a skill that both reads and writes is not a wish to approve its reads. `true` is.
   const { approval } = skill.manifest;
@@ -67,4 +65,14 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
     approval: needed ? approvalOf(approval, rule.approval) : null,
     unconfined: (rule.sandbox ?? skill.override.sandbox) === false,
   };
+}
+
+/** Whether the sender may use any skill at all. */
+export async function isServed(runtime: Runtime, message: Message): Promise<boolean> {
+  const skills = [...runtime.catalog.skills.values()];
+  // Nearly everyone may use the first that is open to the team, which spares a look at all the others.
+  for (const some of [skills.filter(({ allow }) => allow.includes('everyone')).slice(0, 1), skills]) {
+    if ((await offeredTo(runtime, message, some)).length > 0) return true;
+  }
+  return false;
 }

@@ -22,7 +22,11 @@ export async function advanceFrom(runtime: Runtime, snapshot: Snapshot, work = h
   if (snapshot.request.outcome && attentionAt(snapshot.request) === undefined) return;
   if (await mustQueue(runtime, snapshot)) return;
   const lease = await Lease.take(runtime, snapshot);
-  if (!lease) return;
+  if (lease) await advanceUnder(lease, work);
+}
+
+export async function advanceUnder(lease: Lease, work = handle): Promise<void> {
+  const { runtime, stored: snapshot } = lease;
   try {
     // Cards show who decided before the work starts, since the work may be long.
     await deliver(lease);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { klona } from 'klona/json';
 import { abridge, clip, type Part, plainText, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, mapStrings, toJson } from '../json.ts';
@@ -19,7 +20,7 @@ const MAX_AUDITED_READ = 500;
 const RETRY_PAUSES_MS = [250, 1000];
 
 export function start(step: Step, { skill, body, frozen }: Cleared, reads = new Set<string>()): Invocation<unknown> {
-  return invoke(step, skill, body, (context) => body.run(structuredClone(frozen.action), context), {
+  return invoke(step, skill, body, (context) => body.run(klona(frozen.action), context), {
     terms: frozen,
     reads,
   });

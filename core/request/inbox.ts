@@ -1,18 +1,24 @@
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import { intentOf, overtakes } from './conversation/intent.ts';
+import { claim } from './lease.ts';
 import { create, keyOf, newRequest, read, update, wake } from './storage.ts';
 
 /** Stores a message. Acknowledge the platform only after this resolves. False for a copy of an earlier message. */
 export async function receive(runtime: Runtime, message: Message): Promise<boolean> {
   const request = newRequest(runtime, message, !overtakes(intentOf(runtime, message)));
-  const created = await runtime.load.admit(runtime, message, (overload) => {
+  return runtime.load.admit(runtime, message, async ({ overload, isFirst }) => {
     // A cancellation relieves the load, so it is never turned away.
     if (overload && request.inLine) Object.assign(request, { overload, inLine: false });
-    return create(runtime, request);
+    // Most requests can start at once, here. Stored with their lease, they are spared a commit and the queue.
+    const worker = runtime.workers.get(message.surface);
+    const owner = isFirst && worker?.hasRoom() ? claim(runtime, request) : undefined;
+    if (!(await create(runtime, request))) return false;
+    const snapshot = { key: keyOf(message.id), version: 1, request };
+    if (worker && owner) worker.start(snapshot, owner);
+    else wake(runtime, snapshot, { urgent: !request.inLine });
+    return true;
   });
-  if (created) wake(runtime, { key: keyOf(message.id), version: 1, request }, { urgent: !request.inLine });
-  return created;
 }
 
 /** Asks for a request to be withdrawn or stopped. False if it is over already, or does not exist. */

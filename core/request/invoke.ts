@@ -5,7 +5,7 @@ import type { SkillContext } from '../skill/define.ts';
 import { SkillError } from '../skill/result.ts';
 import { scratchFor } from '../skill/scratch.ts';
 import type { Skill } from '../skill/skill.ts';
-import { type Activity, attachmentsOf, Outcome } from './record.ts';
+import { type Activity, attachmentsOf, outcomeIn } from './record.ts';
 import type { Step } from './step.ts';
 
 /** The skill's code was still running at its time-out, or when the request was cancelled. */
@@ -67,7 +67,7 @@ export function invoke<T>(
 function resultsBeside({ lease, path }: Step): JsonObject {
   const prefix = path.slice(0, path.lastIndexOf('/') + 1);
   const results = Object.entries(lease.request.steps).flatMap(([other, { result }]) => {
-    const [id, data] = [other.slice(prefix.length), Outcome.safeParse(result).data?.data];
+    const [id, data] = [other.slice(prefix.length), outcomeIn(result)?.data];
     return other.startsWith(prefix) && !id.includes('/') && data !== undefined ? [[id, data]] : [];
   });
   return Object.fromEntries(results);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { klona } from 'klona/json';
 import PQueue from 'p-queue';
 import type { Runtime } from '../runtime.ts';
 import type { Activity, Request } from './record.ts';
@@ -12,6 +13,16 @@ const RENEW_EVERY_MS = 1000;
 /** Another worker has the request now. */
 export class LeaseLost extends Error {}
 
+/** Writes a new lease into the draft, and gives its owner token. */
+export function claim({ now }: Runtime, draft: Request): string {
+  if (draft.lease && draft.lease.until > now()) throw new LeaseLost();
+  if (draft.lease) draft.setbacks += 1;
+  draft.lease = { owner: randomUUID(), until: now() + LEASE_MS };
+  // From here on, a due time means that something came in which this turn may have missed.
+  draft.dueAt = undefined;
+  return draft.lease.owner;
+}
+
 /** The right to advance one request. Every write under it checks the owner, so a stalled worker can do no harm. */
 export class Lease {
   readonly runtime: Runtime;
@@ -24,21 +35,14 @@ export class Lease {
   readonly #writes = new PQueue({ concurrency: 1 });
   readonly #cancellation = new AbortController();
   readonly #renewal: NodeJS.Timeout;
-  #notes: Edit[] = [];
+  readonly #notes: Edit[] = [];
   #stored: Snapshot;
   #view: Request;
 
   /** Undefined if someone else holds it. */
   static async take(runtime: Runtime, snapshot: Snapshot): Promise<Lease | undefined> {
-    const owner = randomUUID();
     try {
-      const [taken] = await update(runtime, snapshot, (draft) => {
-        if (draft.lease && draft.lease.until > runtime.now()) throw new LeaseLost();
-        if (draft.lease) draft.setbacks += 1;
-        draft.lease = { owner, until: runtime.now() + LEASE_MS };
-        // From here on, a due time means that something came in which this turn may have missed.
-        draft.dueAt = undefined;
-      });
+      const [taken, owner] = await update(runtime, snapshot, (draft) => claim(runtime, draft));
       return new Lease(runtime, owner, taken);
     } catch (error) {
       if (error instanceof LeaseLost) return undefined;
@@ -46,12 +50,12 @@ export class Lease {
     }
   }
 
-  private constructor(runtime: Runtime, owner: string, snapshot: Snapshot) {
+  constructor(runtime: Runtime, owner: string, snapshot: Snapshot) {
     this.runtime = runtime;
     this.takenAt = runtime.now();
     this.#owner = owner;
     this.#stored = snapshot;
-    this.#view = structuredClone(snapshot.request);
+    this.#view = snapshot.request;
     // A failed renewal shows at the next write that matters.
     this.#renewal = setInterval(() => this.#writes.pending || this.save(() => {}).catch(() => {}), RENEW_EVERY_MS);
   }
@@ -75,6 +79,7 @@ export class Lease {
 
   /** A change that rides along with the next write. For what a crash may lose, because nothing outside has seen it. */
   note(edit: Edit): void {
+    if (this.#view === this.#stored.request) this.#view = klona(this.#view);
     this.#notes.push(edit);
     edit(this.#view, () => {});
   }
@@ -90,9 +95,8 @@ export class Lease {
         return edit(draft, audit);
       });
       this.#stored = stored;
-      this.#notes = this.#notes.slice(notes.length);
-      this.#view = structuredClone(stored.request);
-      for (const note of this.#notes) note(this.#view, () => {});
+      this.#view = stored.request;
+      for (const note of this.#notes.splice(0).slice(notes.length)) this.note(note);
       if (stored.request.cancelledBy) this.#cancellation.abort();
       return result;
     });

@@ -7,6 +7,13 @@ import { indexes, keyOf } from './storage.ts';
 
 const MIN_PAUSE_MS = 1000;
 
+interface Standing {
+  /** Why it must be turned away. */
+  overload: string | false;
+  /** Nothing in its thread is ahead of it. */
+  isFirst: boolean;
+}
+
 interface Lane {
   running: number;
   waiting: Set<() => void>;
@@ -14,30 +21,33 @@ interface Lane {
 
 /** What this process has in hand, so that no person and no skill takes all of it. */
 export class Load {
-  /** By key, the sender of each message that is on its way to the store. */
-  readonly #arriving = new Map<string, string>();
+  /** By key, the messages that are on their way to the store. */
+  readonly #arriving = new Map<string, Message>();
   readonly #lanes = new Map<string, Lane>();
 
-  /** Has the message stored, with the reason for turning it away if it is past a limit. */
-  async admit<T>(runtime: Runtime, message: Message, save: (refusal: string | undefined) => Promise<T>): Promise<T> {
+  /** Looks at what is ahead of the message, and has it stored. */
+  async admit<T>(runtime: Runtime, message: Message, save: (standing: Standing) => Promise<T>): Promise<T> {
     const { store, registry } = runtime;
     const { per_person, queue } = registry.limits;
     const key = keyOf(message.id);
-    const ahead = [...this.#arriving].flatMap(([other, user]) => (user === message.user ? other : []));
-    this.#arriving.set(key, message.user);
+    const own: string[] = [];
+    let isFirst = true;
+    for (const [other, { user, thread }] of this.#arriving) {
+      if (user === message.user) own.push(other);
+      isFirst &&= thread !== message.thread;
+    }
+    this.#arriving.set(key, message);
     try {
-      const [open, depth] = await Promise.all([
+      const [open, line, depth] = await Promise.all([
         store.range(indexes.open(message), { limit: per_person }),
+        store.count(indexes.line(message)),
         store.count(indexes.due(message.surface), { to: runtime.now() + LEASE_MS }),
       ]);
-      if (new Set([...open, ...ahead]).size >= per_person) {
-        return await save(
-          `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`,
-        );
-      }
-      return await save(
-        depth < queue ? undefined : `I have ${queue} requests in hand, which is the limit. Send it again in a while.`,
-      );
+      const overload =
+        new Set([...open, ...own]).size >= per_person
+          ? `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`
+          : depth >= queue && `I have ${queue} requests in hand, which is the limit. Send it again in a while.`;
+      return await save({ overload, isFirst: isFirst && line === 0 });
     } finally {
       this.#arriving.delete(key);
     }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Attachment, Part } from '../content.ts';
-import { Json, JsonObject } from '../json.ts';
+import { isObject, Json, JsonObject } from '../json.ts';
 import { Approval, Effect } from '../policy/rules.ts';
 import { Candidate } from '../routing/routing.ts';
 import { Failure } from '../skill/result.ts';
@@ -16,6 +16,10 @@ export const Outcome = z.object({
   error: Failure.optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
+
+/** A step's result, if it is an outcome. Most are not, and a failed parse is slow. */
+export const outcomeIn = (result: unknown) =>
+  isObject(result) && 'reply' in result ? Outcome.safeParse(result).data : undefined;
 
 /** An action as it was prepared. This is what the card shows and what runs. */
 export const Frozen = z.object({

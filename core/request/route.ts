@@ -1,6 +1,6 @@
 import { line } from '../content.ts';
 import { milliseconds } from '../duration.ts';
-import { offeredTo } from '../policy/permission.ts';
+import { isServed, offeredTo } from '../policy/permission.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { pendingHere } from './conversation/thread.ts';
@@ -15,10 +15,7 @@ export function route(top: Step): Promise<Candidate> {
   return top.run('route', Candidate, async (step) => {
     const { runtime, lease, message } = step;
     if (lease.request.basis?.pick) return lease.request.basis.pick;
-    if (
-      (await offeredTo(runtime, message, [...runtime.catalog.skills.values()])).length === 0 &&
-      !runtime.router.isCall(step.text)
-    ) {
+    if (!(await isServed(runtime, message)) && !runtime.router.isCall(step.text)) {
       throw refusal(step, undefined, `No skill is open to you here, and your id is ${message.user}.`);
     }
     const routing = await step.run('router', Routing, consultRouter);

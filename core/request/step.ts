@@ -7,7 +7,7 @@ import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import type { Audit } from './audit.ts';
 import type { Lease } from './lease.ts';
-import { hasStarted, Outcome, openQuestions, type Request, type StepRecord } from './record.ts';
+import { hasStarted, type Outcome, openQuestions, outcomeIn, type Request, type StepRecord } from './record.ts';
 
 /** Keeps a request that crashes its worker from doing so for ever. */
 export const MAX_SETBACKS = 5;
@@ -138,7 +138,7 @@ export class Step {
     this.#enter('running');
     try {
       const result = toJson(await work(this));
-      const outcome = Outcome.safeParse(result).data;
+      const outcome = outcomeIn(result);
       this.#enter(outcome && !succeeded(outcome) ? 'failed' : 'done', { result });
       return result;
     } catch (error) {

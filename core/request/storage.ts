@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { klona } from 'klona/json';
 import { milliseconds } from '../duration.ts';
 import { digest } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
@@ -84,7 +85,7 @@ export function create(runtime: Runtime, request: Request): Promise<boolean> {
 export async function update<T>(runtime: Runtime, known: Snapshot, edit: Edit<T>): Promise<[Snapshot, T]> {
   const { key } = known;
   for (let base: Snapshot | undefined = known; base; base = await read(runtime, key)) {
-    const request = structuredClone(base.request);
+    const request = klona(base.request);
     const entries: Write[] = [];
     const result = edit(request, (entry) => entries.push(auditWrite(runtime, request, entry, entries.length)));
     if (await runtime.store.commit([writeOf(runtime, { ...base, request }), ...entries])) {
@@ -103,7 +104,9 @@ export function attentionAt({ lease, dueAt }: Request): number | undefined {
 export function wake(runtime: Runtime, snapshot: Snapshot, { urgent = false } = {}): void {
   const { key, version, request } = snapshot;
   const { surface } = request.message;
-  if (!runtime.workers.get(surface)?.(snapshot)) runtime.enqueue(surface, { id: `${key}-${version}`, key, urgent });
+  const worker = runtime.workers.get(surface);
+  if (worker?.hasRoom()) worker.start(snapshot);
+  else runtime.enqueue(surface, { id: `${key}-${version}`, key, urgent });
 }
 
 export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
@@ -112,25 +115,15 @@ export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): 
   const over = outcome && at === undefined;
   // A post that replies to nothing can become the start of a thread.
   const threads = message.anchor ? [] : Object.values(deliveries).flatMap(({ reference }) => reference ?? []);
-  const byArrival = [
-    indexes.all,
-    ...[message.thread, ...threads].map((thread) => indexes.thread({ ...message, thread })),
-    ...(inLine && !over ? [indexes.line(message)] : []),
-    ...(outcome || request.overload ? [] : [indexes.open(message)]),
-  ];
-  return {
-    key,
-    version,
-    value: JSON.stringify(request),
-    ttlMs: over ? milliseconds(runtime.registry.retention) : undefined,
-    indexes: {
-      ...Object.fromEntries(byArrival.map((index) => [index, receivedAt])),
-      ...(over &&
-        runtime.registry.trace.content === 'shape' &&
-        !request.redacted && { [indexes.toRedact]: runtime.now() + REDACT_AFTER_MS }),
-      ...(!over && { [indexes.due(message.surface)]: at ?? NEVER }),
-    },
-  };
+  const places = new Map([[indexes.all, receivedAt]]);
+  for (const thread of [message.thread, ...threads]) places.set(indexes.thread({ ...message, thread }), receivedAt);
+  if (inLine && !over) places.set(indexes.line(message), receivedAt);
+  if (!outcome && !request.overload) places.set(indexes.open(message), receivedAt);
+  if (!over) places.set(indexes.due(message.surface), at ?? NEVER);
+  if (over && runtime.registry.trace.content === 'shape' && !request.redacted)
+    places.set(indexes.toRedact, runtime.now() + REDACT_AFTER_MS);
+  const ttlMs = over ? milliseconds(runtime.registry.retention) : undefined;
+  return { key, version, value: JSON.stringify(request), ttlMs, indexes: places };
 }
 
 function auditWrite(runtime: Runtime, request: Request, entry: Parameters<Audit>[0], order: number): Write {
@@ -148,5 +141,5 @@ function auditWrite(runtime: Runtime, request: Request, entry: Parameters<Audit>
   const value = JSON.stringify(runtime.secrets.mask(whole));
   const { retention } = runtime.registry.audit;
   const ttlMs = retention === undefined ? undefined : milliseconds(retention);
-  return { key: `audit:${order}:${randomUUID()}`, version: 0, value, ttlMs, indexes: { [AUDIT_INDEX]: at } };
+  return { key: `audit:${order}:${randomUUID()}`, version: 0, value, ttlMs, indexes: new Map([[AUDIT_INDEX, at]]) };
 }

@@ -2,7 +2,8 @@ import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import { fireDue } from '../schedule/fire.ts';
 import { redactDue } from '../trace/redact.ts';
-import { advance, advanceFrom } from './advance.ts';
+import { advance, advanceFrom, advanceUnder } from './advance.ts';
+import { Lease } from './lease.ts';
 import { indexes } from './storage.ts';
 
 /** One skill can hold two of these shares: one running and one waiting. */
@@ -26,10 +27,13 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
   }
 
   const stopWork = queue.work(slots, (key) => hold(key, advance(runtime, key)));
-  runtime.workers.set(surface, (snapshot) => {
-    const hasRoom = inHand.size < slots;
-    if (hasRoom) void hold(snapshot.key, advanceFrom(runtime, snapshot));
-    return hasRoom;
+  runtime.workers.set(surface, {
+    hasRoom: () => inHand.size < slots,
+    start: (snapshot, owner) =>
+      void hold(
+        snapshot.key,
+        owner ? advanceUnder(new Lease(runtime, owner, snapshot)) : advanceFrom(runtime, snapshot),
+      ),
   });
 
   // The sweep is the only timer. It fires schedules, expiries and retries, and finds the work of lost jobs and dead workers.

@@ -23,7 +23,7 @@ export async function recordPick(store: Store, fields: Omit<Pick, 'format' | 'id
   const pick: Pick = { format: 1, id: idOf(fields.text), ...fields };
   const key = keyOf(pick.text);
   const version = (await store.get(key))?.version ?? 0;
-  await store.commit([{ key, version, value: JSON.stringify(pick), indexes: { [INDEX]: pick.at } }]);
+  await store.commit([{ key, version, value: JSON.stringify(pick), indexes: new Map([[INDEX, pick.at]]) }]);
 }
 
 export async function listPicks(store: Store): Promise<Pick[]> {

@@ -55,11 +55,10 @@ export async function readSchedules({ store }: Runtime, keys: string[]): Promise
 
 export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed = true): Write {
   const { origin, nextAt } = schedule;
-  const indexes = {
-    [scheduleIndexes.owner(origin)]: origin.sentAt,
-    [scheduleIndexes.channel(origin)]: origin.sentAt,
-    ...(nextAt !== undefined && { [scheduleIndexes.due(origin.surface)]: nextAt }),
-  };
+  const indexes = new Map(
+    [scheduleIndexes.owner(origin), scheduleIndexes.channel(origin)].map((index) => [index, origin.sentAt]),
+  );
+  if (nextAt !== undefined) indexes.set(scheduleIndexes.due(origin.surface), nextAt);
   const ttlMs = nextAt === undefined ? KEPT_AFTER_LAST_MS : undefined;
-  return { key, version, value: JSON.stringify(schedule), ttlMs, indexes: listed ? indexes : {} };
+  return { key, version, value: JSON.stringify(schedule), ttlMs, indexes: listed ? indexes : undefined };
 }

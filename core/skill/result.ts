@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { codesOf, reasonOf } from '../errors.ts';
+import { isObject } from '../json.ts';
 
 /** `refused` is policy saying no. `unknown` means that the effect may or may not have happened. */
 export const ErrorKind = z.enum([
@@ -51,7 +52,8 @@ const Result = z.strictObject({
 export type Result = z.infer<typeof Result>;
 
 export function resultOf(returned: unknown): Result {
-  return Result.safeParse(returned).data ?? { status: 'success', data: returned };
+  const declared = isObject(returned) && 'status' in returned ? Result.safeParse(returned).data : undefined;
+  return declared ?? { status: 'success', data: returned };
 }
 
 // By name, because a team's skill may import another installed copy of the class.

@@ -3,7 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { milliseconds } from '../duration.ts';
 import { digest, type JsonObject } from '../json.ts';
-import { type Effect, strongest } from '../policy/rules.ts';
+import { type Effect, type Rule, rulesIn, strongest } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
 import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
@@ -46,6 +46,8 @@ export class Skill {
   readonly manifest: Omit<Manifest, 'approval'> & Override & Pick<Manifest, 'description'>;
   /** What the registry alone says. Only this can waive an approval. */
   readonly override: Override;
+  /** The entries of the operator's settings that have an `allow` or an `approval` of their own. */
+  readonly rules: Rule[];
   readonly name: string;
   readonly group: string;
   readonly effect: Effect;
@@ -71,6 +73,7 @@ export class Skill {
     this.folder = folder;
     this.manifest = manifest;
     this.override = override;
+    this.rules = rulesIn(override.settings).map(({ rule }) => rule);
     this.name = manifest.name;
     this.group = manifest.group ?? basename(dirname(folder));
     this.makesSteps = Boolean(manifest.steps ?? manifest.agent);

@@ -31,6 +31,8 @@ const COMMIT = `
     end
     for i, write in ipairs(writes) do
       local record, old = KEYS[offset + i], olds[i]
+      write.indexes = {}
+      for _, place in ipairs(write.places) do write.indexes[place[1]] = place[2] end
       local new, before = cjson.encode({ record, write.key, write.indexes }), old and cjson.decode(old)[3] or {}
       if old and redis.call('PERSIST', record) == 1 then redis.call('ZREM', expiry, old) end
       for index in pairs(before) do
@@ -63,10 +65,10 @@ const recordKey = (key: string) => `${PREFIX}:record:${key}`;
 const indexKey = (index: string) => `${PREFIX}:index:${index}`;
 
 /** Numbers travel as strings because Lua's JSON keeps only 14 digits. */
-const planOf = ({ key, version, indexes = {}, ttlMs }: Write) => ({
+const planOf = ({ key, version, indexes, ttlMs }: Write) => ({
   key,
   version,
-  indexes: Object.fromEntries(Object.entries(indexes).map(([index, at]) => [indexKey(index), String(at)])),
+  places: [...(indexes ?? [])].map(([index, at]) => [indexKey(index), String(at)]),
   ttl: ttlMs === undefined ? undefined : String(Math.ceil(ttlMs)),
 });
 
@@ -75,6 +77,7 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
   // By default ioredis holds commands while offline and resends unanswered ones. Both hide what happened.
   const redis = new Redis(url, {
     lazyConnect: true,
+    enableAutoPipelining: true,
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     commandTimeout: COMMAND_TIMEOUT_MS,

@@ -3,73 +3,88 @@ import Database from 'libsql';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { batched } from './batch.ts';
-import type { Bounds, Job, Queue, Store, Stored, Write } from './store.ts';
+import type { Job, Queue, Store, Write } from './store.ts';
 
-const PURGE_EVERY_MS = 1000;
+/** More records are purged than written, so the file does not outgrow its retention. */
+const PURGED_PER_BATCH = 16;
 
 // FULL, because "started" must be on the disk before the effect, also across a power cut.
 const SCHEMA = `
   PRAGMA synchronous = FULL;
-  CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, version INTEGER NOT NULL, value TEXT NOT NULL, expires REAL);
+  CREATE TABLE IF NOT EXISTS records (
+    key TEXT PRIMARY KEY, version INTEGER NOT NULL, expires REAL, listing TEXT NOT NULL, value TEXT NOT NULL);
   CREATE INDEX IF NOT EXISTS records_by_expiry ON records (expires) WHERE expires IS NOT NULL;
-  CREATE TABLE IF NOT EXISTS entries (key TEXT, name TEXT, at REAL NOT NULL, PRIMARY KEY (key, name)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS entries_by_time ON entries (name, at, key);`;
+  CREATE TABLE IF NOT EXISTS entries (name TEXT, at REAL, key TEXT, PRIMARY KEY (name, at, key)) WITHOUT ROWID;`;
 
-const RecordRow = z.object({ version: z.number(), value: z.string() }).optional();
-const CountRow = z.object({ count: z.number() });
-const KeyRows = z.array(z.object({ key: z.string() }));
+const RecordRow = z.tuple([z.number(), z.string()]).optional();
+/** A record lists its places in the indexes, so that a write touches only those that change. */
+const Listing = z.array(z.tuple([z.string(), z.number()]));
+const HeadRow = z.tuple([z.number(), z.number().nullable(), z.string()]).optional();
+const KeysRow = z.tuple([z.string()]).transform(([json]): string[] => JSON.parse(json));
+const CountRow = z.tuple([z.number()]);
 
 /** The embedded store: one SQLite file, which the processes of one machine can share. */
 export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Store {
   const db = new Database(file);
   db.exec(`PRAGMA busy_timeout = 5000; PRAGMA journal_mode = ${journal}`);
   db.exec(SCHEMA);
-  const select = db.prepare('SELECT version, value FROM records WHERE key = ? AND (expires IS NULL OR expires > ?)');
-  const upsert = db.prepare('INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)');
-  const unlist = db.prepare('DELETE FROM entries WHERE key = ?');
-  const list = db.prepare('INSERT INTO entries VALUES (?, ?, ?)');
+  // Lists come as one JSON value: the driver takes many times longer over rows.
+  const query = (sql: string) => db.prepare(sql).raw();
+  const select = query('SELECT version, value FROM records WHERE key = ? AND (expires IS NULL OR expires > ?)');
+  const head = query('SELECT version, expires, listing FROM records WHERE key = ?');
+  const between = 'FROM entries WHERE name = ? AND at BETWEEN ? AND ?';
+  const count = query(`SELECT count(*) ${between}`);
   const scan = (order: 'ASC' | 'DESC') =>
-    db.prepare(
-      `SELECT key FROM entries WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at ${order}, key ${order} LIMIT ?`,
-    );
+    query(`SELECT json_group_array(key) FROM (SELECT key ${between} ORDER BY at ${order}, key ${order} LIMIT ?)`);
   const [forwards, backwards] = [scan('ASC'), scan('DESC')];
-  const count = db.prepare('SELECT count(*) AS count FROM entries WHERE name = ? AND at BETWEEN ? AND ?');
-  const purges = [
-    db.prepare('DELETE FROM entries WHERE key IN (SELECT key FROM records WHERE expires <= ?)'),
-    db.prepare('DELETE FROM records WHERE expires <= ?'),
-  ];
+  const expired = query('SELECT json_group_array(key) FROM (SELECT key FROM records WHERE expires <= ? LIMIT ?)');
+  const upsert = db.prepare(`INSERT INTO records VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+    SET version = excluded.version, expires = excluded.expires, listing = excluded.listing, value = excluded.value`);
+  const remove = db.prepare('DELETE FROM records WHERE key = ?');
+  const list = db.prepare('INSERT INTO entries VALUES (?, ?, ?)');
+  const unlist = db.prepare('DELETE FROM entries WHERE name = ? AND at = ? AND key = ?');
   const queues = new Map<string, Queue>();
-  let purgedAt = 0;
 
-  const read = (key: string): Stored | undefined => RecordRow.parse(select.get(key, Date.now()));
+  function headOf(key: string, now: number) {
+    const [version = 0, expires = null, listing = '[]'] = HeadRow.parse(head.get(key)) ?? [];
+    return {
+      version: expires !== null && expires <= now ? 0 : version,
+      places: new Map(Listing.parse(JSON.parse(listing))),
+    };
+  }
 
-  function apply(writes: Write[]): boolean {
-    if (writes.some(({ key, version }) => (read(key)?.version ?? 0) !== version)) return false;
-    for (const { key, version, value, indexes = {}, ttlMs } of writes) {
-      upsert.run(key, version + 1, value, ttlMs === undefined ? null : Date.now() + ttlMs);
-      unlist.run(key);
-      for (const [name, at] of Object.entries(indexes)) list.run(key, name, at);
+  function apply(writes: Write[], now: number): boolean {
+    const heads = writes.map((write) => ({ write, ...headOf(write.key, now) }));
+    if (heads.some(({ write, version }) => write.version !== version)) return false;
+    for (const { write, places } of heads) {
+      const { key, version, value, indexes, ttlMs } = write;
+      const listing = [...(indexes ?? [])];
+      upsert.run(key, version + 1, ttlMs === undefined ? null : now + ttlMs, JSON.stringify(listing), value);
+      for (const [name, at] of places) if (indexes?.get(name) !== at) unlist.run(name, at, key);
+      for (const [name, at] of listing) if (places.get(name) !== at) list.run(name, at, key);
     }
     return true;
   }
 
   const applyAll = db.transaction((commits: Write[][]) => {
     const now = Date.now();
-    if (now - purgedAt > PURGE_EVERY_MS) {
-      for (const purge of purges) purge.run(now);
-      purgedAt = now;
+    for (const key of KeysRow.parse(expired.get(now, PURGED_PER_BATCH + commits.flat().length))) {
+      for (const [name, at] of headOf(key, now).places) unlist.run(name, at, key);
+      remove.run(key);
     }
-    return commits.map(apply);
+    return commits.map((writes) => apply(writes, now));
   });
 
   return {
-    get: async (key) => read(key),
+    async get(key) {
+      const row = RecordRow.parse(select.get(key, Date.now()));
+      return row && { version: row[0], value: row[1] };
+    },
     commit: batched(async (commits) => applyAll.immediate(commits)),
     count: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE } = {}) =>
-      CountRow.parse(count.get(index, from, to)).count,
-    async range(index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst }: Bounds = {}) {
-      return KeyRows.parse((latestFirst ? backwards : forwards).all(index, from, to, limit)).map((row) => row.key);
-    },
+      CountRow.parse(count.get(index, from, to))[0],
+    range: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst } = {}) =>
+      KeysRow.parse((latestFirst ? backwards : forwards).get(index, from, to, limit)),
     queue(name) {
       const queue = queues.get(name) ?? memoryQueue();
       queues.set(name, queue);

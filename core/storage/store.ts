@@ -21,7 +21,7 @@ export interface Write {
   version: number;
   value: string;
   /** Every index the key is in from now on, with its time there. */
-  indexes?: Record<string, number>;
+  indexes?: Map<string, number> | undefined;
   /** Forget the key after this long. */
   ttlMs?: number | undefined;
 }

@@ -1,5 +1,5 @@
 import { JsonObject, toJson } from '../json.ts';
-import { Outcome, type Request } from '../request/record.ts';
+import { type Outcome, outcomeIn, type Request } from '../request/record.ts';
 import { indexes, read, update } from '../request/storage.ts';
 import { Routing } from '../routing/routing.ts';
 import type { Runtime } from '../runtime.ts';
@@ -24,7 +24,7 @@ export function redact(request: Request): void {
   request.args &&= fields(request.args);
   request.outcome &&= hollow(request.outcome);
   for (const step of Object.values(request.steps)) {
-    const [outcome, routing] = [Outcome.safeParse(step.result).data, Routing.safeParse(step.result).data];
+    const [outcome, routing] = [outcomeIn(step.result), Routing.safeParse(step.result).data];
     // A model's reason may quote the message.
     const trail = routing?.trail.map(({ layer, reason }) => ({
       layer,

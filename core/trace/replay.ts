@@ -2,7 +2,7 @@ import { digest } from '../json.ts';
 import { hasEffects } from '../policy/rules.ts';
 import { advance } from '../request/advance.ts';
 import { answer } from '../request/answer.ts';
-import { type Frozen, Outcome, openQuestions, type Request } from '../request/record.ts';
+import { type Frozen, type Outcome, openQuestions, outcomeIn, type Request } from '../request/record.ts';
 import { create, keyOf, newRequest, read } from '../request/storage.ts';
 import type { Runtime } from '../runtime.ts';
 import { shapeOf } from './shape.ts';
@@ -72,7 +72,7 @@ function standIn({ steps }: Request, path: string, { skill, effect, approval }: 
   const earlier = steps[path]?.frozen?.skill === skill ? steps[path] : undefined;
   if (!hasEffects(effect) && !approval && !earlier?.attempts.length) return undefined;
   return (
-    Outcome.safeParse(earlier?.result).data ?? {
+    outcomeIn(earlier?.result) ?? {
       status: 'cancelled',
       reply: [`${skill} would be next. It has no recorded result, and a replay causes no effect.`],
     }

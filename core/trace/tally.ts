@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Outcome, type Request, tokensOf } from '../request/record.ts';
+import { outcomeIn, type Request, tokensOf } from '../request/record.ts';
 import { routingOf } from './trace.ts';
 
 /** Counts under names such as `calls/calculator`. Adding two tallies is adding their counts. */
@@ -28,7 +28,7 @@ export interface SkillRun {
 /** Each time that a skill ran in the request. One that was refused or denied did not. */
 export function runsOf({ steps }: Request): SkillRun[] {
   return Object.values(steps).flatMap(({ frozen, result, ranMs, attempts }) => {
-    const outcome = Outcome.safeParse(result).data;
+    const outcome = outcomeIn(result);
     if (!frozen || ranMs === undefined) return [];
     const failed = outcome?.status === 'failed' || attempts.some((attempt) => !attempt.outcome);
     return { skill: frozen.skill, failed, ms: ranMs, confidence: outcome?.confidence };

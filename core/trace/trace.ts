@@ -3,8 +3,8 @@ import type { Approval } from '../policy/rules.ts';
 import {
   argsOf,
   type Frozen,
-  Outcome,
   openQuestions,
+  outcomeIn,
   type Question,
   type Request,
   type StepRecord,
@@ -94,7 +94,7 @@ function stepsUnder(request: Request, prefix: string): TraceStep[] {
 
 function describeStep(request: Request, path: string, record: StepRecord): TraceStep {
   const { state, startedAt, endedAt, tokens = 0, frozen, attempts, remarks = [], history = [] } = record;
-  const outcome = Outcome.safeParse(record.result).data;
+  const outcome = outcomeIn(record.result);
   const steps = stepsUnder(request, `${path}/`);
   // A card for several steps is asked in a step that has no record.
   const isOwn = ({ step }: Question) =>

@@ -13,7 +13,7 @@ export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math
 /** A Slack that checks and keeps nothing, so that as little as possible of the machine goes to it. */
 export async function startLoad() {
   const waiting = new Map();
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive: true, timeout: 4000 });
   let count = 0;
   const server = createServer(async (incoming, outgoing) => {
     const fields = new URLSearchParams(await textOf(incoming));
@@ -53,7 +53,11 @@ export async function startLoad() {
       const port = await freePort();
       const own = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off', ...env, ...variables, PORT: port };
       const startedAt = performance.now();
-      const child = spawn(process.execPath, args, { cwd, env: own, stdio: 'ignore' });
+      const child = spawn(process.execPath, args, {
+        cwd,
+        env: own,
+        stdio: 'ignore',
+      });
       const stop = () => child.kill('SIGKILL');
       onTestFinished(stop);
       const ready = async () => (await fetch(`http://127.0.0.1:${port}/readyz`)).ok || Promise.reject();

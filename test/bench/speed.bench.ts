@@ -8,7 +8,7 @@ import { onBothStores, startRedis } from '../support/stores.ts';
 import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
-const [ROUNDS, MESSAGES] = [2, 1500];
+const [ROUNDS, MESSAGES] = [7, 3000];
 const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
 const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Runtime } from '../../runtime.ts';
+import type { Message } from '../../surface.ts';
 import { answer } from '../answer.ts';
 import { openQuestions, type Question } from '../record.ts';
 import type { Step } from '../step.ts';
-import { update } from '../storage.ts';
+import { type Snapshot, update } from '../storage.ts';
 import { intentOf } from './intent.ts';
 import { type Arrival, before, isAtPostsOf } from './thread.ts';
 
@@ -18,11 +19,10 @@ const Reply = z.object({ request: z.string(), question: z.string(), value: z.str
 export async function replyToQuestion(step: Step): Promise<boolean> {
   const { runtime, message, lease } = step;
   if (message.about) return false;
-  const reply = await step.run(
-    'reply',
-    Reply,
-    async () => (await questionAnswered(runtime, lease.request)) ?? passOver(step),
-  );
+  const reply = await step.run('reply', Reply, async () => {
+    const open = await questionsHere(runtime, lease.request);
+    return answerTo(open, runtime, message) ?? passOver(open, runtime);
+  });
   if (!reply) return false;
   // Once given, the answer closes the question: the link must be stored first, or a crash would make this a new request.
   await lease.save((draft) => Object.assign(draft, { answers: reply.request }));
@@ -33,17 +33,25 @@ export async function replyToQuestion(step: Step): Promise<boolean> {
   return false;
 }
 
-async function* questionsHere(runtime: Runtime, arrival: Arrival) {
+type Open = { snapshot: Snapshot; question: Question }[];
+
+async function questionsHere(runtime: Runtime, arrival: Arrival): Promise<Open> {
+  const open: Open = [];
   for await (const snapshot of before(runtime, arrival, 'open')) {
     const question = openQuestions(snapshot.request).find(({ kind }) => kind === 'form' || kind === 'choice');
-    if (question && isAtPostsOf(snapshot.request, arrival.message)) yield { snapshot, question };
+    if (question && isAtPostsOf(snapshot.request, arrival.message)) open.push({ snapshot, question });
   }
+  return open;
 }
 
 export async function questionAnswered(runtime: Runtime, arrival: Arrival): Promise<z.infer<typeof Reply>> {
-  const { text, attachments = [] } = arrival.message;
-  for await (const { snapshot, question } of questionsHere(runtime, arrival)) {
-    const intent = intentOf(runtime, arrival.message);
+  return answerTo(await questionsHere(runtime, arrival), runtime, arrival.message);
+}
+
+function answerTo(open: Open, runtime: Runtime, message: Message): z.infer<typeof Reply> {
+  const { text, attachments = [] } = message;
+  for (const { snapshot, question } of open) {
+    const intent = intentOf(runtime, message);
     const isOrder = intent && !intent.tentative && intent.kind !== 'thanks' && intent.kind !== 'decide';
     const isValue = text ? !isOrder && !runtime.router.isCall(text) : attachments.length > 0;
     const value =
@@ -62,8 +70,8 @@ function plainAnswer({ kind, options, form }: Question, text: string): string | 
 }
 
 /** The person has moved on, so their next words are no longer taken for a value. */
-async function passOver({ runtime, lease }: Step): Promise<null> {
-  for await (const { snapshot, question } of questionsHere(runtime, lease.request)) {
+async function passOver(open: Open, runtime: Runtime): Promise<null> {
+  for (const { snapshot, question } of open) {
     if (question.kind !== 'form' || question.passedOver) continue;
     await update(runtime, snapshot, (draft) => {
       for (const each of draft.questions) if (each.id === question.id) each.passedOver = true;

@@ -1,7 +1,7 @@
 import type { Runtime } from '../../runtime.ts';
 import type { Message } from '../../surface.ts';
 import type { Request } from '../record.ts';
-import { indexes, latestIn, read, type Snapshot } from '../storage.ts';
+import { indexes, keyOf, read, type Snapshot } from '../storage.ts';
 
 /** How far back "that" can point. */
 const LOOK_BACK = 30;
@@ -15,8 +15,15 @@ export async function* before(
   { message, receivedAt }: Arrival,
   among: 'thread' | 'open' = 'thread',
 ): AsyncGenerator<Snapshot> {
-  for await (const snapshot of latestIn(runtime, indexes[among](message), { to: receivedAt, limit: LOOK_BACK })) {
-    if (snapshot.request.message.id !== message.id) yield snapshot;
+  const own = keyOf(message.id);
+  const keys = await runtime.store.range(indexes[among](message), {
+    to: receivedAt,
+    limit: LOOK_BACK,
+    latestFirst: true,
+  });
+  for (const key of keys) {
+    const snapshot = key === own ? undefined : await read(runtime, key);
+    if (snapshot) yield snapshot;
   }
 }
 

@@ -13,6 +13,9 @@ const OWN_FAULTS = ['error', 'timeout', 'unavailable', 'unknown'];
 
 const Health = z.object({ failures: z.number(), trialAt: z.number() }).default({ failures: 0, trialAt: 0 });
 
+/** Steps whose skill had no failure when they began, so that their success has nothing to reset. */
+const spotless = new WeakSet<Step>();
+
 /** An edit to the skill starts afresh. */
 const healthOf = ({ runtime }: Step, { frozen }: Pick<Cleared, 'frozen'>) =>
   new SharedValue(runtime.store, `health:${frozen.skill}:${frozen.revision.slice(0, 16)}`, Health, 7 * 86_400_000);
@@ -29,6 +32,7 @@ export async function checkHealth(step: Step, cleared: Pick<Cleared, 'skill' | '
     isTrial = health.failures >= FAILURES_IN_A_ROW && now >= health.trialAt;
     return isTrial ? { ...health, trialAt: now + TRIAL_EVERY_MS } : health;
   });
+  if (failures === 0) spotless.add(step);
   if (failures < FAILURES_IN_A_ROW || isTrial) return;
   const stop = new Stop(
     'failed',
@@ -43,8 +47,8 @@ export async function recordHealth(step: Step, cleared: Cleared, outcome: Outcom
   const { runtime } = step;
   const { name, manifest } = cleared.skill;
   const isFault = !outcome || (outcome.status === 'failed' && OWN_FAULTS.includes(outcome.error?.kind ?? 'error'));
-  if (manifest.breaker === false || step.lease.cancelled.aborted || !(isFault || (outcome && succeeded(outcome))))
-    return [];
+  const mends = outcome && succeeded(outcome) && !spotless.has(step);
+  if (manifest.breaker === false || step.lease.cancelled.aborted || !(isFault || mends)) return [];
   let before = 0;
   const { failures } = await healthOf(step, cleared)
     .change((health) => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { reasonOf } from '../../errors.ts';
 import { digest } from '../../json.ts';
@@ -14,23 +13,26 @@ const LOOK_EVERY_MS = 250;
 
 /** Keeps the chat up to date while the work runs: a sign of life at first, then what the work reports. */
 export async function showActivity<T>(lease: Lease, work: Promise<T>): Promise<T> {
-  const ended = new AbortController();
-  const pause = (ms: number) => sleep(ms, true, { signal: ended.signal }).catch(() => false);
-  async function watch(): Promise<void> {
-    for (let wait = FIRST_SIGN_MS; await pause(wait); wait = LOOK_EVERY_MS) {
-      const { activity, board } = lease.request;
-      const isFirst = !activity || board?.lines.length === 0;
-      const differs = digest([activity, board?.lines ?? []]) !== digest([lease.activity, boardLines(lease.request)]);
-      if (isFirst || (differs && (await mayRefresh(lease)))) publish(lease, lease.activity);
-      await deliver(lease);
-    }
+  let isOver = false;
+  let looking: Promise<unknown> | undefined;
+  async function look(): Promise<void> {
+    const { activity, board } = lease.request;
+    const isFirst = !activity || board?.lines.length === 0;
+    const differs = digest([activity, board?.lines ?? []]) !== digest([lease.activity, boardLines(lease.request)]);
+    if (isFirst || (differs && (await mayRefresh(lease)))) publish(lease, lease.activity);
+    await deliver(lease);
+    if (!isOver) timer = setTimeout(start, LOOK_EVERY_MS);
   }
-  const watching = watch().catch((error) => lease.runtime.log.debug(`Progress is no longer shown: ${reasonOf(error)}`));
+  function start(): void {
+    looking = look().catch((error) => lease.runtime.log.debug(`Progress is no longer shown: ${reasonOf(error)}`));
+  }
+  let timer = setTimeout(start, FIRST_SIGN_MS);
   try {
     return await work;
   } finally {
-    ended.abort();
-    await watching;
+    isOver = true;
+    clearTimeout(timer);
+    await looking;
   }
 }
 

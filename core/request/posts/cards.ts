@@ -4,7 +4,7 @@ import type { Button, Post } from '../../surface.ts';
 import { EDIT, MAX_NAMED_APPROVERS } from '../answer.ts';
 import { ACTIONS, choiceButton } from '../buttons.ts';
 import { DISMISS } from '../question.ts';
-import { Outcome, optionsOf, type Question, type Request } from '../record.ts';
+import { optionsOf, outcomeIn, type Question, type Request } from '../record.ts';
 import { keyOf } from '../storage.ts';
 
 export const MAX_PROGRESS_LENGTH = 120;
@@ -120,7 +120,7 @@ export function isRunning(request: Request, question: Question): boolean {
 /** The result itself is a reply of its own: an edit notifies nobody. */
 function fateOf({ questions, steps, outcome }: Request, question: Question): string {
   const next = questions.slice(questions.indexOf(question) + 1).find((each) => each.step === question.step);
-  const ended = Outcome.safeParse(steps[question.step]?.result).data ?? outcome;
+  const ended = outcomeIn(steps[question.step]?.result) ?? outcome;
   if (next?.kind === 'approval') return 'Asked again, because something changed.';
   if (ended) return `Outcome: ${ended.status}.`;
   return next ? 'The outcome is unknown.' : RUNNING;

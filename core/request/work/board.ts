@@ -1,4 +1,4 @@
-import { Outcome, type Request } from '../record.ts';
+import { outcomeIn, type Request } from '../record.ts';
 import type { Step } from '../step.ts';
 
 const MARKS = { idle: '○', running: '◐', waiting: '?', done: '✓', failed: '✗', skipped: '–' };
@@ -14,7 +14,7 @@ export function showSteps({ lease, path }: Step, steps: { id: string; label: str
 export function boardLines({ board, steps, outcome }: Request): string[] {
   return (board?.steps ?? []).map(({ id, label }) => {
     const record = steps[board?.path ? `${board.path}/${id}` : id];
-    const ended = Outcome.safeParse(record?.result).data;
+    const ended = outcomeIn(record?.result);
     const state =
       record?.result === null || (outcome && record?.result === undefined) ? 'skipped' : (record?.state ?? 'idle');
     const note = state === 'failed' && ended ? ended.status : state;

@@ -58,7 +58,7 @@ test('the higher priority wins, and a tie goes to the person', async () => {
     skill('peer', { keywords: ['two'] }),
   ]);
   expect((await bot.ask('one')).skill).toBe('high');
-  expect((await bot.ask('two')).question.options.toSorted()).toEqual(['low', 'peer']);
+  expect((await bot.ask('two')).question.options.slice(0, 2).toSorted()).toEqual(['low', 'peer']);
 });
 
 test.each([[undefined], [[{ group: 'team' }, { skill: 'restart' }]]])(

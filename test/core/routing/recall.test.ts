@@ -5,7 +5,7 @@ import { Classifier } from '../../../core/routing/recall/classifier.ts';
 import { SkillIndex } from '../../../core/routing/recall/skill-index.ts';
 import { Space } from '../../../core/routing/recall/space.ts';
 import { runJson, startBot, WITH_ENCODERS } from '../../support/bot.ts';
-import { makeProject, moduleSkill } from '../../support/project.ts';
+import { builtInsOnly, makeProject, moduleSkill } from '../../support/project.ts';
 
 test('solves a positive definite system', () => {
   const vector = fc.float32Array({ minLength: 6, maxLength: 6, min: -1, max: 1, noNaN: true });
@@ -94,7 +94,10 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
         'run() {}',
       ),
     };
-    const bot = await startBot(makeProject({}, files), WITH_ENCODERS);
+    const bot = await startBot(
+      makeProject({ skills: builtInsOnly('calculator', 'file_read', 'shell_run') }, files),
+      WITH_ENCODERS,
+    );
     const first = async (text) => (await bot.runtime.router.route(text, { priority: 'reply' })).candidates[0].skill;
     expect(await bot.ask('how much room remains on the hard drives?')).toMatchObject({ status: 'done', skill: 'disk' });
     expect(await first('磁盘还剩多少空间')).toBe('disk');

@@ -6,6 +6,8 @@ import { openSqlite } from '../../../core/storage/sqlite.ts';
 import { tempFolder } from '../../support/project.ts';
 import { onBothStores } from '../../support/stores.ts';
 
+const places = (times) => new Map(Object.entries(times));
+
 onBothStores('the storage port', (storeEnv) => {
   /** Two connections to one store. */
   async function open() {
@@ -29,7 +31,7 @@ onBothStores('the storage port', (storeEnv) => {
     const [store] = await open();
     await store.commit([{ key: 'a', version: 0, value: 'old' }]);
     const writes = [
-      { key: 'b', version: 0, value: 'new', indexes: { list: 1 } },
+      { key: 'b', version: 0, value: 'new', indexes: places({ list: 1 }) },
       { key: 'a', version: 0, value: 'new' },
     ];
     expect(await store.commit(writes)).toBe(false);
@@ -67,7 +69,7 @@ onBothStores('the storage port', (storeEnv) => {
     const now = 1_800_000_000_000;
     const times = { c: now, b: now + 1 / 1024, a: now + 2 / 1024, d: now, z: Number.MAX_SAFE_INTEGER };
     await store.commit(
-      Object.entries(times).map(([key, at]) => ({ key, version: 0, value: '', indexes: { list: at } })),
+      Object.entries(times).map(([key, at]) => ({ key, version: 0, value: '', indexes: places({ list: at }) })),
     );
     expect(await store.range('list')).toEqual(['c', 'd', 'b', 'a', 'z']);
     expect(await store.range('list', { from: times.b, to: times.a })).toEqual(['b', 'a']);
@@ -78,8 +80,8 @@ onBothStores('the storage port', (storeEnv) => {
 
   test('takes a key out of the indexes that a write no longer names', async () => {
     const [store] = await open();
-    await store.commit([{ key: 'k', version: 0, value: '', indexes: { left: 1, kept: 1 } }]);
-    await store.commit([{ key: 'k', version: 1, value: '', indexes: { kept: 9 } }]);
+    await store.commit([{ key: 'k', version: 0, value: '', indexes: places({ left: 1, kept: 1 }) }]);
+    await store.commit([{ key: 'k', version: 1, value: '', indexes: places({ kept: 9 }) }]);
     expect([await store.range('left'), await store.range('kept', { from: 9 })]).toEqual([[], ['k']]);
   });
 
@@ -95,7 +97,8 @@ onBothStores('the storage port', (storeEnv) => {
 
   test('takes an expired key out of its indexes, but not a key that was written again', async () => {
     const [store] = await open();
-    const write = (key, version, ttlMs) => store.commit([{ key, version, value: '', ttlMs, indexes: { list: 1 } }]);
+    const write = (key, version, ttlMs) =>
+      store.commit([{ key, version, value: '', ttlMs, indexes: places({ list: 1 }) }]);
     await write('kept', 0, 1500);
     await write('kept', 1);
     await write('brief', 0, 1500);
