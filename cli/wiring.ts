@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import PQueue from 'p-queue';
 import { terminalSurface } from '../bots/terminal/surface.ts';
 import { reasonOf } from '../core/errors.ts';
 import { Load } from '../core/request/overload.ts';
@@ -47,7 +46,7 @@ export async function wire(
   const buckets = new Buckets(store);
   const recall = createRecall(project);
   const tallies = new Tallies(store);
-  const background = new PQueue();
+  const background = new Set<Promise<unknown>>();
   const closing = new AbortController();
 
   async function partsFor({ registry, catalog }: Contents) {
@@ -87,13 +86,14 @@ export async function wire(
     platforms: [...surfaces.keys()],
     inBackground(work) {
       if (closing.signal.aborted) return;
-      background
-        .add(() => work(closing.signal))
-        .catch((error) => log.debug(`Background work failed: ${reasonOf(error)}`));
+      const running = work(closing.signal)
+        .catch((error) => log.debug(`Background work failed: ${reasonOf(error)}`))
+        .finally(() => background.delete(running));
+      background.add(running);
     },
     async close() {
       closing.abort();
-      await background.onIdle();
+      await Promise.all(background);
       await Promise.all([
         tallies.sync(),
         buckets.flush(),

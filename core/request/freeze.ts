@@ -78,8 +78,8 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
 
 /** So that a file which is too large or out of reach is refused before any card, and cannot change after one. */
 async function fetchAttachments({ runtime, lease, message }: Step, names: string[]): Promise<void> {
-  const signal = AbortSignal.any([lease.cancelled, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
-  for (const attachment of attachmentsOf(lease.request)) {
-    if (names.includes(attachment.name)) await bytesOf(runtime, message.surface, attachment, signal);
+  for (const attachment of attachmentsOf(lease.request).filter(({ name }) => names.includes(name))) {
+    const signal = AbortSignal.any([lease.cancelled, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
+    await bytesOf(runtime, message.surface, attachment, signal);
   }
 }

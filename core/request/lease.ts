@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { klona } from 'klona/json';
-import PQueue from 'p-queue';
 import type { Runtime } from '../runtime.ts';
 import type { Activity, Request } from './record.ts';
 import { type Edit, type Snapshot, update } from './storage.ts';
@@ -32,10 +31,11 @@ export class Lease {
   /** Set by work that had to stand back: when to come again. */
   retryAt: number | undefined;
   readonly #owner: string;
-  readonly #writes = new PQueue({ concurrency: 1 });
   readonly #cancellation = new AbortController();
   readonly #renewal: NodeJS.Timeout;
   readonly #notes: Edit[] = [];
+  /** The end of the writes under way, which go one at a time. */
+  #writing: Promise<unknown> | undefined;
   #stored: Snapshot;
   #view: Request;
 
@@ -57,7 +57,7 @@ export class Lease {
     this.#stored = snapshot;
     this.#view = snapshot.request;
     // A failed renewal shows at the next write that matters.
-    this.#renewal = setInterval(() => this.#writes.pending || this.save(() => {}).catch(() => {}), RENEW_EVERY_MS);
+    this.#renewal = setInterval(() => this.#writing ?? this.save(() => {}).catch(() => {}), RENEW_EVERY_MS);
   }
 
   /** The request with all notes applied. */
@@ -86,20 +86,28 @@ export class Lease {
 
   /** A change that is in the store when this resolves. */
   save<T>(edit: Edit<T>): Promise<T> {
-    return this.#writes.add(async () => {
-      const notes = [...this.#notes];
-      const [stored, result] = await update(this.runtime, this.#stored, (draft, audit) => {
-        if (draft.lease?.owner !== this.#owner) throw new LeaseLost();
-        draft.lease.until = this.runtime.now() + LEASE_MS;
-        for (const note of notes) note(draft, audit);
-        return edit(draft, audit);
-      });
-      this.#stored = stored;
-      this.#view = stored.request;
-      for (const note of this.#notes.splice(0).slice(notes.length)) this.note(note);
-      if (stored.request.cancelledBy) this.#cancellation.abort();
-      return result;
+    const saved = this.#writing ? this.#writing.then(() => this.#write(edit)) : this.#write(edit);
+    const end = () => {
+      if (this.#writing === writing) this.#writing = undefined;
+    };
+    const writing = saved.then(end, end);
+    this.#writing = writing;
+    return saved;
+  }
+
+  async #write<T>(edit: Edit<T>): Promise<T> {
+    const notes = [...this.#notes];
+    const [stored, result] = await update(this.runtime, this.#stored, (draft, audit) => {
+      if (draft.lease?.owner !== this.#owner) throw new LeaseLost();
+      draft.lease.until = this.runtime.now() + LEASE_MS;
+      for (const note of notes) note(draft, audit);
+      return edit(draft, audit);
     });
+    this.#stored = stored;
+    this.#view = stored.request;
+    for (const note of this.#notes.splice(0).slice(notes.length)) this.note(note);
+    if (stored.request.cancelledBy) this.#cancellation.abort();
+    return result;
   }
 
   release(edit: Edit): Promise<void> {

@@ -10,6 +10,8 @@ import { ask, REPLY_WITHIN_MS } from './question.ts';
 import { openQuestions } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
+const Revision = Candidate.nullable();
+
 /** Finds the skill that the message asks for, with the person's help if the router is unsure. */
 export function route(top: Step): Promise<Candidate> {
   return top.run('route', Candidate, async (step) => {
@@ -19,7 +21,7 @@ export function route(top: Step): Promise<Candidate> {
       throw refusal(step, undefined, `No skill is open to you here, and your id is ${message.user}.`);
     }
     const routing = await step.run('router', Routing, consultRouter);
-    const revision = await step.run('revision', Candidate.nullable(), (inner) => asRevision(inner, routing));
+    const revision = await step.run('revision', Revision, (inner) => asRevision(inner, routing));
     const [first] = routing.candidates;
     const sure = routing.verdict === 'sure' && first;
     const guessed = routing.trail[0]?.layer !== 'explicit' && !(sure && first.exact);

@@ -1,7 +1,9 @@
 // npm run bench -- speed
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { test } from 'vitest';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { MAIN } from '../support/bot.ts';
 import { makeProject, moduleSkill } from '../support/project.ts';
 import { onBothStores, startRedis } from '../support/stores.ts';
@@ -87,4 +89,17 @@ test('from one worker to four, on a skill that waits half a second', async () =>
     await load.run(gateway, 500 * workers, 80 * workers);
     print({ workers, per_second: Math.round((await load.run(gateway, 2000 * workers, 80 * workers)).perSecond) });
   }
+});
+
+test('from a kill until another worker has answered', async () => {
+  const load = await startLoad();
+  const cwd = pingProject("() => fs.existsSync(home('began')) ? 'pong' : fs.writeFileSync(home('began'), '') ?? sleep(20_000)");
+  const settings = { cwd, ...(await durableRedis()), listens: false };
+  const [doomed] = [await load.start([MAIN, 'start'], settings), await load.start([MAIN, 'start'], settings)];
+  const answered = load.run(doomed, 1, 1);
+  await expect.poll(() => existsSync(join(cwd, 'began'))).toBe(true);
+  doomed.stop();
+  const killedAt = performance.now();
+  await answered;
+  print({ resumed_after_ms: Math.round(performance.now() - killedAt) });
 });

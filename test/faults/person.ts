@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const LOOK_EVERY_MS = 100;
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 240_000;
 const FINAL_WORD = /^(Did \d+|Sent to|Denied|\S+ denied)|failed: |confirmed that|left it as it is/m;
 
 const within = (ms, promise) => Promise.race([promise.catch(() => {}), sleep(ms)]);

@@ -8,6 +8,8 @@ import { intentOf } from './intent.ts';
 import { questionAnswered, replyToQuestion } from './reply.ts';
 import { pendingHere, subjectOf } from './thread.ts';
 
+const Settled = Outcome.nullable();
+
 /** How long "same for staging" needs no mention. */
 const ATTENTION_MS = 3_600_000;
 
@@ -16,7 +18,7 @@ const ATTENTION_MS = 3_600_000;
  * all it was. A follow-up leaves the request's `basis`, and goes on as any request does.
  */
 export function converse(top: Step): Promise<Outcome | null> {
-  return top.run('conversation', Outcome.nullable(), async (step): Promise<Outcome | null> => {
+  return top.run('conversation', Settled, async (step): Promise<Outcome | null> => {
     const intent = intentOf(step.runtime, step.message);
     const calledOff = intent?.kind === 'cancel' && intent.tentative ? await callOff(step, intent) : null;
     if (calledOff) return calledOff;

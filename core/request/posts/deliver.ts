@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { bytesOf } from '../../attachments.ts';
 import { reasonOf } from '../../errors.ts';
 import { digest } from '../../json.ts';
@@ -18,6 +19,7 @@ interface Pending {
   platform: string;
   address: Address;
   page: unknown;
+  digest: string;
   file: AddressedPost['file'];
 }
 
@@ -33,7 +35,7 @@ export async function deliver(lease: Lease): Promise<void> {
     const { id, platform } = next;
     // Nothing is said before the state it tells of is stored, and no send before the attempt is.
     const earlier = lease.request.deliveries[id];
-    const tried = earlier ?? { digest: digest(next.page), triedAt: runtime.now() };
+    const tried = earlier ?? { digest: next.digest, triedAt: runtime.now() };
     await lease.save((draft) => Object.assign(draft.deliveries, { [id]: tried }));
     const settle = (delivery: Delivery) => lease.note((draft) => Object.assign(draft.deliveries, { [id]: delivery }));
     try {
@@ -67,7 +69,7 @@ async function transmit(lease: Lease, pending: Pending, tried: Delivery, again: 
   const surface = lease.runtime.surface(platform);
   if (tried.reference) {
     await surface.edit(address, tried.reference, page);
-    return { ...tried, digest: digest(page) };
+    return { ...tried, digest: pending.digest };
   }
   const found = again ? await surface.find(address, page, tried.triedAt) : undefined;
   // The digest stays that of the first try, which may be the copy that stands. If the page has moved on, an edit follows.
@@ -97,8 +99,16 @@ function nextPending({ runtime, request, stored }: Lease, down: Set<string>): Pe
       const delivery = deliveries[id];
       // Without this page the next ones would mislead: their buttons would approve what nobody has seen.
       if (delivery?.abandoned && !delivery.reference) break;
-      if (delivery?.abandoned || (delivery?.reference && delivery.digest === digest(page))) continue;
-      return { id, platform, page, file, address: { ...place, key: digest([stored.key, id]).slice(0, 24) } };
+      const current = hash('sha256', JSON.stringify(page), 'base64url');
+      if (delivery?.abandoned || (delivery?.reference && delivery.digest === current)) continue;
+      return {
+        id,
+        platform,
+        page,
+        digest: current,
+        file,
+        address: { ...place, key: digest([stored.key, id]).slice(0, 24) },
+      };
     }
   }
   return undefined;
