@@ -1,8 +1,9 @@
 // npm run bench -- speed
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { MAIN } from '../support/bot.ts';
 import { makeProject, moduleSkill } from '../support/project.ts';
@@ -93,7 +94,9 @@ test('from one worker to four, on a skill that waits half a second', async () =>
 
 test('from a kill until another worker has answered', async () => {
   const load = await startLoad();
-  const cwd = pingProject("() => fs.existsSync(home('began')) ? 'pong' : fs.writeFileSync(home('began'), '') ?? sleep(20_000)");
+  const cwd = pingProject(
+    "() => fs.existsSync(home('began')) ? 'pong' : fs.writeFileSync(home('began'), '') ?? sleep(20_000)",
+  );
   const settings = { cwd, ...(await durableRedis()), listens: false };
   const [doomed] = [await load.start([MAIN, 'start'], settings), await load.start([MAIN, 'start'], settings)];
   const answered = load.run(doomed, 1, 1);
