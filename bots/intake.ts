@@ -65,7 +65,10 @@ export async function dialogFor(runtime: Runtime, { id, text, user }: Message): 
 }
 
 export function takeClick(runtime: Runtime, user: string, button: string, source?: string): Promise<Reaction> {
-  return click(runtime, clickOf(user, button, source)).catch((error) => ({ notice: notStored(runtime, error) }));
+  return click(runtime, clickOf(user, button, source)).catch((error) => ({
+    notice: notStored(runtime, error),
+    isLost: true,
+  }));
 }
 
 export function takeSubmission(runtime: Runtime, user: string, dialog: string, values: Texts): Promise<Reaction> {

@@ -19,6 +19,7 @@ const PROCESS_LASTS_MS = 3 * MARK_EVERY_MS;
 const MARGIN_MS = 120_000;
 /** Nobody expects an older request to be carried out. */
 const MAX_CATCH_UP_MS = 86_400_000;
+const OUTAGE_MS = 60_000;
 const RECENT_REQUESTS = 200;
 
 const Presence = z
@@ -48,6 +49,8 @@ export function keepPresence(runtime: Runtime, platform: string, bot: Bot): () =
 
   async function look(): Promise<void> {
     const session = bot.session();
+    // While the store was down, messages were not taken, and the platform does not try for ever.
+    if (current && runtime.now() - markedAt > MARK_EVERY_MS + OUTAGE_MS) current = {};
     const isNew = session && session !== current;
     if (!isNew && runtime.now() - markedAt < MARK_EVERY_MS) return;
     if (isNew) {

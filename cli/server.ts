@@ -102,6 +102,7 @@ export async function startServer(
     async stop() {
       http?.pause();
       page?.close();
+      runtime.load.close();
       await stopWatching();
       // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
       await Promise.all(workers.map((stopWorker) => stopWorker()));

@@ -29,6 +29,7 @@ import { discordSurface } from './surface.ts';
 
 /** Discord resets a token that logs in 1,000 times in a day. With fewer than this left, they are spread out. */
 const SPARE_LOGINS = 500;
+const SWEEP_EVERY_S = 900;
 const Identity = z.object({ id: z.string() });
 const Gateway = z.object({ session_start_limit: z.object({ remaining: z.number(), reset_after: z.number() }) });
 
@@ -56,6 +57,12 @@ export function createClient({ apiUrl }: DiscordSettings): Client {
     // Without this, discord.js drops DMs in silence.
     partials: [Partials.Channel],
     shards: 'auto',
+    // discord.js keeps all that it has seen. Recent messages are needed, or their edits are not reported.
+    sweepers: {
+      messages: { interval: SWEEP_EVERY_S, lifetime: SWEEP_EVERY_S },
+      users: { interval: SWEEP_EVERY_S, filter: () => (user) => user.id !== user.client.user.id },
+      guildMembers: { interval: SWEEP_EVERY_S, filter: () => (member) => member.id !== member.client.user.id },
+    },
     allowedMentions: { parse: [] },
     rest: { api: apiUrl.replace(/\/$/, ''), makeRequest },
   });

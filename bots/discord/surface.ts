@@ -81,7 +81,7 @@ export function discordSurface(
 }
 
 /** discord.js waits out rate limits and retries server errors by itself. What is left is a lasting no, or a bad token. */
-export const isRefusal = (error: unknown): error is DiscordAPIError =>
+const isRefusal = (error: unknown): error is DiscordAPIError =>
   error instanceof DiscordAPIError && error.status !== 401;
 
 async function classified<T>(call: () => Promise<T>): Promise<T> {

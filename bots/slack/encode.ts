@@ -20,8 +20,7 @@ export interface SlackPage {
 
 type Text = types.PlainTextElement | types.MrkdwnElement;
 
-export const escapeText = (text: string) =>
-  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const escapeText = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 /** Without `verbatim`, Slack turns a bare @here into a mention. */
 const markup = (text: string): Text => ({ type: 'mrkdwn', text, verbatim: true });
 export const literal = (text: string): types.PlainTextElement => ({ type: 'plain_text', text, emoji: false });

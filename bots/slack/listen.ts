@@ -18,7 +18,8 @@ export function listen(app: App, runtime: Runtime, client: webApi.WebClient, me:
   app.action(/./, async ({ body, ack }) => {
     const { user, channel, message, actions, trigger_id } = Click.parse(body);
     const reaction = await takeClick(runtime, `slack:${user.id}`, actions[0].action_id);
-    await ack();
+    // With no acknowledgement Slack shows a warning, even if the notice does not get through.
+    if (!(reaction && 'isLost' in reaction)) await ack();
     if (reaction && 'dialog' in reaction) await client.views.open({ trigger_id, view: encodeDialog(reaction.dialog) });
     const [page] =
       reaction && 'notice' in reaction ? encodePost({ body: [reaction.notice], footer: [], buttons: [] }) : [];

@@ -29,7 +29,8 @@ export async function restore(source: string | undefined, options: GlobalOptions
   const mark = (store: Store) => markRestored(store, Date.now()).finally(() => store.close());
   if (source) {
     const file = storeFileOf(project);
-    if (existsSync(file))
+    // SQLite would lay a log that was left behind over the restored file.
+    if (existsSync(file) || existsSync(`${file}-wal`))
       throw new ConfigError(`There is a store at ${file}. Stop the bot, and move the data folder aside.`);
     // Marked before it is in place, so that no crash leaves an unmarked copy there.
     const draft = `${file}.restoring`;

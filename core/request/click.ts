@@ -16,7 +16,7 @@ export interface Click extends Pick<Button, 'target' | 'value'> {
 }
 
 /** What the one who clicked must see at once. The rest shows in the posts. */
-export type Reaction = { notice: Part } | { dialog: Dialog } | { errors: Texts } | undefined;
+export type Reaction = { notice: Part; isLost?: boolean } | { dialog: Dialog } | { errors: Texts } | undefined;
 
 export const reactionTo = (verdict: Verdict): Reaction =>
   verdict.kind === 'accepted' ? undefined : { notice: verdict.notice };

@@ -1,6 +1,7 @@
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
 import { intentOf, overtakes } from './conversation/intent.ts';
+import { questionAnswered } from './conversation/reply.ts';
 import { claim } from './lease.ts';
 import { create, keyOf, newRequest, read, update, wake } from './storage.ts';
 
@@ -8,8 +9,10 @@ import { create, keyOf, newRequest, read, update, wake } from './storage.ts';
 export async function receive(runtime: Runtime, message: Message): Promise<boolean> {
   const request = newRequest(runtime, message, !overtakes(intentOf(runtime, message)));
   return runtime.load.admit(runtime, message, async ({ overload, isFirst }) => {
-    // A cancellation relieves the load, so it is never turned away.
-    if (overload && request.inLine) Object.assign(request, { overload, inLine: false });
+    // A cancellation or an answer relieves the load, so neither is turned away.
+    if (overload && request.inLine && !(await questionAnswered(runtime, request))) {
+      Object.assign(request, { overload, inLine: false });
+    }
     // Most requests can start at once, here. Stored with their lease, they are spared a commit and the queue.
     const worker = runtime.workers.get(message.surface);
     const owner = isFirst && worker?.hasRoom() ? claim(runtime, request) : undefined;

@@ -16,7 +16,7 @@ interface Standing {
 
 interface Lane {
   running: number;
-  waiting: Set<() => void>;
+  waiting: Set<(isLetIn: boolean) => void>;
 }
 
 /** What this process has in hand, so that no person and no skill takes all of it. */
@@ -24,12 +24,14 @@ export class Load {
   /** By key, the messages that are on their way to the store. */
   readonly #arriving = new Map<string, Message>();
   readonly #lanes = new Map<string, Lane>();
+  #isClosed = false;
 
   /** Looks at what is ahead of the message, and has it stored. */
   async admit<T>(runtime: Runtime, message: Message, save: (standing: Standing) => Promise<T>): Promise<T> {
     const { store, registry } = runtime;
     const { per_person, queue } = registry.limits;
     const key = keyOf(message.id);
+    const soon = { to: runtime.now() + LEASE_MS };
     const own: string[] = [];
     let isFirst = true;
     for (const [other, { user, thread }] of this.#arriving) {
@@ -41,12 +43,14 @@ export class Load {
       const [open, line, depth] = await Promise.all([
         store.range(indexes.open(message), { limit: per_person }),
         store.count(indexes.line(message)),
-        store.count(indexes.due(message.surface), { to: runtime.now() + LEASE_MS }),
+        store.count(indexes.due(message.surface), soon),
       ]);
+      // Or one person's flood would close the door to everyone.
+      const isFull = depth >= queue && depth - (await store.count(indexes.turnedAway(message.surface), soon)) >= queue;
       const overload =
         new Set([...open, ...own]).size >= per_person
           ? `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`
-          : depth >= queue && `I have ${queue} requests in hand, which is the limit. Send it again in a while.`;
+          : isFull && `I have ${queue} requests in hand, which is the limit. Send it again in a while.`;
       return await save({ overload, isFirst: isFirst && line === 0 });
     } finally {
       this.#arriving.delete(key);
@@ -61,18 +65,11 @@ export class Load {
     const { per_skill } = runtime.registry.limits;
     const lane = this.#lanes.get(skill) ?? { running: 0, waiting: new Set() };
     this.#lanes.set(skill, lane);
-    if (lane.running < per_skill || lease.request.cancelledBy) {
-      lane.running += 1;
-    } else if (lane.waiting.size < per_skill) {
-      await new Promise<void>((resolve) => {
-        const enter = () => {
-          if (lane.waiting.delete(enter)) lane.running += 1;
-          resolve();
-        };
-        lane.waiting.add(enter);
-        lease.cancelled.addEventListener('abort', enter);
-      });
-    } else {
+    const hasPlace =
+      lane.running < per_skill || lease.request.cancelledBy
+        ? enter(lane)
+        : lane.waiting.size < per_skill && !this.#isClosed && (await waitIn(lane, lease.cancelled));
+    if (!hasPlace) {
       const waited = runtime.now() - lease.request.receivedAt;
       lease.retryAt = runtime.now() + Math.min(MIN_PAUSE_MS + waited / 4, LEASE_MS);
       publish(lease, { progress: `Waiting for its turn: ${skill} is busy.` });
@@ -83,7 +80,27 @@ export class Load {
     } finally {
       lane.running -= 1;
       const [next] = lane.waiting;
-      if (lane.running < per_skill) next?.();
+      if (lane.running < per_skill) next?.(true);
     }
   }
+
+  /** Leaves what has not begun to another process. */
+  close(): void {
+    this.#isClosed = true;
+    for (const lane of this.#lanes.values()) for (const waiter of lane.waiting) waiter(false);
+  }
+}
+
+function enter(lane: Lane): true {
+  lane.running += 1;
+  return true;
+}
+
+/** A request that is cancelled goes in at once, only to stop. */
+function waitIn(lane: Lane, cancelled: AbortSignal): Promise<boolean> {
+  return new Promise((resolve) => {
+    const waiter = (isLetIn: boolean) => resolve(lane.waiting.delete(waiter) && isLetIn && enter(lane));
+    lane.waiting.add(waiter);
+    cancelled.addEventListener('abort', () => waiter(true));
+  });
 }

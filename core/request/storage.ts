@@ -24,6 +24,8 @@ export const indexes = {
   thread: ({ surface, channel, thread }: Message) => `thread:${surface}:${channel}:${thread}`,
   /** One person's unfinished requests, by arrival. */
   open: ({ user }: Message) => `open:${user}`,
+  /** Those among the due ones that only have a refusal to post. */
+  turnedAway: (surface: string) => `turned-away:${surface}`,
   /** Every request, by arrival. */
   all: 'requests',
   /** Finished requests, by when only their shape is to be kept. */
@@ -119,6 +121,7 @@ export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): 
   for (const thread of [message.thread, ...threads]) places.set(indexes.thread({ ...message, thread }), receivedAt);
   if (inLine && !over) places.set(indexes.line(message), receivedAt);
   if (!outcome && !request.overload) places.set(indexes.open(message), receivedAt);
+  if (!over && request.overload) places.set(indexes.turnedAway(message.surface), at ?? NEVER);
   if (!over) places.set(indexes.due(message.surface), at ?? NEVER);
   if (over && runtime.registry.trace.content === 'shape' && !request.redacted)
     places.set(indexes.toRedact, runtime.now() + REDACT_AFTER_MS);

@@ -38,18 +38,17 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
 
   // The sweep is the only timer. It fires schedules, expiries and retries, and finds the work of lost jobs and dead workers.
   let sweeping: Promise<unknown> | undefined;
-  async function sweep(): Promise<void> {
-    await fireDue(runtime, surface);
-    await redactDue(runtime);
+  async function enqueueDue(): Promise<void> {
     const keys = await store.range(indexes.due(surface), { to: runtime.now() - SWEEP_EVERY_MS, limit: SWEEP_BATCH });
     await Promise.all(keys.map((key) => queue.add({ id: `${key}-due`, key })));
   }
+  let trouble = '';
   const timer = setInterval(() => {
-    sweeping ??= sweep()
-      .catch((error) => log.debug(`The sweep failed: ${reasonOf(error)}`))
-      .finally(() => {
-        sweeping = undefined;
-      });
+    sweeping ??= Promise.allSettled([enqueueDue(), fireDue(runtime, surface), redactDue(runtime)]).then((parts) => {
+      const now = parts.flatMap((part) => (part.status === 'rejected' ? reasonOf(part.reason) : [])).at(-1) ?? '';
+      if (now && now !== trouble) log.warn(`The sweep failed: ${now}`);
+      [trouble, sweeping] = [now, undefined];
+    });
   }, SWEEP_EVERY_MS);
 
   return async () => {

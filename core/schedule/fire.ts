@@ -26,7 +26,7 @@ export async function fireDue(runtime: Runtime, surface: string): Promise<string
   const fired: string[] = [];
   for (const stored of await readSchedules(runtime, keys)) {
     const { schedule } = stored;
-    const { nextAt: dueAt, task, count } = schedule;
+    const { nextAt: dueAt, task } = schedule;
     if (dueAt === undefined || dueAt > now) continue;
     // A run that was due before a restore may have happened, and is dated so that it does not happen again.
     const message = messageOf(stored.key, schedule, dueAt < runtime.restoredAt ? dueAt : now);
@@ -44,23 +44,22 @@ export async function fireDue(runtime: Runtime, surface: string): Promise<string
       nextAt: nextAfter(schedule, now),
       skips: schedule.skips.filter((at) => at > now),
       firedAt: now,
-      count: count + 1,
     };
     if (!(await runtime.store.commit([scheduleWrite({ ...stored, schedule: after }), writeOf(runtime, snapshot)])))
       continue;
-    wake(runtime, snapshot);
+    wake(runtime, { ...snapshot, version: 1 });
     fired.push(message.id);
   }
   return fired;
 }
 
-function messageOf(key: string, { origin, task, timing, count, maker }: Schedule, sentAt: number): Message {
+function messageOf(key: string, { origin, task, timing, nextAt, maker }: Schedule, sentAt: number): Message {
   // What recurs speaks in the channel, unless it was asked for inside a thread.
   const leavesThread = recurs(timing) && origin.anchor !== undefined && origin.id.endsWith(`:${origin.anchor}`);
   return {
     ...origin,
     ...(leavesThread && { anchor: undefined, thread: origin.parent ? origin.thread : key }),
-    id: `${key}:${count + 1}`,
+    id: `${key}:${nextAt}`,
     text: 'say' in task ? task.say : `/${task.skill}`,
     scheduled: { maker, isReminder: 'say' in task },
     // The channel may have been shared since.

@@ -26,8 +26,6 @@ export const Schedule = z.object({
   nextAt: z.number().optional(),
   skips: z.array(z.number()),
   firedAt: z.number().optional(),
-  /** How many times it has fired. */
-  count: z.number(),
 });
 export type Schedule = z.infer<typeof Schedule>;
 

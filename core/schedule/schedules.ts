@@ -117,7 +117,6 @@ export class Schedules {
       timing,
       nextAt: timing.at,
       skips: [],
-      count: 0,
     };
     await this.#runtime.store.commit([scheduleWrite({ key: `schedule:${hash.slice(0, 20)}`, version: 0, schedule })]);
     return this.#summary(schedule);

@@ -59,7 +59,7 @@ export const RegistryFile = z.strictObject({
       tokens: z.int().min(1).default(50_000),
       time: Duration.default('10m'),
       per_person: z.int().min(1).default(100),
-      per_skill: z.int().min(1).default(64),
+      per_skill: z.int().min(1).default(128),
       queue: z.int().min(1).default(10_000),
     }),
   ),

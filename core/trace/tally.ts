@@ -8,7 +8,7 @@ export type Tally = z.infer<typeof Tally>;
 
 /** Each bin of a time is this much wider than the one before, which bounds the error of a percentile. */
 const BIN_RATIO = 1.1;
-export const timeBin = (ms: number) => Math.round(Math.log(ms + 1) / Math.log(BIN_RATIO));
+const timeBin = (ms: number) => Math.round(Math.log(ms + 1) / Math.log(BIN_RATIO));
 export const timeOfBin = (bin: number) => Math.round(BIN_RATIO ** bin - 1);
 export const SHARE_BINS = 20;
 const shareBin = (share: number) => Math.round(Math.min(Math.max(share, 0), 1) * SHARE_BINS);

@@ -15,8 +15,8 @@ const [ROUNDS, MESSAGES] = [7, 3000];
 const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
 const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
 
-function pingProject(run = "() => 'pong'") {
-  return makeProject({}, moduleSkill('ping', { effect: 'pure', patterns: ['ping'] }, `run: ${run}`)).home;
+function pingProject(run = "() => 'pong'", registry = {}) {
+  return makeProject(registry, moduleSkill('ping', { effect: 'pure', patterns: ['ping'] }, `run: ${run}`)).home;
 }
 
 test('throughput beside bare Bolt and Chat SDK', async () => {
@@ -83,12 +83,16 @@ onBothStores('one process', (storeEnv) => {
 
 test('from one worker to four, on a skill that waits half a second', async () => {
   const load = await startLoad();
-  const settings = { cwd: pingProject("() => sleep(500, 'pong')"), ...(await durableRedis()), listens: false };
+  const settings = {
+    cwd: pingProject("() => sleep(500, 'pong')", { limits: { per_skill: 32 } }),
+    ...(await durableRedis()),
+    listens: false,
+  };
   const gateway = await load.start([MAIN, 'start', '--role', 'gateway'], settings);
   for (let workers = 1; workers <= 4; workers++) {
     await load.start([MAIN, 'start', '--role', 'worker'], settings);
-    await load.run(gateway, 500 * workers, 80 * workers);
-    print({ workers, per_second: Math.round((await load.run(gateway, 2000 * workers, 80 * workers)).perSecond) });
+    await load.run(gateway, 200 * workers, 40 * workers);
+    print({ workers, per_second: Math.round((await load.run(gateway, 1000 * workers, 40 * workers)).perSecond) });
   }
 });
 

@@ -11,9 +11,9 @@ const count = (chat, text) => chat.posts.filter((post) => post.text.includes(tex
 onBothStores('limits', (storeEnv) => {
   async function setUp(limits) {
     const chat = await startSlack('http');
-    const { project, bot } = await connect(chat, { env: await storeEnv(), files, registry: { limits } });
+    const { project, bot, launch } = await connect(chat, { env: await storeEnv(), files, registry: { limits } });
     const flood = (name, length) => Promise.all(Array.from({ length }, (_, n) => chat.say(name, `!note ${name}${n}`)));
-    return { chat, project, bot, flood, effects: () => project.lines('effects.txt') };
+    return { chat, project, bot, launch, flood, effects: () => project.lines('effects.txt') };
   }
 
   test('a burst from one person is cut off at their limit, and they can still cancel', async () => {
@@ -24,6 +24,31 @@ onBothStores('limits', (storeEnv) => {
     await postWith(chat, '144');
     await chat.say('dev', 'cancel all');
     expect((await postWith(chat, 'Stopping')).text.match(/Stopping/g)).toHaveLength(3);
+  });
+
+  test('refusals that wait to be posted fill no queue, and a form can be answered at the limit', async () => {
+    const { chat, project, flood, effects } = await setUp({ per_person: 1, queue: 3 });
+    project.write('go', '');
+    const thread = await chat.say('dev', '!note');
+    await postWith(chat, 'Fill in');
+    for (let n = 0; n < 5; n++) chat.fail(chat.postRoute, chat.rateLimit);
+    await flood('dev', 5);
+    await chat.say('ops', 'what is 12 * 12');
+    await postWith(chat, '144');
+    await chat.say('dev', 'text=typed', { thread });
+    await expect.poll(effects).toEqual(['typed']);
+  });
+
+  test('a process that stops finishes what runs, and leaves what waits to the next', async () => {
+    const { chat, project, bot, launch, flood, effects } = await setUp({ per_skill: 2 });
+    await flood('dev', 4);
+    await expect.poll(() => [effects().length, count(chat, 'Working on it')]).toEqual([2, 4]);
+    const stopped = bot.stop();
+    project.write('go', '');
+    await stopped;
+    expect([effects().length, count(chat, 'Noted')]).toEqual([2, 2]);
+    await launch();
+    await expect.poll(() => count(chat, 'Noted')).toBe(4);
   });
 
   test('a full queue turns new messages away until it has room', async () => {

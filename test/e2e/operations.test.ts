@@ -59,6 +59,8 @@ test('the embedded store is restored, and what happened after its backup does no
         expect(statSync(file).mode & 0o777).toBe(0o600);
       },
       async load(project, file) {
+        rmSync(join(project.home, '.skillbot/skillbot.db'));
+        project.write('.skillbot/skillbot.db-wal', '');
         expect((await runJson(project, ['restore', file])).error).toContain('move the data folder aside');
         rmSync(join(project.home, '.skillbot'), { recursive: true });
         expect((await runJson(project, ['restore', project.registry])).error).toContain('not a database');

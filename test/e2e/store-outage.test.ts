@@ -24,6 +24,17 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
     await postWith(chat, '144');
   });
 
+  test('what Slack gave up on is caught up afterwards', async () => {
+    const [chat, redis] = [await startSlack('http'), await startRedis('--appendfsync', 'always')];
+    const { bot } = await connect(chat, { env: { REDIS_URL: redis.url } });
+    await expect.poll(async () => (await bot.runtime.store.get('presence:slack'))?.value).toContain('heard');
+    await redis.stop();
+    chat.miss('dev', 'what is 12 * 12', { at: Date.now() + 60_000 });
+    bot.clock.ahead = 20 * 60_000;
+    await redis.start();
+    await postWith(chat, '144');
+  });
+
   test('a person on Discord is told', async () => {
     const [chat, redis] = [await startDiscord(), await startRedis()];
     await connect(chat, { env: { REDIS_URL: redis.url }, files: noteSkill() });

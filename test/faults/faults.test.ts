@@ -10,8 +10,16 @@ const timeout = 300_000 + count * 500;
 async function holds(redis) {
   const { breaches, figures } = await runFaults({ count, seed, redis });
   print(figures);
-  expect(breaches).toEqual({ twice: [], unapproved: [], unanswered: [], falselyDone: [], crashes: [] });
-  expect(figures.effects).toBeGreaterThan(count / 2);
+  expect(breaches).toEqual({
+    twice: [],
+    unapproved: [],
+    unanswered: [],
+    falselyDone: [],
+    falselyFailed: [],
+    crashes: [],
+  });
+  // The rest met a fault that let nothing happen, and their people were told so.
+  expect(figures.effects).toBeGreaterThan(0.8 * figures.wanted);
 }
 
 test.skipIf(!inject('redis'))('three processes on Redis keep the promises', { timeout }, async () =>

@@ -15,8 +15,11 @@ export async function startFleet(project, env, size, redis) {
       while (!over) {
         member.command = spawnCommand(project, ['start'], { ...env, PORT: `${member.port}` });
         const { code, stderr } = await member.command.ended;
-        // Null is a signal, and 2 is a start while Redis was down.
-        if (![null, 0, 2].includes(code)) fleet.crashes.push(stderr.slice(-2000));
+        const wasMeant =
+          code === 0 ||
+          member.command.child.signalCode === 'SIGKILL' ||
+          /Cannot use Redis|Stream isn't writeable|Connection is closed/.test(stderr.slice(-300));
+        if (!wasMeant && member.command.child.signalCode !== 'SIGTERM') fleet.crashes.push(stderr.slice(-2000));
       }
     })();
   }

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const LOOK_EVERY_MS = 100;
+/** After this, Discord's acknowledgement no longer waits for the store. */
+const CLICK_WITHIN_MS = 2300;
 const PATIENCE_MS = 240_000;
 const FINAL_WORD = /^(Did \d+|Sent to|Denied|\S+ denied)|failed: |confirmed that|left it as it is/m;
 
@@ -18,8 +20,8 @@ export function threadsOf(chat) {
 }
 
 /**
- * Sends one request and sees it through as a person would, going only by what stands in the chat. Resolves to the
- * final words, of which there are none if the bot fell silent. "Run again" is never pressed.
+ * Sends one request and sees it through as a person would, going only by what stands in the chat. Resolves to a
+ * function that gives the final words, or to undefined if the bot fell silent. "Run again" is never pressed.
  */
 export async function seeThrough({ chat, thread }, request) {
   const { n, who, where, text, redeliver, decision } = request;
@@ -28,24 +30,26 @@ export async function seeThrough({ chat, thread }, request) {
     for (let retry = 0; !(await within(3000, message.send(retry))); retry++) await sleep(500);
     if (redeliver) await within(3000, message.send(1));
   }
-  const press = (post, label) =>
-    Promise.all(
-      (redeliver ? ['lead', 'ops'] : ['lead']).map((name) =>
-        within(3000, (async () => chat.click(name, post, label))()),
-      ),
-    );
+  /** Until one click is acknowledged, and then never again, so that a click that is lost shows. */
+  async function press(post, label) {
+    const isTaken = (ack) => ack && !ack.data?.content?.includes('could not confirm');
+    const click = (name) => within(CLICK_WITHIN_MS, (async () => chat.click(name, post, label))());
+    while (
+      label in post.buttons &&
+      !(await Promise.all((redeliver ? ['lead', 'ops'] : ['lead']).map(click))).some(isTaken)
+    )
+      await sleep(500);
+  }
 
   const message = chat.surface === 'discord' ? chat.miss(who, text, where) : chat.compose(who, text, where);
   await deliver(message);
-  const actedAt = new Map();
+  const handled = new Set();
+  const finalWords = () =>
+    thread(message.id).filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown/.test(text));
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOOK_EVERY_MS)) {
-    const posts = thread(message.id);
-    const words = posts.filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown/.test(text));
-    if (words.length > 0)
-      return () => thread(message.id).filter(({ text }) => words.some((word) => word.text === text));
-    const isDue = ({ id }) => Date.now() - (actedAt.get(id) ?? 0) > 2000;
-    const due = (test) => posts.find((post) => test(post) && isDue(post) && actedAt.set(post.id, Date.now()));
-    const notice = due(({ id, text }) => text.includes('could not confirm') && !actedAt.has(id));
+    if (finalWords().length > 0) return finalWords;
+    const due = (test) => thread(message.id).find((post) => test(post) && !handled.has(post) && handled.add(post));
+    const notice = due(({ text }) => text.includes('could not confirm'));
     if (notice) await deliver(message);
     const card = due(({ buttons }) => buttons.Approve);
     if (card) {
@@ -57,7 +61,7 @@ export async function seeThrough({ chat, thread }, request) {
       request.doubted = true;
       await press(doubt, request.effects > 0 ? 'It happened' : 'Leave it');
     }
-    const form = due(({ id, buttons }) => buttons['Fill in'] && !actedAt.has(id));
+    const form = due(({ buttons }) => buttons['Fill in']);
     if (form) await deliver(chat.compose(who, `n=${n}`, { ...where, thread: message }));
   }
   request.stuck = thread(message.id).map((post) => post.text);

@@ -136,19 +136,21 @@ export async function runFaults({ count, seed, redis, env = {}, harmless = false
   await Promise.all(fleet.members.map(({ command }) => command.kill('SIGTERM')));
 
   const those = (test) => requests.filter(test).map(({ n, text, stuck }) => (stuck ? { n, text, stuck } : n));
-  const claims = (request) => request.words?.().some(({ text }) => /^(Did|Sent)/m.test(text));
+  const wasTold = ({ words }, pattern) => words?.().some(({ text }) => pattern.test(text));
   return {
     breaches: {
       twice: those(({ effects }) => effects > 1),
       unapproved: those(({ unapproved }) => unapproved),
       unanswered: those(({ words }) => !words),
-      falselyDone: those((request) => claims(request) && request.effects === 0),
+      falselyDone: those((request) => request.effects === 0 && wasTold(request, /^(Did|Sent)/m)),
+      falselyFailed: those((request) => request.effects > 0 && wasTold(request, /failed: |denied/i)),
       crashes: fleet.crashes,
     },
     figures: {
       requests: count,
       seconds,
       effects: those(({ effects }) => effects > 0).length,
+      wanted: those(({ kind, decision }) => kind === 'write' || decision === 'Approve').length,
       doubts: those(({ doubted }) => doubted).length,
       answeredTwice: those(({ words }) => words?.().length > 1).length,
       faults,

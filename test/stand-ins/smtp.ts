@@ -3,7 +3,7 @@ import { simpleParser } from 'mailparser';
 import { SMTPServer } from 'smtp-server';
 import { onTestFinished } from 'vitest';
 
-export const SMTP_PASSWORD = 'plain-test-value-81';
+const SMTP_PASSWORD = 'plain-test-value-81';
 
 /**
  * A real SMTP server. Set `fault` to 'drop-early', 'drop' (take the mail, close before the 250), 'hang' (take it,

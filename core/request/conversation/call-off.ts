@@ -48,7 +48,8 @@ async function targetsOf(
   const isLive = (other: Request) => isWork(other) && !other.outcome && !other.cancelledBy;
   if (/\b(both|all|everything)\b/i.test(message.text)) {
     const all: Request[] = [];
-    for await (const { request: other } of before(runtime, request, 'open')) if (isLive(other)) all.push(other);
+    for await (const { request: other } of before(runtime, request, 'open', runtime.registry.limits.per_person + 1))
+      if (isLive(other)) all.push(other);
     const here = all.filter((other) => isAtPostsOf(other, message));
     return here.length > 0 ? here : all.filter((other) => other.message.channel === message.channel);
   }

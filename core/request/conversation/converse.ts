@@ -15,7 +15,7 @@ const ATTENTION_MS = 3_600_000;
 
 /**
  * Takes a message as part of its thread: an answer, a cancellation or a follow-up. Resolves to an outcome if that is
- * all it was. A follow-up leaves the request's `basis`, and goes on as any request does.
+ * all it was. A follow-up leaves the request's `basis`, and goes on like any other.
  */
 export function converse(top: Step): Promise<Outcome | null> {
   return top.run('conversation', Settled, async (step): Promise<Outcome | null> => {

@@ -14,11 +14,12 @@ export async function* before(
   runtime: Runtime,
   { message, receivedAt }: Arrival,
   among: 'thread' | 'open' = 'thread',
+  limit = LOOK_BACK,
 ): AsyncGenerator<Snapshot> {
   const own = keyOf(message.id);
   const keys = await runtime.store.range(indexes[among](message), {
     to: receivedAt,
-    limit: LOOK_BACK,
+    limit,
     latestFirst: true,
   });
   for (const key of keys) {

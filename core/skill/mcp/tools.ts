@@ -25,7 +25,7 @@ const Tool = z.object({
 const Output = z.object({ text: z.string(), structured: z.json().optional(), files: z.array(Attachment) });
 
 /** A skill's name for a tool. One that loses more than its hyphens gets a digest, so it depends on no other tool. */
-export function aliasOf(server: string, tool: string, others: string[]): string {
+function aliasOf(server: string, tool: string, others: string[]): string {
   const plain = `${server}_${tool.replaceAll('-', '_')}`;
   const isTaken =
     tool.includes('-') &&

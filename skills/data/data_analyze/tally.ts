@@ -8,7 +8,7 @@ const MEAN_DIGITS = 4;
 export type Value = string | number | null;
 
 /** Text where a JSON number would lose digits. */
-export function valueFrom(number: Decimal | string): Value {
+function valueFrom(number: Decimal | string): Value {
   const digits = new Exact(number).toFixed();
   return String(Number(digits)) === digits ? Number(digits) : digits;
 }
