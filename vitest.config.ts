@@ -8,6 +8,8 @@ export default defineConfig(({ mode }) => ({
     globalSetup: 'test/support/prerequisites.ts',
     // The tests mostly wait, on servers and on leases, so there can be more workers than cores.
     maxWorkers: 3,
+    // No test patches a module, and loading them all anew for each file would take a quarter of the time.
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },

@@ -37,7 +37,8 @@ export async function startServer(
   const [listens, works] = [role !== 'worker', role !== 'gateway'];
   const { bots, slackListener } = await createBots(project, now, listens);
   if (role !== 'both' && !(environment.REDIS_URL && bots.size > 0)) {
-    throw new ConfigError(`A ${role} needs REDIS_URL and a platform's token. Set them, or leave --role out.`);
+    const lacking = environment.REDIS_URL ? 'a token for Slack or Discord' : 'REDIS_URL';
+    throw new ConfigError(`A ${role} needs ${lacking}. Set it, or leave --role out.`);
   }
   const runtime = await wire(project, { surfaces: new Map([...bots].map(([name, bot]) => [name, bot.surface])), now });
   const workers: (() => Promise<void>)[] = [];

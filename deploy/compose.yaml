@@ -31,7 +31,8 @@ services:
   # It publishes no port. Whoever can write to it can approve anything.
   redis:
     image: redis:7-alpine
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
+    command:
+      [redis-server, --appendonly, "${REDIS_APPENDONLY:-yes}", --appendfsync, always, --maxmemory-policy, noeviction]
     restart: unless-stopped
     volumes: ["redis:/data"]
     healthcheck:

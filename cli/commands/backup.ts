@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ConfigError, reasonOf } from '../../core/errors.ts';
-import { markRestored } from '../../core/storage/label.ts';
+import { LABEL, markRestored } from '../../core/storage/label.ts';
 import type { Store } from '../../core/storage/store.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { openProject } from '../project.ts';
@@ -26,7 +26,15 @@ export async function restore(source: string | undefined, options: GlobalOptions
       source ? 'The store is Redis. Load its backup, then run this with no file.' : 'Name the backup file.',
     );
   }
-  const mark = (store: Store) => markRestored(store, Date.now()).finally(() => store.close());
+  async function mark(store: Store): Promise<void> {
+    try {
+      if (!(await store.get(LABEL)))
+        throw new ConfigError('That store is empty. Redis loads dump.rdb only with --appendonly no.');
+      await markRestored(store, Date.now());
+    } finally {
+      await store.close();
+    }
+  }
   if (source) {
     const file = storeFileOf(project);
     // SQLite would lay a log that was left behind over the restored file.

@@ -71,7 +71,7 @@ const withPlatform = (id: string) =>
 
 function ignoreInGit(file: string): void {
   const listed = existsSync(file) ? readText(file).split(/\r?\n/) : [''];
-  const missing = ['.env', '.skillbot/', '.venv/', 'node_modules/'].filter((entry) => !listed.includes(entry));
+  const missing = ['.env', '.skillbot*/', '.venv/', 'node_modules/'].filter((entry) => !listed.includes(entry));
   appendFileSync(file, `${listed.at(-1) ? '\n' : ''}${missing.map((entry) => `${entry}\n`).join('')}`);
 }
 

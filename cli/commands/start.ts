@@ -13,6 +13,7 @@ export async function start({ role, ...options }: GlobalOptions & { role: Role }
 
   if (server.platforms.length === 0) {
     const { stdin, stdout } = process;
+    if (!stdin.isTTY) log.info('No platform has a token, so messages are read from standard input');
     const chat = new TerminalChat(server.runtime, stdin, stdout, Boolean(stdin.isTTY && stdout.isTTY));
     process.on('SIGINT', () => chat.interrupt()).once('SIGTERM', () => chat.close());
     await chat.run();

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { lock } from 'proper-lockfile';
@@ -53,6 +53,8 @@ export async function installDependencies(folder: string, env: Record<string, st
     const patience = { retries: INSTALL_TIMEOUT_MS / 1000, minTimeout: 1000, maxTimeout: 1000 };
     let release: (() => Promise<void>) | undefined;
     try {
+      // Or the lock would be tried again and again.
+      await access(folder, constants.W_OK);
       release = await lock(folder, {
         lockfilePath: join(folder, '.building'),
         retries: patience,

@@ -10,7 +10,8 @@ const Label = z
   .looseObject({ format: z.number(), restoredAt: z.number().default(0) })
   .default({ format: 0, restoredAt: 0 });
 
-const labelOf = (store: Store) => new SharedValue(store, 'label', Label);
+export const LABEL = 'label';
+const labelOf = (store: Store) => new SharedValue(store, LABEL, Label);
 
 export function checkFormat(format: number, what: string): void {
   if (format <= FORMAT) return;

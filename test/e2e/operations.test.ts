@@ -77,6 +77,10 @@ test.skipIf(!inject('redis'))('and so is Redis', async () => {
     async load(project) {
       await redis.stop();
       rmSync(join(redis.folder, 'appendonlydir'), { recursive: true });
+      await redis.start();
+      expect((await runJson(project, ['restore'], env)).error).toContain('is empty');
+      await redis.stop();
+      rmSync(join(redis.folder, 'appendonlydir'), { recursive: true });
       await redis.start('--appendonly', 'no');
       await redis.cli('config', 'set', 'appendonly', 'yes');
       await runCommand(project, ['restore'], env);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { startModel } from '../stand-ins/model.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
-import { connect, current, PLATFORMS, postWith } from '../support/chat.ts';
+import { connect, current, PLATFORMS, postWith, withoutStatus } from '../support/chat.ts';
 import { moduleSkill, noteSkill } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
 
@@ -62,8 +62,7 @@ export function platformContract(platform) {
       await idle();
       expect(model.calls.map((call) => call.name)).toEqual(['group', 'skill', 'arguments']);
       expect(smtp.mails).toMatchObject([{ recipients: mail.to, subject: 'Outage', text: 'It is “over”.\n' }]);
-      // On a busy machine, a status comes before the card.
-      expect(chat.posts.filter(({ text }) => text !== 'This needs a decision.')).toHaveLength(2);
+      expect(withoutStatus(chat)).toHaveLength(2);
       expect(current(chat, card)).toMatchObject({
         text: expect.stringContaining(`Approved by ${chat.mention('lead')}. Outcome: done`),
       });
@@ -246,7 +245,7 @@ export function platformContract(platform) {
       const { chat } = await setUp({ files: noteSkill(risky) });
       await chat.say('dev', '!note quiet', { direct: true });
       await expect.poll(() => chat.posts.map((post) => post.channel)).toEqual(['dev', 'lead'].map(chat.directChannel));
-      await chat.click('lead', chat.posts[1], 'Approve');
+      await chat.click('lead', withoutStatus(chat)[1], 'Approve');
       expect(await postWith(chat, 'Noted quiet')).toMatchObject({ channel: chat.directChannel('dev') });
     });
 

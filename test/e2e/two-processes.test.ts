@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { runJson, spawnBot } from '../support/bot.ts';
-import { connect, PLATFORMS, postWith } from '../support/chat.ts';
+import { connect, PLATFORMS, postWith, withoutStatus } from '../support/chat.ts';
 import { noteSkill } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
 
@@ -23,18 +23,18 @@ onBothStores('two processes', (storeEnv) => {
       await expect.poll(() => chat.notices.length).toBe(9);
       for (const notice of chat.notices) expect(notice.text).toMatch(/already approved by <@/);
       expect(project.lines('effects.txt')).toEqual(['ten']);
-      expect(chat.posts).toHaveLength(2);
+      expect(withoutStatus(chat)).toHaveLength(2);
 
       await chat.say('lead', '!note race');
-      await expect.poll(() => chat.posts.length).toBe(3);
+      await expect.poll(() => withoutStatus(chat).length).toBe(3);
       const race = await postWith(chat, 'Approve');
       await Promise.all([
         chat.click('lead', race, 'Approve'),
         chat.click('ops', race, 'Deny'),
         chat.click('ops', race, 'Approve'),
       ]);
-      await expect.poll(() => [chat.posts.length, chat.notices.length]).toEqual([4, 11]);
-      const ran = chat.posts[3].text === 'Noted race';
+      await expect.poll(() => [withoutStatus(chat).length, chat.notices.length]).toEqual([4, 11]);
+      const ran = withoutStatus(chat)[3].text === 'Noted race';
       expect(project.lines('effects.txt')).toEqual(ran ? ['ten', 'race'] : ['ten']);
       for (const notice of chat.notices.slice(9)) expect(notice.text).toContain(ran ? 'approved by' : 'denied by');
     });
@@ -48,8 +48,8 @@ onBothStores('two processes', (storeEnv) => {
     const [question] = (await postWith(chat, 'Approve')).buttons.Approve.action_id.split(':');
     expect(await runJson(project, ['answer', question, 'approve'], env)).toMatchObject({ code: 1, status: 'refused' });
     expect(await runJson(project, ['cancel', `slack:T1:C1:${message.id}`], env)).toMatchObject({ status: 'cancelled' });
-    await expect.poll(() => chat.posts.map((post) => Object.keys(post.buttons))).toEqual([[], []]);
-    expect(chat.posts[1].text).toBe('Cancelled by terminal:local.');
+    await expect.poll(() => withoutStatus(chat).map((post) => Object.keys(post.buttons))).toEqual([[], []]);
+    expect(withoutStatus(chat)[1].text).toBe('Cancelled by terminal:local.');
     expect(project.lines('effects.txt')).toEqual([]);
   });
 });

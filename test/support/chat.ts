@@ -53,3 +53,7 @@ export async function cardNumber(chat, count) {
   await expect.poll(() => cards().length).toBe(count);
   return { ...cards().at(-1) };
 }
+
+/** The posts without the status that a busy machine shows before a card. */
+export const withoutStatus = (chat) =>
+  chat.posts.filter(({ text }) => !/^(This needs a decision|Working on it)/.test(text));

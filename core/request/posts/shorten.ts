@@ -31,7 +31,7 @@ export function shorten(parts: Part[]): Shortened {
       files: [{ name: 'reply.txt', text: plainText(words) }, ...attached],
     };
   }
-  return { preview: preview.length > 0 ? preview : ['Here it is.'], files: [...files, ...attached] };
+  return { preview: plainText(preview).trim() ? preview : ['Here it is.'], files: [...files, ...attached] };
 }
 
 function shortenText(text: string, isCode: boolean): Shortened {
