@@ -1,3 +1,4 @@
+import { fstatSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
 import { openGuarded } from '../guard.ts';
@@ -13,7 +14,9 @@ export async function start({ role, ...options }: GlobalOptions & { role: Role }
 
   if (server.platforms.length === 0) {
     const { stdin, stdout } = process;
-    if (!stdin.isTTY) log.info('No platform has a token, so messages are read from standard input');
+    // As under a service manager, where an exit in silence would only start it again.
+    if (!stdin.isTTY && fstatSync(0).isCharacterDevice())
+      log.warn('No platform has a token, and there is no terminal.');
     const chat = new TerminalChat(server.runtime, stdin, stdout, Boolean(stdin.isTTY && stdout.isTTY));
     process.on('SIGINT', () => chat.interrupt()).once('SIGTERM', () => chat.close());
     await chat.run();

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import pidtree from 'pidtree';
@@ -14,6 +14,8 @@ const KEPT_OUTPUT_BYTES = 256_000;
 const MAX_OUTPUT_BYTES = 64_000_000;
 const MAX_SCRATCH_FILE_BYTES = 2 ** 30;
 const MAX_THREADS = 512;
+/** Node 24 reserves this for compiled code. It stays unused, but counts against the limit. */
+const NODE_RESERVE_BYTES = Number.parseInt(process.versions.node, 10) >= 24 ? 2 ** 29 : 0;
 
 export interface ProcessResult {
   exit_code: number;
@@ -39,7 +41,7 @@ export async function runProcess([name = '', ...args]: string[], boundary: Proce
   const found = await which(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH ?? '', nothrow: true });
   if (!found) throw new SkillError('unavailable', `Could not start ${name}: there is no such program.`);
   signal.throwIfAborted();
-  const [program = '', ...rest] = [...wrappers(boundary, resolve(found)), resolve(found), ...args];
+  const [program = '', ...rest] = [...wrappers(boundary, resolve(found), args), resolve(found), ...args];
   // Detached makes the child the leader of a process group, which can be ended as one.
   const child = spawn(program, rest, { cwd, env, detached: true });
   try {
@@ -79,12 +81,15 @@ export async function runProcess([name = '', ...args]: string[], boundary: Proce
 function wrappers(
   { confiners: { bwrap, prlimit }, confinement, cwd, memoryBytes }: ProcessBoundary,
   program: string,
+  args: string[],
 ): string[] {
   const sandbox = bwrap && confinement ? [bwrap, ...sandboxArguments(confinement, program, cwd)] : [];
   const closedIn = sandbox.length > 0 && !confinement?.machine;
   // Only inside a user namespace does the count of processes leave out the rest of the machine's.
   const counts = closedIn ? [`--nproc=${MAX_THREADS}`, `--fsize=${MAX_SCRATCH_FILE_BYTES}`] : [];
-  return [...sandbox, ...(prlimit ? [prlimit, `--data=${memoryBytes}`, '--core=0', ...counts, '--'] : [])];
+  const runsNode = basename(program) === 'node' || args.some((each) => each.includes(process.execPath));
+  const bytes = memoryBytes + (runsNode ? NODE_RESERVE_BYTES : 0);
+  return [...sandbox, ...(prlimit ? [prlimit, `--data=${bytes}`, '--core=0', ...counts, '--'] : [])];
 }
 
 async function endTree({ pid }: ChildProcess): Promise<void> {

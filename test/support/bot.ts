@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished } from 'vitest';
+import { expect, inject, onTestFinished } from 'vitest';
 import { reportOf } from '../../bots/terminal/report.ts';
 import { settle } from '../../bots/terminal/settle.ts';
 import { terminalMessage } from '../../bots/terminal/surface.ts';
@@ -68,7 +69,10 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
 
 /** The built command, as a process of its own. */
 export function spawnCommand(project, args, env = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd: project.home, env: { ...baseEnv, ...env } });
+  const child = spawn(process.execPath, [MAIN, ...args], {
+    cwd: project.home,
+    env: { ...baseEnv, NODE_COMPILE_CACHE: join(inject('compiled'), 'node'), ...env },
+  });
   const closed = once(child, 'close');
   const command = {
     child,
