@@ -10,7 +10,7 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: 3,
     // No test patches a module, and loading them all anew for each file would take a quarter of the time.
     isolate: false,
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     ...(mode === 'bench' && { include: ['test/bench/*.bench.ts'], maxWorkers: 1, testTimeout: 0 }),

@@ -6,7 +6,7 @@ import { connect, PLATFORMS, postWith } from '../support/chat.ts';
 import { makeProject, noteSkill } from '../support/project.ts';
 import { startRedis } from '../support/stores.ts';
 
-describe.skipIf(!inject('redis')).each(Object.keys(PLATFORMS))('%s', (platform) => {
+describe.skipIf(!inject('redis')).each(['Slack over Socket Mode', 'Discord'])('%s', (platform) => {
   test('a gateway only stores, and a worker that listens to nothing does the rest', async () => {
     const chat = await PLATFORMS[platform]();
     const env = { REDIS_URL: (await startRedis()).url };

@@ -13,7 +13,7 @@ export async function startFleet(project, env, size, redis) {
   for (const member of members) {
     void (async () => {
       while (!over) {
-        member.command = spawnCommand(project, ['start'], { ...env, PORT: `${member.port}` });
+        member.command = spawnCommand(project, ['start'], { ...env, PORT: `${member.port}` }, false);
         const { code, stderr } = await member.command.ended;
         const wasMeant =
           code === 0 ||

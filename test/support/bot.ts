@@ -68,8 +68,10 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
 }
 
 /** The built command, as a process of its own. */
-export function spawnCommand(project, args, env = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], {
+export function spawnCommand(project, args, env = {}, isBrief = args[0] !== 'eval') {
+  // A process this brief gains nothing from the optimising compiler, which takes a fifth of its time.
+  const flags = isBrief ? ['--no-opt'] : [];
+  const child = spawn(process.execPath, [...flags, MAIN, ...args], {
     cwd: project.home,
     env: { ...baseEnv, NODE_COMPILE_CACHE: join(inject('compiled'), 'node'), ...env },
   });
