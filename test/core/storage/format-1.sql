@@ -1,0 +1,21 @@
+BEGIN TRANSACTION;
+CREATE TABLE entries (name TEXT, at REAL, key TEXT, PRIMARY KEY (name, at, key)) WITHOUT ROWID;
+INSERT INTO "entries" VALUES('audit',1798757655051.0,'audit:0:3a25c0ff-c012-4543-864d-3995fbf20f46');
+INSERT INTO "entries" VALUES('audit',1798757655065.0,'audit:0:9d3b7041-74bd-4cca-b2d5-2404b901eed8');
+INSERT INTO "entries" VALUES('audit',1798757657820.0,'audit:0:cd5505e8-8771-4666-96dd-148ab38be02b');
+INSERT INTO "entries" VALUES('audit',1798757657851.0,'audit:0:84b8f817-404f-447a-bd56-8b7cba0cb54b');
+INSERT INTO "entries" VALUES('schedules-due:terminal',1798819200000.0,'schedule:10f67b79c7e7e4262403');
+INSERT INTO "entries" VALUES('schedules-in:terminal:command',1798757656926.0,'schedule:10f67b79c7e7e4262403');
+INSERT INTO "entries" VALUES('schedules-of:terminal:local',1798757656926.0,'schedule:10f67b79c7e7e4262403');
+CREATE TABLE records (
+    key TEXT PRIMARY KEY, version INTEGER NOT NULL, expires REAL, listing TEXT NOT NULL, value TEXT NOT NULL);
+INSERT INTO "records" VALUES('label',1,NULL,'[]','{"format":1,"restoredAt":0}');
+INSERT INTO "records" VALUES('audit:0:3a25c0ff-c012-4543-864d-3995fbf20f46',1,NULL,'[["audit",1798757655051]]','{"format":1,"at":1798757655051,"request_id":"terminal:a3173801-c1dc-4419-9b88-27b8152a2826","requester":"terminal:local","skill":"memory_put","channel":"command","event":"started","step":"run","detail":""}');
+INSERT INTO "records" VALUES('memory:terminal:local',1,NULL,'[]','[{"kind":"note","text":"the code word is maple","place":"private","at":1798757655059,"id":"fee931"}]');
+INSERT INTO "records" VALUES('audit:0:9d3b7041-74bd-4cca-b2d5-2404b901eed8',1,NULL,'[["audit",1798757655065]]','{"format":1,"at":1798757655065,"request_id":"terminal:a3173801-c1dc-4419-9b88-27b8152a2826","requester":"terminal:local","skill":"memory_put","channel":"command","event":"ended","step":"run","detail":"done"}');
+INSERT INTO "records" VALUES('tallies',2,NULL,'[]','{"uses:memory_put":1,"uses:task_reminder":1}');
+INSERT INTO "records" VALUES('audit:0:cd5505e8-8771-4666-96dd-148ab38be02b',1,NULL,'[["audit",1798757657820]]','{"format":1,"at":1798757657820,"request_id":"terminal:973f5e87-de4d-4691-a260-c2af3f4208bd","requester":"terminal:local","skill":"task_reminder","channel":"command","event":"started","step":"run","detail":""}');
+INSERT INTO "records" VALUES('schedule:10f67b79c7e7e4262403',1,NULL,'[["schedules-of:terminal:local",1798757656926],["schedules-in:terminal:command",1798757656926],["schedules-due:terminal",1798819200000]]','{"format":1,"id":"10f67b","origin":{"id":"terminal:973f5e87-de4d-4691-a260-c2af3f4208bd","surface":"terminal","user":"terminal:local","channel":"command","thread":"terminal:973f5e87-de4d-4691-a260-c2af3f4208bd","text":"every Friday at 16:00 remind me to file my hours","attachments":[],"sentAt":1798757656926},"maker":"task_reminder","task":{"say":"file my hours"},"timing":{"at":1798819200000,"cron":"0 16 * * 5","words":"every Friday at 16:00","zone":"UTC"},"nextAt":1798819200000,"skips":[]}');
+INSERT INTO "records" VALUES('audit:0:84b8f817-404f-447a-bd56-8b7cba0cb54b',1,NULL,'[["audit",1798757657851]]','{"format":1,"at":1798757657851,"request_id":"terminal:973f5e87-de4d-4691-a260-c2af3f4208bd","requester":"terminal:local","skill":"task_reminder","channel":"command","event":"ended","step":"run","detail":"done"}');
+CREATE INDEX records_by_expiry ON records (expires) WHERE expires IS NOT NULL;
+COMMIT;
