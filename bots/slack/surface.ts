@@ -17,6 +17,8 @@ const CLOCK_SLACK_S = 300;
 const PASSING_ERRORS =
   /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|token_\w+)$/;
 
+const Id = z.string();
+
 /** No option here may let Slack read a name as a mention, or fetch a link. */
 const INERT = { parse: 'none', unfurl_links: false, unfurl_media: false } as const;
 
@@ -43,9 +45,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     const found = await client.conversations.info({ channel }).catch(ifRefused({ channel: { is_ext_shared: true } }));
     return found.channel?.is_ext_shared ?? false;
   });
-  const directChannel = remembered(async (users) =>
-    z.string().parse((await client.conversations.open({ users })).channel?.id),
-  );
+  const directChannel = remembered(async (users) => Id.parse((await client.conversations.open({ users })).channel?.id));
 
   async function placeOf(address: Address): Promise<{ channel: string; thread_ts?: string }> {
     if ('person' in address) return { channel: await directChannel(idOf(address.person)) };
@@ -68,7 +68,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     const { channel, thread_ts } = await placeOf(address);
     const { text, blocks } = marked(page, address);
     if (!upload) {
-      return z.string().parse((await client.chat.postMessage({ channel, thread_ts, text, blocks, ...INERT })).ts);
+      return Id.parse((await client.chat.postMessage({ channel, thread_ts, text, blocks, ...INERT })).ts);
     }
     const place = thread_ts ? { channel_id: channel, thread_ts } : { channel_id: channel };
     await client.filesUploadV2({ ...place, blocks, file: upload.bytes, filename: upload.name });

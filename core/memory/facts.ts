@@ -34,6 +34,7 @@ export const Fact = z.object({
   at: z.number(),
 });
 export type Fact = z.infer<typeof Fact>;
+const Facts = z.array(Fact).default([]);
 
 /** Whose memory it is, and who can see what comes of it. */
 export type Audience = Pick<Message, 'user' | 'surface' | 'channel' | 'parent' | 'direct'>;
@@ -48,7 +49,7 @@ export class Memory {
 
   constructor(runtime: Runtime, audience: Audience) {
     this.#runtime = runtime;
-    this.#facts = new SharedValue(runtime.store, `memory:${audience.user}`, z.array(Fact).default([]));
+    this.#facts = new SharedValue(runtime.store, `memory:${audience.user}`, Facts);
     this.#place = isConfidential(audience) ? IN_PRIVATE : audience.channel;
     this.#parent = audience.parent;
   }

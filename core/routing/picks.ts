@@ -5,7 +5,7 @@ import type { Store } from '../storage/store.ts';
 const INDEX = 'picks';
 
 /** A message, and the skill that its sender chose for it. It teaches nothing until an admin accepts it. */
-export const Pick = z.object({
+const Pick = z.object({
   format: z.literal(1),
   id: z.string(),
   text: z.string(),
@@ -13,7 +13,7 @@ export const Pick = z.object({
   user: z.string(),
   at: z.number(),
 });
-export type Pick = z.infer<typeof Pick>;
+type Pick = z.infer<typeof Pick>;
 
 const idOf = (text: string) => digest(text).slice(0, 8);
 const keyOf = (text: string) => `pick:${idOf(text)}`;

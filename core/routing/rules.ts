@@ -30,9 +30,9 @@ export function ruleMatcher(skills: Routable[]): (text: string) => RuleMatch[] {
     return prepared.flatMap(({ skill, examples, keywords }): RuleMatch[] => {
       for (const pattern of skill.patterns) {
         const match = pattern.exec(text) ?? (bare === text ? null : pattern.exec(bare));
-        const groups = Object.entries(match?.groups ?? {}).filter(([, value]) => value !== undefined);
-        if (match)
-          return [{ skill, exact: true, args: Object.fromEntries(groups), reason: `pattern ${pattern.source}` }];
+        if (!match) continue;
+        const groups = Object.entries(match.groups ?? {}).filter(([, value]) => value !== undefined);
+        return [{ skill, exact: true, args: Object.fromEntries(groups), reason: `pattern ${pattern.source}` }];
       }
       const example = examples.get(tidied);
       if (example) return [{ skill, exact: true, args: example.args, reason: 'one of its examples' }];

@@ -39,7 +39,9 @@ export function runsOf({ steps }: Request): SkillRun[] {
 export function tallyOf(request: Request): Tally {
   const { skill, outcome, basis, cancelledBy, correctedBy, message, questions } = request;
   const tally: Tally = { requests: 1, tokens: tokensOf(request) };
-  const count = (name: string, amount = 1) => addTo(tally, { [name]: amount });
+  const count = (name: string, amount = 1) => {
+    tally[name] = (tally[name] ?? 0) + amount;
+  };
   if (outcome?.status === 'failed') count('failed');
   if (outcome?.status === 'no_skill') count('unmatched');
   for (const run of runsOf(request)) {

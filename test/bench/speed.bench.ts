@@ -11,7 +11,8 @@ import { onBothStores, startRedis } from '../support/stores.ts';
 import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
-const [ROUNDS, MESSAGES] = [7, 3000];
+// Many short rounds, because a shared machine's speed drifts within seconds.
+const [WARM_UP, ROUNDS, MESSAGES] = [3, 40, 1000];
 const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
 const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
 
@@ -28,29 +29,21 @@ test('throughput beside bare Bolt and Chat SDK', async () => {
     'Skillbot, Redis': await load.start([MAIN, 'start'], { cwd: pingProject(), ...(await durableRedis()) }),
   };
   const rounds = [];
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = -WARM_UP; round < ROUNDS; round++) {
     const results = {};
     for (const [name, bot] of Object.entries(bots)) results[name] = await load.run(bot, MESSAGES);
-    // The first round only warms up.
-    if (round > 0) rounds.push(results);
+    if (round >= 0) rounds.push(results);
   }
   for (const name of Object.keys(bots)) {
-    const ratios = rounds.map((each) => +(each[name].perSecond / each.Bolt.perSecond).toFixed(2));
+    const speeds = rounds.map((each) => each[name].perSecond);
+    const acks = rounds.flatMap((each) => each[name].acks);
+    const beside = (other) => rounds.map((each) => each[name].perSecond / each[other].perSecond);
     print({
       name,
-      per_second: Math.round(
-        quantile(
-          rounds.map((each) => each[name].perSecond),
-          0.5,
-        ),
-      ),
-      of_bolt: [0, 0.5, 1].map((share) => quantile(ratios, share)),
-      ack_p99_ms: Math.round(
-        quantile(
-          rounds.flatMap((each) => each[name].acks),
-          0.99,
-        ),
-      ),
+      per_second: Math.round(quantile(speeds, 0.5)),
+      of_bolt: +quantile(beside('Bolt'), 0.5).toFixed(2),
+      rounds_ahead_of_chat_sdk: beside('Chat SDK').filter((ratio) => ratio > 1).length,
+      ack_p99_ms: Math.round(quantile(acks, 0.99)),
     });
   }
 });
