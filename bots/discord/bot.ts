@@ -122,6 +122,14 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
     await sleep(reset_after / Math.max(remaining, 1));
   }
 
+  async function onMessage(runtime: Runtime, raw: DiscordMessage): Promise<void> {
+    const notice = await takeMessage(runtime, decodeMessage(raw));
+    if (!notice) return;
+    // Discord will not send it again. A new session has it read from the history once the store is back.
+    session &&= {};
+    await raw.reply(notice);
+  }
+
   return {
     surface: discordSurface(client, members, () => Identity.parse(identity).id, now),
     session: () =>
@@ -148,9 +156,4 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
     },
     disconnect: () => client.destroy(),
   };
-}
-
-async function onMessage(runtime: Runtime, raw: DiscordMessage): Promise<void> {
-  const notice = await takeMessage(runtime, decodeMessage(raw));
-  if (notice) await raw.reply(notice);
 }

@@ -11,13 +11,14 @@ export async function missedOnDiscord(client: Client, since: number, recent: Mes
   const start = SnowflakeUtil.generate({ timestamp: Math.floor(since) });
   const missed: Missed = { messages: [], complete: true };
 
+  // Latest first: the start of the period was mostly heard, and its end may take back what came before.
   async function read(channel: TextBasedChannel): Promise<void> {
-    let after = start;
+    let before: string | undefined;
     for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await channel.messages.fetch({ after: `${after}`, limit: PAGE, cache: false });
+      const page = await channel.messages.fetch({ ...(before && { before }), limit: PAGE, cache: false });
       missed.messages.push(...[...page.values()].flatMap((raw) => decodeMessage(raw) ?? []));
-      if (page.size < PAGE) return;
-      after = page.reduce((latest, { id }) => (BigInt(id) > latest ? BigInt(id) : latest), after);
+      before = page.lastKey();
+      if (page.size < PAGE || BigInt(before ?? 0) <= start) return;
     }
     missed.complete = false;
   }

@@ -172,3 +172,25 @@ test('refused intents name the switch, cause no loop, and leave Slack working', 
   await postWith(slack, '144');
   expect(discord.logins).toBe(1);
 });
+
+test.each([
+  [250, 0, false],
+  [0, 250, false],
+  [1100, 0, true],
+])('catches up on a message with %i others before it and %i after', async (earlier, later, isGapReported) => {
+  const chat = await startDiscord();
+  const { bot, launch } = await connect(chat);
+  await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
+  await bot.stop();
+  const chatter = (count) => {
+    for (let n = 0; n < count; n++) chat.miss('dev', '').event.content = 'chatter';
+  };
+  chatter(earlier);
+  chat.miss('dev', 'what is 5 * 5');
+  chatter(later);
+  const second = await launch();
+  await postWith(chat, '= 25');
+  if (isGapReported) await postWith(chat, 'could not catch up');
+  await second.idle('discord');
+  expect(chat.posts).toHaveLength(isGapReported ? 2 : 1);
+});

@@ -35,16 +35,19 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
     await postWith(chat, '144');
   });
 
-  test('a person on Discord is told', async () => {
-    const [chat, redis] = [await startDiscord(), await startRedis()];
-    await connect(chat, { env: { REDIS_URL: redis.url }, files: noteSkill() });
+  test('a person on Discord is told, and their message is taken in once Redis is back', async () => {
+    const [chat, redis] = [await startDiscord(), await startRedis('--appendfsync', 'always')];
+    const { bot } = await connect(chat, { env: { REDIS_URL: redis.url }, files: noteSkill() });
+    await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
     await chat.say('lead', '!note x');
     const card = await postWith(chat, 'Approve');
     await redis.stop();
-    await chat.say('dev', 'what is 12 * 12');
+    await chat.miss('dev', 'what is 12 * 12').send();
     await postWith(chat, 'could not confirm');
     await chat.click('lead', card, 'Approve');
     expect(chat.notices[0].text).toContain('could not confirm');
+    await redis.start();
+    await postWith(chat, '144');
   });
 
   test('the result of an effect is held until it can be stored', async () => {

@@ -49,8 +49,6 @@ export async function seeThrough({ chat, thread }, request) {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOOK_EVERY_MS)) {
     if (finalWords().length > 0) return finalWords;
     const due = (test) => thread(message.id).find((post) => test(post) && !handled.has(post) && handled.add(post));
-    const notice = due(({ text }) => text.includes('could not confirm'));
-    if (notice) await deliver(message);
     const card = due(({ buttons }) => buttons.Approve);
     if (card) {
       request.approved = decision === 'Approve';

@@ -100,12 +100,15 @@ export async function startDiscord() {
     'POST /users/@me/channels': ({ recipient_id }) => ({
       json: { id: `6${recipient_id}`, type: 1, recipients: [userOf(recipient_id)] },
     }),
-    'GET /channels/*/messages': (_, channel, query) => ({
-      json: [...written, ...discord.posts.map(wire)]
-        .filter((each) => each.channel_id === channel && BigInt(each.id) > BigInt(query.get('after')))
-        .sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)))
-        .slice(0, query.get('limit')),
-    }),
+    'GET /channels/*/messages'(_, channel, query) {
+      const [after, before, limit] = ['after', 'before', 'limit'].map((name) => query.get(name));
+      const found = [...written, ...discord.posts.map(wire)]
+        .filter((each) => each.channel_id === channel)
+        .filter(({ id }) => BigInt(id) > BigInt(after ?? 0) && (!before || BigInt(id) < BigInt(before)))
+        .sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+      // Latest first, also where the page is the earliest after a message.
+      return { json: (after ? found.slice(0, limit) : found.slice(-limit)).reverse() };
+    },
     'POST /channels/*/messages'(body, channel) {
       if (channel === discord.closedChannel) return refuse(403, 50013, 'Missing Permissions');
       const twin =
