@@ -49,10 +49,14 @@ export async function read({ store }: Runtime, key: string): Promise<Snapshot | 
   return { key, version: stored.version, request: Request.parse(value) };
 }
 
-/** The requests in an index, latest first, read one by one. */
-export async function* latestIn(runtime: Runtime, index: string, bounds: Bounds): AsyncGenerator<Snapshot> {
+/** The requests in an index, latest first, read one by one. The one with the key `except` is not read. */
+export async function* latestIn(
+  runtime: Runtime,
+  index: string,
+  { except, ...bounds }: Bounds & { except?: string },
+): AsyncGenerator<Snapshot> {
   for (const key of await runtime.store.range(index, { ...bounds, latestFirst: true })) {
-    const snapshot = await read(runtime, key);
+    const snapshot = key === except ? undefined : await read(runtime, key);
     if (snapshot) yield snapshot;
   }
 }

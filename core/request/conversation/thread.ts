@@ -1,7 +1,7 @@
 import type { Runtime } from '../../runtime.ts';
 import type { Message } from '../../surface.ts';
 import type { Request } from '../record.ts';
-import { indexes, keyOf, read, type Snapshot } from '../storage.ts';
+import { indexes, keyOf, latestIn, read, type Snapshot } from '../storage.ts';
 
 /** How far back "that" can point. */
 const LOOK_BACK = 30;
@@ -10,22 +10,13 @@ const LOOK_BACK = 30;
 export type Arrival = Pick<Request, 'message' | 'receivedAt'>;
 
 /** The requests that came before this one in its thread, or among its sender's unfinished ones, latest first. */
-export async function* before(
+export function before(
   runtime: Runtime,
   { message, receivedAt }: Arrival,
   among: 'thread' | 'open' = 'thread',
   limit = LOOK_BACK,
 ): AsyncGenerator<Snapshot> {
-  const own = keyOf(message.id);
-  const keys = await runtime.store.range(indexes[among](message), {
-    to: receivedAt,
-    limit,
-    latestFirst: true,
-  });
-  for (const key of keys) {
-    const snapshot = key === own ? undefined : await read(runtime, key);
-    if (snapshot) yield snapshot;
-  }
+  return latestIn(runtime, indexes[among](message), { to: receivedAt, limit, except: keyOf(message.id) });
 }
 
 export async function first(
