@@ -19,5 +19,7 @@ export {
   type SkillSummary,
 } from './core/skill/define.ts';
 export { SkillError, type SkillResult } from './core/skill/result.ts';
+export type { Dates } from './core/time/dates.ts';
+export type { Period } from './core/time/period.ts';
 export { drawTrace } from './core/trace/tree.ts';
 export type { Trace, TraceStep } from './core/trace/types.ts';

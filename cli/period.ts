@@ -1,5 +1,5 @@
 import { milliseconds } from '../core/duration.ts';
-import { ConfigError } from '../core/errors.ts';
+import { ConfigError, reasonOf } from '../core/errors.ts';
 
 const MAX_PERIOD = '200d';
 
@@ -9,10 +9,17 @@ export function periodOf(text: string): number {
   throw new ConfigError(`A period has a unit, such as 24h or 7d, and is at most ${MAX_PERIOD}.`);
 }
 
-/** So long ago, such as 7d, or a date in ISO 8601. */
-export function momentOf(text: string | undefined, now: number): number | undefined {
+/** So long ago, such as 7d, or one edge of a date or a period. It is in UTC unless it names a zone. */
+export async function momentOf(
+  text: string | undefined,
+  edge: 'starts_at' | 'ends_before',
+): Promise<number | undefined> {
   if (text === undefined) return undefined;
-  const at = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : now - milliseconds(text);
-  if (Number.isNaN(at)) throw new ConfigError(`${text} is no time. Write 7d, 12h, or a date such as 2027-01-31.`);
-  return at;
+  if (milliseconds(text) >= 0) return Date.now() - milliseconds(text);
+  const { readPeriod } = await import('../core/time/period.ts');
+  try {
+    return Date.parse(readPeriod(text, Date.now(), 'UTC', { past: true })[edge]);
+  } catch (error) {
+    throw new ConfigError(reasonOf(error));
+  }
 }

@@ -10,7 +10,7 @@ type Filters = Partial<Record<'since' | 'until' | 'user' | 'skill' | 'event' | '
 
 export async function audit(options: GlobalOptions & Filters & { format: string }): Promise<Output> {
   const project = await openProject(options);
-  const [from, to] = [options.since, options.until].map((text) => momentOf(text, Date.now()));
+  const [from, to] = [await momentOf(options.since, 'starts_at'), await momentOf(options.until, 'ends_before')];
   const all = await readAudit(await openStore(project), {
     ...(from !== undefined && { from }),
     ...(to !== undefined && { to }),

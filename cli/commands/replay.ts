@@ -25,7 +25,7 @@ export async function replay(ids: string[], options: ReplayOptions): Promise<Out
   const project = await openGuarded(options);
   const store = await openStore(project);
   const stage = await wire(project, { store: copyOnRead(store) });
-  const requests = await recordsOf({ ...stage, store }, ids, momentOf(options.since, Date.now()));
+  const requests = await recordsOf({ ...stage, store }, ids, await momentOf(options.since, 'starts_at'));
   if (options.saveCase) return saveCases(project, requests, options.saveCase);
 
   const replays: Replay[] = [];

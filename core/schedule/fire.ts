@@ -2,8 +2,8 @@ import { line, type Part } from '../content.ts';
 import { keyOf, newRequest, wake, writeOf } from '../request/storage.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Message } from '../surface.ts';
+import { inWords, occurrenceAfter, recurs } from '../time/timing.ts';
 import { readSchedules, type Schedule, scheduleIndexes, scheduleWrite } from './record.ts';
-import { inWords, occurrenceAfter, recurs } from './timing.ts';
 
 const BATCH = 20;
 const LATE_AFTER_MS = 60_000;

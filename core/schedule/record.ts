@@ -4,7 +4,7 @@ import type { Runtime } from '../runtime.ts';
 import { checkFormat } from '../storage/label.ts';
 import type { Write } from '../storage/store.ts';
 import { Message } from '../surface.ts';
-import { Timing } from './timing.ts';
+import { Timing } from '../time/timing.ts';
 
 /** How long a reminder that has fired can still be snoozed. */
 const KEPT_AFTER_LAST_MS = 7 * 86_400_000;

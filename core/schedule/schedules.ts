@@ -8,9 +8,10 @@ import type { Runtime } from '../runtime.ts';
 import { SkillError } from '../skill/result.ts';
 import { coerce, requiredOf } from '../skill/shape.ts';
 import { isConfidential, type Message } from '../surface.ts';
+import type { TimedTask, TimingOptions } from '../time/sentence.ts';
+import { inWords, occurrenceAfter, recurs, type Timing } from '../time/timing.ts';
 import { timeZoneOf } from '../time-zone.ts';
 import { nextAfter } from './fire.ts';
-import type { Reading } from './phrases.ts';
 import {
   readSchedules,
   type Schedule,
@@ -19,7 +20,6 @@ import {
   scheduleWrite,
   type Task,
 } from './record.ts';
-import { inWords, occurrenceAfter, recurs, type Timing } from './timing.ts';
 
 const MAX_PER_PERSON = 50;
 const SHOWN_RUNS = 3;
@@ -56,11 +56,11 @@ export class Schedules {
     this.#caller = caller;
   }
 
-  /** Finds the time in a text, counted from when the person wrote it. Throws if there is none. */
-  async readTiming(text: string): Promise<Reading> {
+  /** Finds the time in a text, counted from when the person wrote it. Throws a question if that is unclear. */
+  async readTiming(text: string, options?: TimingOptions): Promise<TimedTask> {
     const { user, sentAt, late } = this.#caller.message;
-    const { readTiming } = await import('./phrases.ts');
-    return readTiming(text, late ? sentAt : this.#runtime.now(), await timeZoneOf(this.#runtime, user));
+    const { readTiming } = await import('../time/sentence.ts');
+    return readTiming(text, late ? sentAt : this.#runtime.now(), await timeZoneOf(this.#runtime, user), options);
   }
 
   /** The call that some words ask for, if it is beyond doubt, complete and open to this person. */

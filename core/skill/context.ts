@@ -14,6 +14,7 @@ import type { Activity } from '../request/record.ts';
 import type { Runtime } from '../runtime.ts';
 import { Schedules } from '../schedule/schedules.ts';
 import type { Message } from '../surface.ts';
+import { datesFor } from '../time/dates.ts';
 import { timeZoneOf } from '../time-zone.ts';
 import { historyFor } from '../trace/history.ts';
 import { ownHost } from './bodies/http.ts';
@@ -59,6 +60,14 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     if (!access[name]) throw new SkillError('refused', `${skill.name} does not declare access.${name}.`);
     return service;
   }
+  function now(): number {
+    reads.add('now');
+    return runtime.now();
+  }
+  function timeZone(): Promise<string> {
+    reads.add('timeZone');
+    return timeZoneOf(runtime, message.user);
+  }
   return {
     user: message.user,
     channel: message.channel,
@@ -67,24 +76,21 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
       return message.text;
     },
     get now() {
-      reads.add('now');
-      return runtime.now();
+      return now();
     },
     get results() {
       reads.add('volatile');
       return occasion.results();
     },
-    timeZone() {
-      reads.add('timeZone');
-      return timeZoneOf(runtime, message.user);
-    },
+    timeZone,
+    dates: datesFor(now, timeZone),
     key,
     folder: skill.folder,
     settings,
     secrets,
     signal,
     previous,
-    progress: (progress) => report({ progress }),
+    progress: (progress) => report({ progress: String(progress) }),
     attachments: (message.attachments ?? []).map(({ name, size }) => ({ name, size })),
     files: filesFor(runtime, boundary, occasion),
     network: guardNetwork({ hosts: listed(access.hosts), ownHost: http && ownHost(http), signal }),

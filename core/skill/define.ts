@@ -9,6 +9,7 @@ import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
 import type { Effect, Rule } from '../policy/rules.ts';
 import type { Schedules } from '../schedule/schedules.ts';
+import type { Dates } from '../time/dates.ts';
 import type { History } from '../trace/history.ts';
 import type { SkillResult } from './result.ts';
 import { FILE_FORMAT, REQUEST_FORMAT } from './shape.ts';
@@ -23,6 +24,7 @@ export interface SkillContext<Settings = unknown> {
   now: number;
   /** The person's, such as `Europe/Berlin`. */
   timeZone(): Promise<string>;
+  dates: Dates;
   /** Set when the person follows up on this skill's earlier result: that result, and what they said. */
   previous: { data: Json; change: string } | undefined;
   /** By step id, the data of the finished steps of the same chain, plan or sub-agent. */

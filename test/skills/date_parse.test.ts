@@ -49,6 +49,9 @@ test('gives exact instants, across changes of the clocks and in other zones', as
     ['2 days ago at 9am', '2027-03-27T09:00:00+01:00', '2027-03-27T09:01:00+01:00'],
     ['yesterday 9am to 5pm', '2027-03-28T09:00:00+02:00', '2027-03-28T17:00:00+02:00'],
     ['yesterday 9am-5pm', '2027-03-28T09:00:00+02:00', '2027-03-28T17:00:00+02:00'],
+    ['tomorrow at 9am PT', '2027-03-30T09:00:00-07:00', '2027-03-30T09:01:00-07:00'],
+    ['tomorrow at 7 in the evening', '2027-03-30T19:00:00+02:00', '2027-03-30T19:01:00+02:00'],
+    ['1 hour 30 minutes ago', '2027-03-29T10:30:00+02:00', '2027-03-29T10:31:00+02:00'],
     ['2024-03-05T23:30:00Z', '2024-03-06T00:30:00+01:00', '2024-03-06T00:30:01+01:00'],
     ['2026-10-25 02:30 +01:00', '2026-10-25T02:30:00+01:00', '2026-10-25T02:31:00+01:00'],
     ['Friday 11am America/New_York', '2027-04-02T11:00:00-04:00', '2027-04-02T11:01:00-04:00'],
@@ -72,16 +75,15 @@ test('names the cause instead of guessing', async () => {
     ['13/02/24', 'year has two digits'],
     ['2027-03-28 02:30', 'clocks go forward'],
     ['2026-10-25 02:30', 'clocks go back'],
-    ['March 5 EST', 'zone by its name'],
+    ['March 5 UTC+2', 'zone by its name'],
     ['3pm CST', 'several zones'],
     ['Monday March 5 2024', 'is a Tuesday'],
     ['2024-05-01 to 2024-03-01', 'ends before it starts'],
-    ['today Mars/Olympus', 'not a time zone'],
+    ['today Mars/Olympus', 'because of "Mars/Olympus"'],
+    ['yesterday evening|every Friday|today tomorrow', 'mean for the time?'],
+    ['2024-07-05 3pm PST', 'not on PST'],
     ['past 0 days', 'empty'],
-    [
-      'banana|2023-02-29|2024-13|Q5|H3|2024-W60|last few days|before yesterday|1 hour 30 minutes ago|半小时后|3天内|past 99999 years',
-      'not a date',
-    ],
+    ['banana|2023-02-29|2024-13|Q5|H3|2024-W60|last few days|before yesterday|3天内|past 99999 years', 'not a date'],
   ]) {
     for (const text of texts.split('|')) expect.soft((await parse(text)).text, text).toContain(cause);
   }

@@ -1,10 +1,6 @@
-import type { DateTime } from 'luxon';
 import { defineSkill, z } from 'skillbot';
-import { parsePeriod } from './parse.ts';
-import { Granularity, isClockUnit } from './period.ts';
 
-const date = (moment: DateTime) => moment.toISODate();
-const instant = (moment: DateTime) => moment.toISO({ suppressMilliseconds: true });
+const CLOCK_UNITS = ['second', 'minute', 'hour'];
 
 export default defineSkill({
   input: z.object({
@@ -19,25 +15,15 @@ export default defineSkill({
   output: z.object({
     start: z.iso.date(),
     end: z.iso.date(),
-    granularity: Granularity,
+    granularity: z.enum([...CLOCK_UNITS, 'day', 'week', 'month', 'quarter', 'year']),
     starts_at: z.string(),
     ends_before: z.string(),
     time_zone: z.string(),
   }),
-  async run({ text, order }, { now, timeZone }) {
-    const { start, until, granularity } = parsePeriod(text, now, await timeZone(), order);
-    return {
-      start: date(start) ?? '',
-      end: date(until.minus(1)) ?? '',
-      granularity,
-      starts_at: instant(start) ?? '',
-      ends_before: instant(until) ?? '',
-      time_zone: start.zone.name,
-    };
-  },
+  run: ({ text, order }, { dates }) => dates.read(text, { order }),
   reply({ start, end, granularity, starts_at, ends_before, time_zone }, { text }) {
     const exact = `${starts_at} up to ${ends_before}`;
-    if (isClockUnit(granularity)) return `${text}: ${exact} (${time_zone}).`;
+    if (CLOCK_UNITS.includes(granularity)) return `${text}: ${exact} (${time_zone}).`;
     return [`${text}: ${start === end ? start : `${start} to ${end}`} (${time_zone}).`, `Exactly: ${exact}.`];
   },
 });

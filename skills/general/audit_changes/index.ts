@@ -1,27 +1,57 @@
-import { defineSkill, z } from 'skillbot';
+import { defineSkill, request, SkillError, z } from 'skillbot';
 
-const DAY_MS = 86_400_000;
+const DEFAULT_PERIOD = 'past 7 days';
+const ASKING = /^.*\bwhat(?:['’]s| has| have| was)? changed\b/is;
+const SUBJECT = /\b(?:in|on|to) (?:the )?(?!the\b)([\p{L}\p{N}][\p{L}\p{N}_./@-]*(?<!\.))/iu;
 
 export default defineSkill({
   input: z.object({
-    days: z.int().min(1).max(90).default(7).describe('how many days to look back'),
+    days: z.int().min(1).max(90).optional().describe('how many days to look back, with today'),
+    period: z.string().optional().describe('in place of days, such as yesterday or last week'),
     contains: z.string().optional().describe('a word that the action must have, such as prod'),
+    question: request().optional(),
   }),
-  async run({ days, contains }, { history, now, timeZone }) {
-    const changes = await history.changes(now - days * DAY_MS, contains);
-    return { changes, hidden: changes.filter(({ action }) => !action).length, zone: await timeZone() };
+  async run({ days, period: words, contains: word, question = '' }, { history, dates }) {
+    if (days && words) throw new SkillError('invalid', 'Give days or a period, not both.');
+    const asked = await dates.find(question, { past: true });
+    const given = days ? `past ${days} days` : words;
+    const period = given || !asked.period ? await dates.read(given ?? DEFAULT_PERIOD, { past: true }) : asked.period;
+
+    const [subject = '', found] = SUBJECT.exec(asked.rest) ?? [];
+    const unread = ASKING.test(asked.rest) ? asked.rest.replace(ASKING, '').replace(subject, '') : '';
+    if (/[\p{L}\p{N}]/u.test(unread.replace(/\b(?:lately|recently)\b/i, ''))) {
+      const advice = 'I can list a period, and look for one word, as in "what changed in prod yesterday?"';
+      throw new SkillError('refused', `What does "${unread.replace(/^\W+|\W+$/g, '')}" mean here? ${advice}`);
+    }
+
+    const contains = word ?? found ?? '';
+    const all = await history.changes(Date.parse(period.starts_at), contains);
+    const changes = all.filter(({ at }) => at < Date.parse(period.ends_before));
+    return {
+      changes,
+      hidden: changes.filter(({ action }) => !action).length,
+      zone: period.time_zone,
+      period,
+      contains,
+    };
   },
-  reply({ changes, hidden, zone }, { days }) {
+  reply({ changes, hidden, zone, period, contains }) {
+    const local = (at: number | string) => new Date(at).toLocaleString('sv', { timeZone: zone }).slice(0, 16);
     const rows = changes.map(({ at, skill, action, requester, approved_by, result }) => [
-      new Date(at).toLocaleString('sv', { timeZone: zone }).slice(0, 16),
+      local(at),
       skill,
       action,
       requester,
       approved_by.join(' '),
       result,
     ]);
+    const { start, end, starts_at, ends_before, granularity } = period;
+    const [from, to] = ['second', 'minute', 'hour'].includes(granularity)
+      ? [local(starts_at), local(ends_before)]
+      : [start, end];
+    const count = `${rows.length} ${rows.length === 1 ? 'change' : 'changes'}${contains ? ` with "${contains}"` : ''}`;
     return [
-      `${rows.length} ${rows.length === 1 ? 'change' : 'changes'} in the last ${days} days (${zone}).`,
+      `${count} ${from === to ? `on ${from}` : `from ${from} to ${to}`} (${zone}).`,
       ...(rows.length > 0
         ? [{ table: { columns: ['when', 'skill', 'action', 'asked by', 'approved by', 'result'], rows } }]
         : []),

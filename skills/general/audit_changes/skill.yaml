@@ -19,7 +19,7 @@ cases:
   - export the recent change history
   - 这周都改了什么
 patterns:
-  - '(?:write the handover:? )?what (?:has )?changed(?: in (?<contains>\S+))?(?: (?:this|in the (?:last|past)) week| in the (?:last|past) (?<days>\d+) days)?\??'
+  - '(?:write the handover:? )?what(?: has| have| was|[''’]s)? changed(?:\?| (?:in|on|to|since|between|from|over|during|this|last|today|yesterday|lately|recently)\b.*)?'
 priority: 1
 effect: read
 access: { history: true }

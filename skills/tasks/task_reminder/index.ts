@@ -1,7 +1,7 @@
 import { defineSkill, request, SkillError, z } from 'skillbot';
 
-const ASKING =
-  /^(?:please |can you |could you )?(?:(?:remind|ping|nudge) me|set a reminder(?: for)?)?,? ?(?:to |that |about |of )?|提醒我/gi;
+const ASKING = /(?:\b(?:please|can you|could you) )*\b(?:(?:remind|ping|nudge) me|set a reminder(?: for)?)\b|提醒我/i;
+const OPENING = /^[\s,:：，]*(?:(?:to|that|about|of)\s+)?/i;
 
 export default defineSkill({
   input: z.object({
@@ -10,9 +10,14 @@ export default defineSkill({
   }),
   async prepare({ text, when }, { schedules }) {
     if (/remind me.*remind me/is.test(text)) throw new SkillError('invalid', 'Ask for one reminder at a time.');
-    const { timing, rest } = await schedules.readTiming(when ?? text);
-    const say =
-      (when ? text : rest).replace(ASKING, '').replace(/^[\s,:]+|[\s,?]+$/g, '') || 'You asked me to remind you.';
+    const words = text.replace(ASKING, ' ').trim();
+    const { timing, rest } = await schedules.readTiming(when ?? words, { isIntroduced: ASKING.test(text) });
+    // "Book the table for Saturday" says nothing of when to remind.
+    const stray = when ? rest : / (for)$/i.exec(rest)?.[1];
+    if (stray)
+      throw new SkillError('invalid', `What does "${stray}" mean for the time? Say it all again in other words.`);
+
+    const say = (when ? words : rest).replace(OPENING, '').replace(/[\s,?]+$/, '') || 'You asked me to remind you.';
     return {
       action: { say, timing },
       preview: `${say}\n${timing.words ?? new Date(timing.at).toISOString()} (${timing.zone})`,

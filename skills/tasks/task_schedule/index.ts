@@ -1,4 +1,4 @@
-import { defineSkill, request, z } from 'skillbot';
+import { defineSkill, request, SkillError, z } from 'skillbot';
 
 export default defineSkill({
   input: z.object({
@@ -6,8 +6,12 @@ export default defineSkill({
     when: z.string().optional().describe('the time, if the task does not give it'),
   }),
   async prepare({ task: words, when }, { schedules }) {
-    const { timing, rest } = await schedules.readTiming(when ?? words);
-    const bare = (when ? words : rest).replace(/^(?:schedule)?[\s,:]*|\s+for$/gi, '');
+    const said = words.replace(/^schedule\b/i, '');
+    const { timing, rest } = await schedules.readTiming(when ?? said);
+    const stray = when ? rest : /^(.*?)(?:^| )![a-z]/is.exec(rest.replace(/^[\s,:]*(?:run )?/i, ''))?.[1];
+    if (stray)
+      throw new SkillError('invalid', `What does "${stray}" mean for the time? Say it all again in other words.`);
+    const bare = (when ? said : rest).replace(/^[\s,:]*|\s+for$/gi, '');
     // "Post X here" asks for X, which is posted here in any case.
     const task = await schedules.readTask(
       bare.replace(/^(?:post|send|show) (?:me )?(.+?) (?:here|in this channel)$/i, 'show $1'),

@@ -1,14 +1,16 @@
-import { defineSkill, z } from 'skillbot';
+import { defineSkill, SkillError, z } from 'skillbot';
 
 export default defineSkill({
   input: z.object({
     when: z.string().optional().describe('the day to leave out; by default the next run'),
     which: z.string().optional().describe('the schedule’s id, or words from it'),
   }),
-  async prepare({ when, which }, { schedules }) {
+  async prepare({ when, which }, { schedules, dates }) {
     const { id, what } = await schedules.find(which, ({ recurrence }) => recurrence !== '');
-    // Late in the day, so that "today" has not passed.
-    const on = when ? (await schedules.readTiming(`${when} at 23:59`)).timing.at : undefined;
+    const day = when ? await dates.read(when) : undefined;
+    if (day && (day.granularity !== 'day' || day.start !== day.end))
+      throw new SkillError('invalid', 'Which day is to be skipped? Give one, with no hour.');
+    const on = day && (Date.parse(day.starts_at) + Date.parse(day.ends_before)) / 2;
     return { action: { id, on }, preview: `Skip ${when ?? 'the next run'} of ${what} (${id})` };
   },
   run: ({ id, on }, { schedules }) => schedules.skip(id, on),

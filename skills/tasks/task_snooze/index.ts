@@ -1,4 +1,4 @@
-import { defineSkill, z } from 'skillbot';
+import { defineSkill, SkillError, z } from 'skillbot';
 
 export default defineSkill({
   input: z.object({
@@ -9,7 +9,10 @@ export default defineSkill({
     const fired = (await schedules.list()).filter((each) => each.owner === user && each.is_reminder && each.fired_at);
     const latest = fired.sort((a, b) => (b.fired_at ?? 0) - (a.fired_at ?? 0))[0];
     const { id, what } = await schedules.find(which ?? latest?.id, () => true);
-    const { timing } = await schedules.readTiming(until.replace(/^(?:for |by )?(?=\d+ ?[mhd]|an? )/i, 'in '));
+    const words = until.replace(/^(?:for |by )(?:another )?|^(?=(?:[\d.]+ ?[mhdw]|an? |half ))/i, 'in ');
+    const { timing, rest } = await schedules.readTiming(words);
+    if (/\w/.test(rest) || timing.words)
+      throw new SkillError('invalid', 'Until when? Give one time, and nothing else.');
     return { action: { id, at: timing.at }, preview: `Snooze ${what} (${id}) until ${until}` };
   },
   run: ({ id, at }, { schedules }) => schedules.snooze(id, at),

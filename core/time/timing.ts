@@ -6,6 +6,7 @@ export const Timing = z.object({
   zone: z.string(),
   /** The first occurrence. */
   at: z.number(),
+  /** One pattern, or several with semicolons between. */
   cron: z.string().optional(),
   everyMs: z.number().optional(),
   /** How the person put it, if it recurs. */
@@ -17,7 +18,13 @@ export const recurs = ({ cron, everyMs }: Timing) => cron !== undefined || every
 
 /** The first occurrence after this moment. */
 export function occurrenceAfter({ at, cron, everyMs, zone }: Timing, moment: number): number | undefined {
-  if (cron) return new Cron(cron, { timezone: zone }).nextRun(new Date(moment))?.getTime();
+  if (cron) {
+    const next = (pattern: string) => new Cron(pattern, { timezone: zone }).nextRun(new Date(moment))?.getTime() ?? [];
+    return cron
+      .split('; ')
+      .flatMap(next)
+      .sort((a, b) => a - b)[0];
+  }
   if (at > moment) return at;
   return everyMs && at + (Math.floor((moment - at) / everyMs) + 1) * everyMs;
 }
