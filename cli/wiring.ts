@@ -52,7 +52,15 @@ export async function wire(
   async function partsFor({ registry, catalog }: Contents) {
     const model = await openModel(project, registry.model, store);
     const skills = [...catalog.skills.values()].map(routable);
-    const router = new Router({ ...registry, skills, withheld: [...catalog.withheld.keys()], model, recall, tallies });
+    const router = new Router({
+      ...registry,
+      skills,
+      withheld: [...catalog.withheld.keys()],
+      model,
+      recall,
+      tallies,
+      warn: (message) => log.warn(message),
+    });
     const own = ['.env', 'node_modules'].map((name) => join(registry.home, name));
     const code = [BUILT_IN_SKILLS, join(PACKAGE_ROOT, 'dist'), join(PACKAGE_ROOT, 'node_modules')];
     const ownFiles = [

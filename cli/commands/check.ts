@@ -1,11 +1,11 @@
 import { within } from '../../core/policy/files.ts';
-import { lint } from '../../core/skill/lint.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 
 /** What a start checks, that every body loads, and what would make routing fail. */
 export async function check(options: GlobalOptions & { strict?: boolean }): Promise<Output> {
   const { catalog, registry } = await openGuarded(options);
+  const { lint } = await import('../../core/skill/lint.ts');
   const remarks = await lint(catalog, registry);
   const isOwn = ({ folder }: { folder: string }) => folder !== '' && within(registry.paths, folder);
   const problems = [...catalog.problems, ...remarks.filter(({ fatal }) => fatal).map(({ message }) => message)];

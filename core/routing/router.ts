@@ -21,6 +21,7 @@ export interface RouterParts extends Pick<Registry, 'groups' | 'routing'> {
   recall: Recall;
   model: Model | undefined;
   tallies: Tallies;
+  warn?(message: string): void;
 }
 
 /** What is known of one message so far. */
@@ -47,7 +48,9 @@ export class Router {
   constructor(parts: RouterParts) {
     this.#parts = parts;
     this.#skills = new Map(parts.skills.map((skill) => [skill.name, skill]));
-    this.#matchRules = ruleMatcher(parts.skills);
+    this.#matchRules = ruleMatcher(parts.skills, ({ name }, { source }) =>
+      parts.warn?.(`A pattern of ${name} took too long over a message, and was passed over: ${source}`),
+    );
     parts.recall.learn(
       parts.skills.map(({ name, manifest: { description, when, not_when }, examples }) => {
         return { name, description, when, not_when, examples: examples.map((example) => example.text) };

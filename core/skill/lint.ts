@@ -3,6 +3,7 @@ import type { Path } from '../policy/rules.ts';
 import { routable } from '../routing/routable.ts';
 import { byStrength, ruleMatcher } from '../routing/rules.ts';
 import { spaced, wordsOf } from '../routing/words.ts';
+import { runawayGroupIn } from './backtracking.ts';
 import type { Catalog } from './catalog.ts';
 import { chainFault } from './links.ts';
 import type { Registry } from './registry.ts';
@@ -51,6 +52,7 @@ export async function lint(catalog: Catalog, registry: Registry): Promise<Remark
       ...(inChain ? [{ ...inChain, fatal: true as const }] : []),
       ...wording(skill, telling),
       ...references(skill, catalog),
+      ...runaways(skill, loaded?.body.input),
       ...capturedExamples(skill, matchRules, catalog),
       ...(loaded ? argumentsOf(skill, loaded.body.input) : []),
     ];
@@ -101,6 +103,20 @@ function* wording(skill: Skill, telling: Map<Skill, Set<string>>): Generator<Fin
         other,
         problem: `"${shared.trim()}" is also a keyword of ${other.name}. Keep it on one, or use conflicts_with`,
       };
+  }
+}
+
+function* runaways({ patterns }: Skill, input: Shape | undefined): Generator<Finding> {
+  const inSchema = [...propertiesOf(input?.schema ?? {})].flatMap(([name, { pattern, format }]) =>
+    typeof pattern === 'string' && !format ? { path: ['input', 'properties', name, 'pattern'], source: pattern } : [],
+  );
+  for (const { path, source } of [
+    ...patterns.map(({ source }, at) => ({ path: ['patterns', at], source })),
+    ...inSchema,
+  ]) {
+    const group = runawayGroupIn(source);
+    const problem = `${group} can match one text in very many ways, so an ordinary message can take too long. Use one repetition, such as [\\w ]+`;
+    if (group) yield { path, fatal: true, problem };
   }
 }
 

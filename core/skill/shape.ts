@@ -2,6 +2,7 @@ import { Ajv2020, type ErrorObject, type Options } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { z } from 'zod';
 import { isObject, type Json, JsonObject, parseJson, toJson } from '../json.ts';
+import { TOO_SLOW, withinTimeLimit } from '../time-limit.ts';
 
 const MAX_DEPTH = 32;
 
@@ -25,15 +26,28 @@ export interface Shape {
   check(value: unknown): Checked;
 }
 
-export function zodShape(type: z.ZodType): Shape {
+/** An author's `pattern` may take for ever over a person's words. */
+function bounded({ schema, check }: Shape): Shape {
+  if (!JSON.stringify(schema).includes('"pattern')) return { schema, check };
+  const tooSlow: Checked = { ok: false, problems: [problem([], 'a pattern of the skill takes too long over it')] };
   return {
+    schema,
+    check(value) {
+      const checked = withinTimeLimit(() => check(value));
+      return checked === TOO_SLOW ? tooSlow : checked;
+    },
+  };
+}
+
+export function zodShape(type: z.ZodType): Shape {
+  return bounded({
     schema: JsonObject.parse(toJson(z.toJSONSchema(type, { io: 'input', unrepresentable: 'any' }))),
     check(value) {
       const parsed = type.safeParse(value, { error: plainly });
       if (parsed.success) return { ok: true, value: parsed.data };
       return { ok: false, problems: parsed.error.issues.map((issue) => problem(issue.path, issue.message)) };
     },
-  };
+  });
 }
 
 const plainly: z.core.$ZodErrorMap = (issue) =>
@@ -66,13 +80,13 @@ function validator(options: Options) {
  */
 export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typeof validators): Shape {
   const validate = validators[side].compile(closed(schema));
-  return {
+  return bounded({
     schema,
     check(given) {
       const value = toJson(given);
       return validate(value) ? { ok: true, value } : { ok: false, problems: (validate.errors ?? []).map(ajvProblem) };
     },
-  };
+  });
 }
 
 function closed(schema: JsonObject): JsonObject {
