@@ -7,8 +7,6 @@ import { openModel } from './models.ts';
 import type { Project } from './project.ts';
 import { openStore } from './wiring.ts';
 
-const TIMEOUT_MS = 10_000;
-
 /** Opens it as a start would, and asks Redis for the settings that the promises rest on. */
 export async function examineStore(project: Project): Promise<Finding[]> {
   const store = await openStore(project);
@@ -72,12 +70,14 @@ function modelAdvice(trouble: string): string {
 /** Connects and logs in, and sends nothing. */
 export async function examineSmtp({ environment: { SMTP_URL } }: Project): Promise<Finding[]> {
   if (!SMTP_URL) return [skipped('SMTP_URL is not set')];
-  const { createTransport } = await import('nodemailer');
-  const transport = createTransport({ url: SMTP_URL, connectionTimeout: TIMEOUT_MS, greetingTimeout: TIMEOUT_MS });
+  const { openTransport, TLS_FIX, tlsRefusal } = await import('../skills/messages/email_send/transport.ts');
+  const transport = openTransport(SMTP_URL);
   try {
     await transport.verify();
     return [ok('the server answers')];
   } catch (error) {
+    const noTls = tlsRefusal(error);
+    if (noTls) return [failed(noTls, TLS_FIX)];
     const fix = /login|auth/i.test(reasonOf(error))
       ? 'Check the user and the password in SMTP_URL, with special characters percent-encoded.'
       : 'Check the host and the port in SMTP_URL: smtps:// for 465, smtp:// for 587.';

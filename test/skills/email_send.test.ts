@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { describe, expect, test } from 'vitest';
+import { openTransport, tlsRefusal } from '../../skills/messages/email_send/transport.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
-import { startSmtp } from '../stand-ins/smtp.ts';
-import { startBot } from '../support/bot.ts';
+import { startProxyTo, startSmtp } from '../stand-ins/smtp.ts';
+import { runJson, startBot } from '../support/bot.ts';
 import { cardNumber, connect, postWith } from '../support/chat.ts';
 import { makeProject } from '../support/project.ts';
 
@@ -76,6 +78,102 @@ test('a server that is down is a plain failure', async () => {
   expect(await send('a@example.com Hi There')).toMatchObject({
     status: 'failed',
     text: expect.stringContaining('was not sent'),
+  });
+});
+
+describe('signing in', () => {
+  const SELF_SIGNED = 'tls.rejectUnauthorized=false';
+
+  /** Over a connection to the stand-in, so that the URL's host is neither looked up nor reached. */
+  async function signIn(smtp, url) {
+    const connection = smtp.connect();
+    await once(connection, 'connect');
+    return openTransport(url, { connection })
+      .verify()
+      .catch((error) => tlsRefusal(error) ?? error.message);
+  }
+
+  test.each(['none', 'refused', 'no EHLO'])('off loopback, a server with TLS “%s” gets no password', async (tls) => {
+    const smtp = await startSmtp({ tls });
+    const hosts = [
+      'mail.example.com',
+      '192.0.2.1',
+      '[2001:db8::1]',
+      '[::ffff:192.0.2.1]',
+      '127.0.0.1.example.com',
+      'localhost.example.com',
+      'notlocalhost',
+      'mail.example.com?ignoreTLS=true',
+      'mail.example.com?requireTLS=false',
+      'mail.example.com?opportunisticTLS=true&forceAuth=true',
+      'mail.example.com:465?secure=false',
+      'mail.example.com?secured=true',
+      'mail.example.com?host=127.0.0.1',
+      'mail.example.com?service=Maildev',
+      '127.0.0.1?service=Outlook365',
+    ];
+    const results = await Promise.all(hosts.map(async (host) => [host, await signIn(smtp, smtp.urlAt(host))]));
+    expect(results).toEqual(hosts.map((host) => [host, expect.stringContaining('would not start TLS')]));
+    expect(smtp.signIns).toEqual([]);
+  });
+
+  test('loopback needs no TLS', async () => {
+    const smtp = await startSmtp();
+    const hosts = ['127.0.0.1', '127.8.9.10', '[::1]', 'localhost', 'LocalHost'];
+    await Promise.all(hosts.map((host) => signIn(smtp, smtp.urlAt(host))));
+    expect(smtp.signIns).toEqual(hosts.map(() => 'clear'));
+  });
+
+  test('a relay that takes no password needs no TLS, and the query cannot add a password', async () => {
+    const smtp = await startSmtp();
+    expect(await signIn(smtp, 'smtp://mail.example.com')).toBe(true);
+    await signIn(smtp, 'smtp://mail.example.com?auth.user=bot&auth.pass=plain');
+    expect(smtp.signIns).toEqual([]);
+  });
+
+  test.each(['starttls', 'implicit'])('off loopback, %s TLS carries it if the certificate is accepted', async (tls) => {
+    const smtp = await startSmtp({ tls });
+    expect(await signIn(smtp, smtp.urlAt('mail.example.com'))).toContain('certificate');
+    expect(await signIn(smtp, smtp.urlAt(`mail.example.com?ignoreTLS=true&${SELF_SIGNED}`))).toBe(true);
+    expect(smtp.signIns).toEqual(['encrypted']);
+  });
+
+  async function sendThroughProxy(tls, host) {
+    const smtp = await startSmtp({ tls });
+    const env = { SMTP_URL: smtp.urlAt(`${host}:587?proxy=${await startProxyTo(smtp)}&${SELF_SIGNED}`) };
+    const bot = await startBot(makeProject({ skills: { email_send } }), env);
+    return { smtp, report: await bot.answer(await bot.ask('!email_send a@example.com Hi There'), 'approve') };
+  }
+
+  test.each([
+    ['none', 'mail.example.com'],
+    ['refused', 'mail.example.com'],
+    ['none', '127.0.0.1'],
+  ])('with TLS “%s” at %s behind a proxy, the mail fails with the cause and the fix', async (tls, host) => {
+    const { smtp, report } = await sendThroughProxy(tls, host);
+    expect(report).toMatchObject({
+      status: 'failed',
+      text: expect.stringMatching(/was not sent: .*would not start TLS.*smtps:.*SMTP_URL/),
+    });
+    expect(smtp).toMatchObject({ signIns: [], mails: [] });
+  });
+
+  test('a remote server with STARTTLS gets the mail', async () => {
+    const { smtp, report } = await sendThroughProxy('starttls', 'mail.example.com');
+    expect(report.status).toBe('done');
+    expect(smtp).toMatchObject({ signIns: ['encrypted'], mails: [{ subject: 'Hi' }] });
+  });
+
+  test('doctor keeps the same rule', async () => {
+    const smtp = await startSmtp();
+    const SMTP_URL = smtp.urlAt(`mail.example.com:587?pool=true&proxy=${await startProxyTo(smtp)}`);
+    const { checks } = await runJson(makeProject(), ['doctor'], { SMTP_URL });
+    expect(checks.find(({ name }) => name === 'smtp')).toMatchObject({
+      status: 'failed',
+      detail: expect.stringContaining('would not start TLS'),
+      fix: expect.stringContaining('smtps://'),
+    });
+    expect(smtp.signIns).toEqual([]);
   });
 });
 

@@ -1,8 +1,6 @@
 import { Socket } from 'node:net';
-import { createTransport } from 'nodemailer';
 import { SkillError, z } from 'skillbot';
-
-const CONNECT_TIMEOUT_MS = 10_000;
+import { openTransport, TLS_FIX, tlsRefusal } from './transport.ts';
 
 export interface Mail {
   from: string;
@@ -26,14 +24,8 @@ export async function send(url: string, mail: Mail, signal: AbortSignal) {
   // Our own socket, so that nothing goes out after a time-out or a cancellation.
   const socket = new Socket().on('connect', () => signal.aborted && socket.destroy());
   signal.addEventListener('abort', () => socket.destroy());
-  // A pool resends after a dropped connection, and another logger would blind the watch.
-  const server = new URL(url);
-  for (const option of ['pool', 'logger', 'transactionLog']) server.searchParams.delete(option);
-  const transport = createTransport({
-    url: server.href,
+  const transport = openTransport(url, {
     socket,
-    connectionTimeout: CONNECT_TIMEOUT_MS,
-    greetingTimeout: CONNECT_TIMEOUT_MS,
     transactionLog: true,
     logger: { trace: watch, debug: watch, info: watch, warn: watch, error: watch, fatal: watch },
   });
@@ -41,6 +33,8 @@ export async function send(url: string, mail: Mail, signal: AbortSignal) {
     const { accepted, rejected } = await transport.sendMail(mail);
     return { accepted: accepted.map(String), rejected: rejected.map(String) };
   } catch (error) {
+    const noTls = tlsRefusal(error);
+    if (noTls) throw new SkillError('error', `The mail was not sent: ${noTls}. For an admin: ${TLS_FIX}`);
     const reason = error instanceof Error ? error.message : String(error);
     const rejected = AllRejected.safeParse(error).data?.rejected.join(', ');
     if (rejected && !handedOver) throw new SkillError('invalid', `The mail was not sent to ${rejected}: ${reason}`);
