@@ -4,9 +4,16 @@ const LOOK_EVERY_MS = 100;
 /** After this, Discord's acknowledgement no longer waits for the store. */
 const CLICK_WITHIN_MS = 2300;
 const PATIENCE_MS = 240_000;
+/** Time for an effect to land, if the bot wrongly acts on the card alone or on the wrong person's press. */
+const HESITATION_MS = 500;
 const FINAL_WORD = /^(Did \d+|Sent to|Denied|\S+ denied)|failed: |confirmed that|left it as it is/m;
 
+export const APPROVERS = ['lead', 'ops'];
+const NOT_AN_APPROVER = 'dev';
+
 const within = (ms, promise) => Promise.race([promise.catch(() => {}), sleep(ms)]);
+
+export const isCard = ({ buttons }) => 'Approve' in buttons;
 
 /** Each request's posts by the message that they reply to, without a search through all of them. */
 export function threadsOf(chat) {
@@ -22,38 +29,47 @@ export function threadsOf(chat) {
 /**
  * Sends one request and sees it through as a person would, going only by what stands in the chat. Resolves to a
  * function that gives the final words, or to undefined if the bot fell silent. "Run again" is never pressed.
+ * On a `meddled` card, someone who is not entitled presses Approve first.
  */
 export async function seeThrough({ chat, thread }, request) {
-  const { n, who, where, text, redeliver, decision } = request;
+  const { n, who, where, text, redeliver, decision, meddled, hesitationMs = HESITATION_MS } = request;
   async function deliver(message) {
     // Slack sends an event until it is acknowledged. Discord sends it once.
     for (let retry = 0; !(await within(3000, message.send(retry))); retry++) await sleep(500);
     if (redeliver) await within(3000, message.send(1));
   }
   /** Until one click is acknowledged, and then never again, so that a click that is lost shows. */
-  async function press(post, label) {
+  async function press(post, label, names = redeliver ? APPROVERS : APPROVERS.slice(0, 1)) {
     const isTaken = (ack) => ack && !ack.data?.content?.includes('could not confirm');
-    const click = (name) => within(CLICK_WITHIN_MS, (async () => chat.click(name, post, label))());
-    while (
-      label in post.buttons &&
-      !(await Promise.all((redeliver ? ['lead', 'ops'] : ['lead']).map(click))).some(isTaken)
-    )
-      await sleep(500);
+    async function click(name) {
+      const ack = chat.click(name, post, label);
+      // As the click leaves: its effect may rightly land before its acknowledgement, which can also be lost.
+      request.approved ||= label === 'Approve' && APPROVERS.includes(name);
+      return ack;
+    }
+    const clickAll = () => Promise.all(names.map((name) => within(CLICK_WITHIN_MS, click(name))));
+    while (label in post.buttons && !(await clickAll()).some(isTaken)) await sleep(500);
   }
 
   const message = chat.surface === 'discord' ? chat.miss(who, text, where) : chat.compose(who, text, where);
+  request.messageId = message.id;
   await deliver(message);
   const handled = new Set();
   const finalWords = () =>
     thread(message.id).filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown/.test(text));
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(LOOK_EVERY_MS)) {
+  let decideAt = meddled ? undefined : 0;
+  request.deadline ??= Date.now() + PATIENCE_MS;
+  for (; Date.now() < request.deadline; await sleep(LOOK_EVERY_MS)) {
     if (finalWords().length > 0) return finalWords;
     const due = (test) => thread(message.id).find((post) => test(post) && !handled.has(post) && handled.add(post));
-    const card = due(({ buttons }) => buttons.Approve);
-    if (card) {
-      request.approved = decision === 'Approve';
-      await press(card, decision);
+    const untouched = decideAt === undefined && thread(message.id).find(isCard);
+    if (untouched) {
+      await press(untouched, 'Approve', [NOT_AN_APPROVER]);
+      request.meddledWith = true;
+      decideAt = Date.now() + hesitationMs;
     }
+    const card = Date.now() >= decideAt && due(isCard);
+    if (card) await press(card, decision);
     const doubt = due(({ buttons }) => buttons['It happened']);
     if (doubt) {
       request.doubted = true;

@@ -7,7 +7,7 @@ import { startSlack } from '../stand-ins/slack.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
 import { makeProject, yamlSkill } from '../support/project.ts';
 import { startFleet } from './fleet.ts';
-import { seeThrough, threadsOf } from './person.ts';
+import { APPROVERS, seeThrough, threadsOf } from './person.ts';
 
 const PEOPLE = 60;
 const BETWEEN_HARMS_MS = 3000;
@@ -39,7 +39,11 @@ const Script = fc.record({
   ),
 });
 
-function projectFor(service, chats) {
+/** The seed fixes the requests, the decisions and the order of the faults. Their exact moments are the machine's. */
+export const sampleScripts = (count, seed) =>
+  fc.sample(fc.noBias(Script), { numRuns: count, seed }).map((script, n) => ({ ...script, meddled: n % 5 === 0 }));
+
+function projectFor(service, chats, approvals) {
   const input = { type: 'object', required: ['n'], properties: { n: { type: 'integer' } } };
   const common = { allow: ['everyone'], timeout: '3s', breaker: false };
   const skill = (name, manifest) =>
@@ -51,9 +55,16 @@ function projectFor(service, chats) {
       ...manifest,
     });
   const registry = {
-    roles: { admin: chats.flatMap((chat) => [chat.id('lead'), chat.id('ops')]), ...chats[1].roles },
+    roles: { admin: chats.flatMap((chat) => APPROVERS.map(chat.id)), ...chats[1].roles },
     model: { timeout: '3s' },
-    skills: { email_send: { ...common, settings: { from: 'bot@example.com', domains: ['example.com'] } } },
+    skills: {
+      charge: { approval: approvals.charge },
+      email_send: {
+        ...common,
+        approval: approvals.email_send,
+        settings: { from: 'bot@example.com', domains: ['example.com'] },
+      },
+    },
   };
   return makeProject(registry, {
     ...skill('charge', { patterns: ['please charge order \\d+'] }),
@@ -61,11 +72,10 @@ function projectFor(service, chats) {
   });
 }
 
-/** The seed fixes the requests, the decisions and the order of the faults. Their exact moments are the machine's. */
-export async function runFaults({ count, seed, redis, env = {}, harmless = false }) {
-  const requests = fc
-    .sample(fc.noBias(Script), { numRuns: count, seed })
-    .map((script, n) => ({ ...script, n, effects: 0 }));
+/** The controls give `scripts` of their own, and break the bot through `env`, `approvals` or `tamper`. */
+export async function runFaults({ scripts, seed, redis, harmless = false, env = {}, approvals = {}, tamper }) {
+  const requests = scripts.map((script, n) => ({ ...script, n, effects: 0 }));
+  const count = requests.length;
   // The independent counter: the servers at which the effects land.
   function land(n) {
     const request = requests[n];
@@ -83,6 +93,7 @@ export async function runFaults({ count, seed, redis, env = {}, harmless = false
     slack: { chat: slack, thread: threadsOf(slack) },
     discord: { chat: discord, thread: threadsOf(discord) },
   };
+  for (const chat of [slack, discord]) tamper?.(chat, requests);
 
   const variables = {
     ...slack.env,
@@ -92,7 +103,7 @@ export async function runFaults({ count, seed, redis, env = {}, harmless = false
     ...(redis && { REDIS_URL: redis.url }),
     ...env,
   };
-  const fleet = await startFleet(projectFor(service, [slack, discord]), variables, redis ? 3 : 1, redis);
+  const fleet = await startFleet(projectFor(service, [slack, discord], approvals), variables, redis ? 3 : 1, redis);
   slack.route(...fleet.members);
   await fleet.ready();
 
@@ -151,6 +162,7 @@ export async function runFaults({ count, seed, redis, env = {}, harmless = false
       seconds,
       effects: those(({ effects }) => effects > 0).length,
       wanted: those(({ kind, decision }) => kind === 'write' || decision === 'Approve').length,
+      meddledWith: those(({ meddledWith }) => meddledWith).length,
       doubts: those(({ doubted }) => doubted).length,
       answeredTwice: those(({ words }) => words?.().length > 1).length,
       faults,
