@@ -244,3 +244,185 @@ test('draws bars and lines, with lettering', async () => {
   expect((await ask('team,amount\n运维,5\n', 'chart=bar group_by=team')).text).toContain('numbers the groups');
   expect((await ask(BUDGET, 'chart=bar')).text).toContain('needs group_by');
 });
+
+/** Each case is a column's cells, a condition, and either the count with words of a note, or words of a refusal. */
+async function expectCounts(cases) {
+  const { ask } = await setUp();
+  for (const [cells, where, count, note] of cases) {
+    const content = `n;v\n${cells.map((cell, at) => `${at * 3 + 10};${cell}`).join('\n')}\n`;
+    const { data, text, status } = await ask(content, `aggregate=count where="${where}"`);
+    const about = `${where} on ${cells.join(' | ')}: ${text}`;
+    if (typeof count === 'string') {
+      expect.soft([status, text], about).toEqual(['failed', expect.stringContaining(count)]);
+      continue;
+    }
+    expect.soft(data?.rows, about).toEqual([{ count }]);
+    expect.soft(data?.notes.join(' '), about).toEqual(note ? expect.stringContaining(note) : '');
+  }
+}
+
+test('tells identifiers from the numbers that they look like', async () => {
+  await expectCounts([
+    [['01234', '1234'], 'v = 1234', 1, '"01234" (line 2) in v as different'],
+    [['01234', '1234'], 'v != 01234', 1, '"1234" (line 3)'],
+    [['01234', '1234'], "v = '1234'", 1],
+    [['03', '04'], 'v = 3', '"03" in line 2'],
+    [['+4915112345', '4915112345'], 'v = +4915112345', 1, 'different'],
+    [['1e3', '1000', '1E3'], 'v = 1000', 1, '"1e3" (line 2), "1E3" (line 4)'],
+    [['9007199254740993', '9007199254740992'], 'v = 9007199254740993', 1],
+    [['1.1', '1.10'], 'v = 1.1', '"1.10" in line 3'],
+    [['1.1', '1.10'], 'v = 1.10', '"1.1" in line 2'],
+    [['1.9', '1.10'], 'v = 1.1', '"1.10" in line 3'],
+    [['1.1', '1.10'], "v = '1.10'", 1],
+    [['1.1', '1.10'], 'v >= 1.1 and v <= 1.1', 2, 'as numbers'],
+    [['1.9', '1.10'], 'v > 1.2', 1, '"1.10" in line 3 is 1.1'],
+    [['7.50', '2.25'], 'v = 7.5', 1, 'as numbers'],
+    [['1000', '1,000.00', '1000.0'], 'v = 1000', 3],
+  ]);
+  const { ask } = await setUp();
+  const zips = 'zip,amount\n01234,1\n1234,2\n';
+  expect((await ask(zips, `${SUM} group_by=zip`)).data).toMatchObject({
+    rows: [
+      { zip: '01234', sum: 1 },
+      { zip: '1234', sum: 2 },
+    ],
+    notes: [expect.stringContaining('"01234" and "1234" are separate groups')],
+  });
+  expect((await ask(zips, '')).data.rows[0]).toMatchObject({ type: 'text', min: null, sum: null });
+  expect((await ask(zips, 'aggregate=min column=zip')).text).toContain('"01234" in line 2 as a number');
+});
+
+test('compares amounts only within one unit', async () => {
+  const mixed = ['$7', '€7', '$9'];
+  await expectCounts([
+    [mixed, 'v = $7', 1, '"€7" (line 3)'],
+    [mixed, 'v = 7', '"€7" in line 3'],
+    [mixed, 'v > $5', '"€7" in line 3'],
+    [mixed, 'v > 5', 'v contains $ and'],
+    [mixed, 'v contains € and v > 5', 1],
+    [mixed, 'v > 0', 3],
+    [['$7', '9', '$3.00'], 'v > 5', 2],
+    [['7', '3'], 'v > $5', 1, 'to be in $'],
+    [['7%', '3%', '0'], 'v > 5%', 1],
+    [['7%', '3%'], 'v > 5', 1, '5 as 5%'],
+    [['7%', '3%'], 'v > 0.05', '0.05% or 5%'],
+    [['0.07', '0.03'], 'v > 5%', '"0.07" in line 2'],
+    [['5%', '0.05'], 'v = 5%', '"0.05" in line 3'],
+    [['5 kg', '6 kg'], 'v = 5', '"5 kg" in line 2'],
+    [['5 kg', '6 kg'], 'v > 5 kg', 'needs a number'],
+    [['1.200,50', '3,5'], 'v > 1.000', 'as 1000 or as 1.0000'],
+    [['1.200,50', '3,5'], 'v > 3,5', 1],
+  ]);
+});
+
+test('compares a date with a year, a month, a day or a time, and with nothing else', async () => {
+  const days = ['2015-03-01', '31.12.2015', '2016-01-01'];
+  const times = ['2024-03-01T09:30:00Z', '2024-03-01T23:00:00Z', '2024-03-02T00:00:00Z'];
+  await expectCounts([
+    [days, 'v = 2015', 2],
+    [days, "v != '2015'", 1],
+    [days, 'v > 2015', 1],
+    [days, 'v = 2014', 0, 'values such as "2015-03-01"'],
+    [days, 'v = March', '"2015-03-01" in line 2'],
+    [[...days, 'n/a'], "v != 'yesterday'", 'give a date'],
+    [days, 'v = 3', 'give a date'],
+    [days, 'v = 01/03/2015', 'give a date'],
+    [days, 'v < 2015-02-30', 'not a date'],
+    [days, 'v > 2015-03-01 12:00', 'less exact'],
+    [days, 'v >= 2015-03-01 00:00', 3],
+    [['2015-03', '2015-04'], 'v >= 2015-03-15', 'less exact'],
+    [['2015-03-01', '03/04/2015'], 'v = 2015', '"03/04/2015" in line 3'],
+    [['5 March 2015'], 'v = March', 'use contains'],
+    [['20150301', '20140301'], 'v > 2015', 2, 'As a number, every v'],
+    [times, 'v = 2024-03-01', 2],
+    [times, 'v <= 2024-03-01', 2],
+    [times, 'v = 2024-03-01T09:30Z', 1],
+    [times, 'v > 2024-03-01T09:30+02:00', 'leave the zone out'],
+    [times, 'v > 2024-03-01 09:30 except Mondays', 'not a date'],
+    [['5', '6'], 'v != five', 'give a number'],
+    [['5', 'n/a', '6'], 'v != n/a', 2],
+    [['March', 'April'], 'v = 3', '"March" in line 2'],
+  ]);
+});
+
+test('takes no leftover words for part of a value', async () => {
+  const teams = ['ops', 'dev', 'New York', 'Doe, Jane'];
+  const leftovers = ['= ops, dev', '= not ops', 'is in (ops,dev)', '!= ops please', '= ops|dev', 'contains ops, dev'];
+  await expectCounts([
+    ...leftovers.map((rest) => [teams, `v ${rest}`, 'If that is one value, put it in quotes']),
+    ...['n > 100 or < 5', 'v in (ops,dev)', 'n between 1 and 5', 'v = ops or dev'].map((where) => [
+      teams,
+      where,
+      'I cannot read',
+    ]),
+    [teams, 'not v = ops', 'no column "not v"'],
+    [teams, 'n is over 10', 'give a number'],
+    [teams, 'n = 10,13', 'a condition for each'],
+    [teams, 'v = new york or v = Doe, Jane', 2],
+    [teams, 'n = 10 and v = New York', 0],
+    [teams, 'v = hr', 0, 'No row has v = "hr"'],
+    [teams, "v = 'Los Angeles'", 0, 'No row has'],
+  ]);
+});
+
+test('asks which rows are the header, and joins several', async () => {
+  const { ask } = await setUp();
+  for (const [content, lines, columns] of [
+    ['team,amount\n,EUR\nops,5\ndev,7\n', '1-2', ['team', 'amount']],
+    ['team,amount\nGruppe,Betrag\n,(€)\nops,5\ndev,7\n', '1-3', ['team', 'amount']],
+    ['team,amount,\nGruppe,Betrag,Notiz\nops,5,a\ndev,7,b\n', '1-2', ['team', 'amount Betrag', 'amount Notiz']],
+    [
+      'Sales\n\nteam,Q1,,Q2,\n,n,cost,n,cost\nops,1,2,3,4\ndev,5,6,7,9\n',
+      '3-4',
+      ['team', 'Q1 n', 'Q1 cost', 'Q2 n', 'Q2 cost'],
+    ],
+    ['team,Sales,Sales\n,2023,2024\nops,5,6\ndev,7,8\n', '1-2', ['team', 'Sales 2023', 'Sales 2024']],
+    ['name,city\nName,Stadt\nAnn,Paris\nBob,Rome\n', '1-2', ['name', 'city']],
+  ]) {
+    const { status, text } = await ask(content, 'aggregate=count');
+    expect.soft([status, text], content).toEqual(['failed', expect.stringContaining(`header_line=${lines} if both`)]);
+    const { data } = await ask(content, `header_line=${lines}`);
+    expect.soft(data?.rows.map(({ column, filled }) => [column, filled])).toEqual(columns.map((name) => [name, 2]));
+  }
+  const units = 'team,amount\n,EUR\nops,5\ndev,7\n';
+  expect((await ask(units, `${SUM} where="amount is number"`)).data.rows).toEqual([{ sum: 12 }]);
+  expect((await ask(units, 'aggregate=count header_line=1')).text).toMatch(/: 3\nTook line 2 \("EUR"\) as data/);
+  const book = await workbook({
+    One: [
+      ['team', 'amount'],
+      [null, 'EUR'],
+      ['ops', 5],
+    ],
+  });
+  expect((await ask(book, `${SUM} header_line=1-2`, 'a.xlsx')).data.rows).toEqual([{ sum: 5 }]);
+});
+
+test('says which header it took where the data do not bear it out', async () => {
+  const { ask } = await setUp();
+  for (const [content, answer] of [
+    ['team,amount\nops,n/a\ndev,5\nhr,6\n', /: 3$/],
+    ['Exported:,today\nteam,amount\nops,5\ndev,7\n', /: 2\nLeft out 1 line above/],
+    ['name,city\nAnn,Paris\nBob,Rome\n', /: 2\nTook line 1 \("name city"\) as the header/],
+    ['team,2023,2024\nops,5,6\ndev,7,8\n', /: 2\nTook line 1/],
+    ['Exported:,today\nteam,2023,2024\nops,5,6\ndev,7,8\n', /: 2\n.*\nTook line 2 .*header_line=1/],
+    ['ops,2015\ndev,2016\n', /holds the number "2015".*header_line=0/],
+    ['ops,2015-01-01\ndev,2016-01-01\n', /holds the date "2015-01-01"/],
+    ['name,city\nAnn,Paris,a\nBob,Rome,b\n', /could each hold column names/],
+  ]) {
+    expect.soft((await ask(content, 'aggregate=count')).text).toMatch(answer);
+  }
+});
+
+test('is partial whenever the rows or the chart were cut', async () => {
+  const { ask } = await setUp();
+  const table = (count, text = 'x') => `n,v\n${Array.from({ length: count }, (_, at) => `${at},${text}`).join('\n')}`;
+  for (const [content, args, words] of [
+    [table(1001), 'where="v = x"', 'first 1000 of 1001 rows'],
+    [table(8, 'x'.repeat(100_000)), 'where="n >= 0"', 'first 5 of 8 rows'],
+    [table(31), 'group_by=n chart=bar', 'first 30 of 31 groups'],
+  ]) {
+    const cut = { status: 'partial', data: { truncated: true }, text: expect.stringContaining(words) };
+    expect(await ask(content, args)).toMatchObject(cut);
+  }
+  expect((await ask(table(30), 'group_by=n chart=bar')).status).toBe('done');
+});

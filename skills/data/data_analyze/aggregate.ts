@@ -1,7 +1,8 @@
 import { dateOf } from './dates.ts';
 import type { Aggregate, Input } from './input.ts';
+import { Exact, parseNumber } from './numbers.ts';
 import { type Analyser, MAX_RESULT_ROWS } from './scan.ts';
-import { type Cell, columnAt, counted, distinct, invalid, quoted, type Sheet } from './sheet.ts';
+import { type Cell, columnAt, counted, distinct, invalid, listed, quoted, type Sheet } from './sheet.ts';
 import { Tally, type Value } from './tally.ts';
 
 const MAX_GROUPS = 20_000;
@@ -17,7 +18,7 @@ interface Group {
 export const aggregate: Analyser = (sheet, input, numbers) => {
   const kind = input.aggregate ?? (input.column ? 'sum' : 'count');
   if (kind !== 'count' && !input.column) {
-    throw invalid(`Say which column to take the ${kind} of: ${sheet.columns.slice(0, 40).join(', ')}.`);
+    throw invalid(`Say which column to take the ${kind} of: ${listed(sheet.columns)}.`);
   }
   const at = input.column && input.column !== '*' ? columnAt(sheet, input.column) : undefined;
   const column = at === undefined ? 'rows' : (sheet.columns[at] ?? '');
@@ -59,6 +60,7 @@ export const aggregate: Analyser = (sheet, input, numbers) => {
         const value = kind === 'count' ? group.rows : group.tally.result(kind);
         return [...keys, ...(units.size > 1 ? [group.tally.unit] : []), value];
       });
+      const code = [...groups.values()].find(({ tally }) => tally.code)?.tally.code;
       const what = `${TITLES[kind]} ${column}${units.size === 1 ? ` (${[...units]})` : ''}`;
       return {
         title: by.length > 0 ? `${what} by ${names.join(' and ')}` : what,
@@ -67,6 +69,9 @@ export const aggregate: Analyser = (sheet, input, numbers) => {
         total: rows.length,
         notes: [
           ...(empty > 0 ? [`Left out ${counted(empty, 'row')} where ${column} is empty.`] : []),
+          ...(code
+            ? [`Took ${quoted(code.cell)} in ${sheet.unit} ${code.line} as a number, though it looks like a code.`]
+            : []),
           ...lookAlikes(groups.keys()),
         ],
       };
@@ -79,14 +84,20 @@ function groupColumns(sheet: Sheet, { group_by: text }: Input): number[] {
   return names.map((name) => columnAt(sheet, name));
 }
 
-/** "Ops" and "OPS" may be one team or two codes, so they stay apart and the person is told. */
+function plainly(key: string): string {
+  const { point, unit } = parseNumber(key) ?? {};
+  if (point) return `${new Exact(point)}${unit}`;
+  return key
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/\s|\.$/g, '');
+}
+
+/** "Ops" and "OPS", or 1.1 and 1.10, may be one thing or two codes, so they stay apart and the person is told. */
 function lookAlikes(keys: Iterable<string>): string[] {
   const seen = new Map<string, string>();
   for (const key of keys) {
-    const plain = key
-      .normalize('NFKC')
-      .toLowerCase()
-      .replace(/\s|\.$/g, '');
+    const plain = key.split('\0').map(plainly).join('\0');
     const [shown, other] = [key.replaceAll('\0', ', '), seen.get(plain)];
     if (other) return [`${quoted(other)} and ${quoted(shown)} are separate groups; if they are one, spell them alike.`];
     seen.set(plain, shown);

@@ -30,7 +30,7 @@ export async function drawChart(
   kind: 'bar' | 'line',
   title: string,
   rows: Value[][],
-): Promise<{ png: Buffer; notes: string[] }> {
+): Promise<{ png: Buffer; notes: string[]; drawn: number }> {
   if (!GlobalFonts.has(FONT)) {
     GlobalFonts.registerFromPath(createRequire(import.meta.url).resolve('dejavu-fonts-ttf/ttf/DejaVuSans.ttf'), FONT);
   }
@@ -53,11 +53,10 @@ export async function drawChart(
   write(pen, fit(pen, title.replace(UNDRAWABLE, '…'), WIDTH - 2 * MARGIN), MARGIN, 32, 'left');
   pen.font = `13px "${FONT}"`;
   (kind === 'bar' ? drawBars : drawLine)(pen, points);
-  const notes = [
-    shown.length < rows.length ? `The chart shows the first ${shown.length} groups.` : [],
-    isNumbered ? 'The chart’s font lacks some of the letters, so it numbers the groups in the order given here.' : [],
-  ];
-  return { png: await canvas.encode('png'), notes: notes.flat() };
+  const notes = isNumbered
+    ? ['The chart’s font lacks some of the letters, so it numbers the groups in the order given here.']
+    : [];
+  return { png: await canvas.encode('png'), notes, drawn: shown.length };
 }
 
 /** On their sides, so that long names can be read. */

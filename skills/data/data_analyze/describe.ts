@@ -22,10 +22,13 @@ export const describe: Analyser = (sheet, { column }, numbers) => {
         const odd = tally.otherUnit ?? tally.text;
         const isMostlyNumbers = tally.numbers * 2 >= tally.filled;
         const misfit = odd && `${name} has ${quoted(odd.cell)} in ${sheet.unit} ${odd.line}, unlike its other values.`;
-        const doubt = isMostlyNumbers && (misfit ?? numbers.doubt(at)?.message);
+        const { code } = tally;
+        const coded =
+          code && `${name} has ${quoted(code.cell)} in ${sheet.unit} ${code.line}, which looks like a code.`;
+        const doubt = isMostlyNumbers && (coded ?? misfit ?? numbers.doubt(at)?.message);
         if (doubt) notes.push(doubt);
         const figures = FIGURES.map((figure) => (doubt ? null : tally.result(figure)));
-        return [name, tally.type, tally.filled, count - tally.filled, ...figures];
+        return [name, code ? 'text' : tally.type, tally.filled, count - tally.filled, ...figures];
       });
       return {
         title: 'Columns',

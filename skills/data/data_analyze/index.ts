@@ -41,18 +41,22 @@ export default defineSkill({
     const heading = headingOf(found, sheet.name, input.where);
     const summary = summaryOf(heading, found, total, analyser === aggregate ? withCents(rows) : undefined);
     const picture = await pictureOf(found, input, files);
+    const cuts = [
+      ...(total > rows.length ? [`these are the first ${rows.length} of ${total} rows`] : []),
+      ...(picture && picture.drawn < total ? [`the chart shows the first ${picture.drawn} of ${total} groups`] : []),
+    ];
     const data = {
       heading,
       columns,
       rows: rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null]))),
       summary: [summary, ...found.notes].join('\n'),
       notes: [...found.notes, ...sheet.notes, ...(picture?.notes ?? [])],
-      truncated: total > rows.length,
+      truncated: cuts.length > 0,
       chart: picture?.chart,
     };
     if (!data.truncated) return data;
     // Partial, so that nothing takes a sum of these rows for the whole.
-    return { status: 'partial', data, error: `these are the first ${rows.length} of ${total} rows.` };
+    return { status: 'partial', data, error: `${cuts.join(', and ')}.` };
   },
   reply({ heading, columns, rows: records, summary, notes, chart }, input) {
     const rows = records.map((record) => columns.map((column) => record[column] ?? null));
@@ -67,11 +71,11 @@ async function pictureOf(
   { title, rows }: Scanned,
   { chart, where }: Input,
   files: Files,
-): Promise<{ chart: Attachment; notes: string[] } | undefined> {
+): Promise<{ chart: Attachment; notes: string[]; drawn: number } | undefined> {
   if (!chart || rows.length === 0) return undefined;
   if (!rows.every((row) => Number.isFinite(Number(row.at(-1))))) throw invalid('A chart needs a column of numbers.');
   // Only now, since it brings a large native library.
   const { drawChart } = await import('./chart.ts');
-  const { png, notes } = await drawChart(chart, where ? `${title} where ${where}` : title, withCents(rows));
-  return { chart: await files.attach('chart.png', png), notes };
+  const { png, ...rest } = await drawChart(chart, where ? `${title} where ${where}` : title, withCents(rows));
+  return { chart: await files.attach('chart.png', png), ...rest };
 }

@@ -41,11 +41,12 @@ export const Input = z
     decimal: z.enum(['point', 'comma']).optional().describe('the decimal mark, only if the message says'),
     totals: z.enum(['skip', 'keep']).optional().describe('what to do with totals rows, only if the message says'),
     header_line: z
-      .int()
-      .min(0)
-      .max(1000)
+      .union([
+        z.int().min(0).max(1000),
+        z.string().regex(/^(?:\d{1,3}|1000)(?:-\d{1,3})?$/, 'give a line, or lines such as 1-2'),
+      ])
       .optional()
-      .describe('the line with the column names, only if the message says'),
+      .describe('the line with the column names, or lines such as 1-2, only if the message says'),
     encoding: Words.optional().describe('such as windows-1252, only if the message says'),
   })
   .refine(({ path, rows }) => path || rows, { path: ['path'], message: 'name a file, or attach one' });

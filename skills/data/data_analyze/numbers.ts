@@ -1,5 +1,5 @@
 import { Decimal } from 'decimal.js';
-import { type Cell, invalid, quoted, type Sheet } from './sheet.ts';
+import { type Cell, invalid, quoted, type Sheet, type Sighting } from './sheet.ts';
 
 export const Exact = Decimal.clone({ precision: 120 });
 
@@ -52,10 +52,11 @@ export function parseNumber(cell: Cell): Written | undefined {
   return written.point || written.comma ? written : undefined;
 }
 
-interface Sighting {
-  line: number;
-  cell: Cell;
-}
+/** Written as an identifier is, and as an amount hardly ever is: 01234, +4915112345, 12e3. */
+export const isCode = (cell: Cell) => typeof cell === 'string' && /^(?:0\d+|\+\d[\d ]{6,}|\d+e\d+)$/i.test(cell);
+
+/** Beside $5, a bare 7 is dollars. Beside 5%, a bare 0.07 could be either. */
+export const areOtherUnits = (a: string, b: string) => a !== b && (Boolean(a && b) || a === '%' || b === '%');
 
 /** Reads one column's numbers, and learns its decimal mark from those that can be read in only one way. */
 export class NumberColumn {
@@ -75,6 +76,11 @@ export class NumberColumn {
     this.digits = this.#given ? written?.[this.#given] : (written?.point ?? written?.comma);
     if (this.#given || !written || written.point === written.comma) return;
     this.#seen[written.point && written.comma ? 'either' : written.point ? 'point' : 'comma'] ??= { line, cell };
+  }
+
+  /** As far as it is known. */
+  get mark(): Mark | undefined {
+    return this.#given ?? (this.#seen.point ? 'point' : this.#seen.comma && 'comma');
   }
 
   /** Whether something like 1.234 was read with a decimal point, in a column that turned out to have commas. */

@@ -1,6 +1,6 @@
 import type { Input } from './input.ts';
 import { type Mark, NumberColumn } from './numbers.ts';
-import { invalid, quoted, type Row, type Sheet } from './sheet.ts';
+import { invalid, type Row, type Sheet, wordsOf } from './sheet.ts';
 import type { Value } from './tally.ts';
 import { TotalsWatch } from './totals.ts';
 import { compileWhere } from './where.ts';
@@ -56,7 +56,9 @@ export async function scan(sheet: Sheet, input: Input, analyser: Analyser, comma
     },
     doubt: (at) => readers.get(at)?.doubt(sheet, sheet.columns[at] ?? '', Boolean(input.rows)),
   };
-  const wanted = input.where ? compileWhere(input.where, sheet, numbers.strict) : () => true;
+  const filter = compileWhere(input.where, sheet, numbers.strict);
+  // For rows that may not be data, which must not teach the real filter a unit.
+  const trial = compileWhere(input.where, sheet, numbers.strict);
   const analysis = analyser(sheet, input, numbers);
   const watch = input.rows || input.totals === 'keep' ? undefined : new TotalsWatch(sheet, analysis.summed);
   const reading = [...readers];
@@ -71,15 +73,17 @@ export async function scan(sheet: Sheet, input: Input, analyser: Analyser, comma
       skipped.push(row.line);
       return;
     }
+    if (row.line === sheet.doubtful?.line && mayCount(row)) throw invalid(sheet.doubtful.question);
     read++;
-    if (!wanted(row)) return;
+    filter.see(row);
+    if (!filter.test(row)) return;
     matched++;
     analysis.add(row);
   }
 
   function mayCount(row: Row): boolean {
     try {
-      return wanted(row);
+      return trial.test(row);
     } catch {
       return true;
     }
@@ -98,15 +102,15 @@ export async function scan(sheet: Sheet, input: Input, analyser: Analyser, comma
   if (misread.length > 0) return scan(sheet, input, analyser, misread);
   const doubt = [...strict].map(numbers.doubt).find(Boolean);
   if (doubt) throw doubt;
+  const assumed = filter.finish();
   const findings = analysis.finish();
   const places = `${skipped.slice(0, 10).join(', ')}${skipped.length > 10 ? ` and ${skipped.length - 10} more` : ''}`;
   const leftOut = skipped.length > 0 ? [`Left out as totals or notes: ${sheet.unit} ${places}.`] : [];
-  return { ...findings, notes: [...findings.notes, ...leftOut], read, matched };
+  return { ...findings, notes: [...assumed, ...findings.notes, ...leftOut], read, matched };
 }
 
-function totalsRow({ name, unit }: Sheet, { line, cells }: Row): Error {
-  const text = quoted(cells.filter((cell) => cell !== '').join(' '));
+function totalsRow({ name, unit }: Sheet, row: Row): Error {
   return invalid(
-    `In ${name}, ${unit} ${line} (${text}) looks like a total or a note; add totals=skip to leave such rows out, or totals=keep to count them.`,
+    `In ${name}, ${unit} ${row.line} (${wordsOf(row)}) looks like a total or a note; add totals=skip to leave such rows out, or totals=keep to count them.`,
   );
 }

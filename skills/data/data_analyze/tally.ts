@@ -1,7 +1,7 @@
 import type { Decimal } from 'decimal.js';
 import { dateOf } from './dates.ts';
-import { Exact, type NumberColumn } from './numbers.ts';
-import type { Cell } from './sheet.ts';
+import { areOtherUnits, Exact, isCode, type NumberColumn } from './numbers.ts';
+import type { Cell, Sighting } from './sheet.ts';
 
 const MEAN_DIGITS = 4;
 
@@ -40,9 +40,10 @@ export class Tally {
   filled = 0;
   numbers = 0;
   unit = '';
-  /** The first value that is not a number, and the first in another unit. */
-  text: { cell: Cell; line: number } | undefined;
-  otherUnit: { cell: Cell; line: number } | undefined;
+  /** The first value that is not a number, the first in another unit, and the first that looks like an identifier. */
+  text: Sighting | undefined;
+  otherUnit: Sighting | undefined;
+  code: Sighting | undefined;
   readonly #sum = new Sum();
   #dates = 0;
   #min = '';
@@ -59,10 +60,8 @@ export class Tally {
       if (date > this.#max) this.#max = date;
       return;
     }
-    // Beside $5, a bare 7 is dollars. Beside 5%, a bare 0.07 could be either.
-    if (unit !== this.unit && this.numbers > 0 && ((unit && this.unit) || unit === '%' || this.unit === '%')) {
-      this.otherUnit ??= { cell, line };
-    }
+    if (this.numbers > 0 && areOtherUnits(unit, this.unit)) this.otherUnit ??= { cell, line };
+    if (!this.code && isCode(cell)) this.code = { cell, line };
     this.unit ||= unit;
     this.#sum.add(digits);
     if (this.numbers === 0 || below(digits, this.#min)) this.#min = digits;
