@@ -5,6 +5,8 @@ import { type Cell, invalid, quoted, type Row, type Sheet, wordsOf } from './she
 const MAX_HEADER_ROWS = 5;
 /** What people and spreadsheets write for a missing value. */
 const PLACEHOLDER = /^(?:n\/?a|n\.a\.|nan|null|none|nil|tbd|unknown|missing|[-–—?.]+|#[a-z].+)$/i;
+/** The unit in a financial table: $000 or (000). */
+const THOUSANDS = /^[^\d.,]+000\D*$/;
 
 type Place = Pick<Sheet, 'name' | 'unit'>;
 
@@ -16,7 +18,7 @@ const isFilled = (cell: Cell) => cell !== '';
 const filled = ({ cells }: Row) => cells.filter(isFilled).length;
 export const extent = ({ cells }: Row) => cells.findLastIndex(isFilled) + 1;
 const isNumber = (cell: Cell) => parseNumber(cell) !== undefined;
-const isValue = (cell: Cell) => isNumber(cell) || looksLikeDate(cell);
+const isValue = (cell: Cell) => (isNumber(cell) && !THOUSANDS.test(`${cell}`)) || looksLikeDate(cell);
 const isLabel = (cell: Cell) => isFilled(cell) && !isValue(cell);
 const endsInColon = (cell: Cell | undefined) => /[:：]$/.test(`${cell}`);
 /** Such as "Exported:, today". */
@@ -106,7 +108,9 @@ function firstWideRow(sample: Row[]): Row | undefined {
 function isTitle(row: Row, header: Row, isBorneOut: boolean): boolean {
   if (row.line < header.line - 1 || isCaption(row)) return true;
   const isPair = extent(row) === 2 && filled(header) === extent(header);
-  return isPair && (row.cells.some(isValue) || (isBorneOut && extent(header) > 3));
+  // A header has a field for each column, even if some are empty.
+  const isShort = row.cells.length * 2 <= extent(header);
+  return isPair && (row.cells.some(isValue) || (isBorneOut && isShort));
 }
 
 /** The rows right below the header that look like more labels: units, translations, the parts of a merged cell. */
