@@ -1,92 +1,127 @@
-import { Decimal } from 'decimal.js';
-import { SkillError } from 'skillbot';
+import { type Answer, format } from './format.ts';
+import { exp, ln, log, PI, power, sqrt } from './powers.ts';
+import { ceil, floor, round } from './rational.ts';
+import {
+  abs,
+  add,
+  divide,
+  factorial,
+  multiply,
+  negate,
+  type Real,
+  remainder,
+  subtract,
+  toWhole,
+  whole,
+} from './real.ts';
+import { invalid } from './refusals.ts';
+import { readNumber, type Token, tokenize } from './tokens.ts';
 
-/** Decimal, so that 0.1 + 0.2 is 0.3. */
-const Exact = Decimal.clone({ precision: 100, maxE: 1000, minE: -1000, toExpPos: 60, toExpNeg: -20 });
-const WHOLE_DIGITS = 60;
-const FRACTION_DIGITS = 15;
-
-const TOKEN = /(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?(?:e[-+]?\d+)?|\.\d+|[a-z]+|\*\*|\S/g;
-
-const FUNCTIONS = new Map<string, (value: Decimal) => Decimal>([
-  ['sqrt', (value) => value.sqrt()],
-  ['abs', (value) => value.abs()],
-  ['round', (value) => value.round()],
-  ['floor', (value) => value.floor()],
-  ['ceil', (value) => value.ceil()],
-  ['ln', (value) => value.ln()],
-  ['log', (value) => value.log(10)],
-  ['exp', (value) => value.exp()],
+const FUNCTIONS = new Map<string, (value: Real) => Real>([
+  ['sqrt', sqrt],
+  ['abs', abs],
+  ['round', (value) => toWhole(value, round)],
+  ['floor', (value) => toWhole(value, floor)],
+  ['ceil', (value) => toWhole(value, ceil)],
+  ['ln', ln],
+  ['log', log],
+  ['exp', exp],
 ]);
 
-const invalid = (message: string) => new SkillError('invalid', message);
+/** Each of these can hold the event loop for milliseconds. */
+const COSTLY = new Set(['^', 'sqrt', 'ln', 'log', 'exp']);
+const MAX_COSTLY = 30;
 
-/** The value of an expression, in digits. */
-export function evaluate(expression: string): string {
-  const tokens: string[] = expression.toLowerCase().match(TOKEN) ?? [];
-  const take = (...wanted: string[]) => (wanted.includes(tokens[0] ?? '') ? tokens.shift() : undefined);
+interface Operand {
+  value: Real;
+  /** A percentage that has not been applied to anything, as it is named in a refusal. */
+  percentage?: string | undefined;
+}
 
-  function sum(): Decimal {
-    let value = product();
-    for (let sign = take('+', '-', '−'); sign; sign = take('+', '-', '−')) {
-      // Desk calculators and arithmetic disagree on this one.
-      if (tokens[1] === '%' && !/^(of|[*×x(\d.])/.test(tokens[2] ?? '')) {
-        throw invalid(`Say what the ${tokens[0]}% is of, as in 200 + 10% of 200.`);
+export function evaluate(expression: string): Answer {
+  const tokens = tokenize(expression);
+  if (tokens.filter(({ symbol }) => COSTLY.has(symbol)).length > MAX_COSTLY) {
+    throw invalid(`That has too many powers, roots and logarithms: the limit is ${MAX_COSTLY}.`);
+  }
+  const take = (...wanted: string[]) => (wanted.includes(tokens[0]?.symbol ?? '') ? tokens.shift()?.symbol : undefined);
+
+  function sum(): Operand {
+    let left = product();
+    for (let sign = take('+', '-'); sign; sign = take('+', '-')) {
+      const right = product();
+      const percentage = right.percentage ?? left.percentage;
+      // Desk calculators and arithmetic disagree on 200 + 10%.
+      if (percentage) throw invalid(`Say what the ${percentage} is of, as in 200 + 10% of 200.`);
+      left = { value: (sign === '+' ? add : subtract)(left.value, right.value) };
+    }
+    return left;
+  }
+
+  function product(): Operand {
+    let left = signed();
+    // Not after / or mod: 100 / 10% of 50 has two readings.
+    let allowsOf = Boolean(left.percentage);
+    for (let operator = take('*', 'of', '/', 'mod'); operator; operator = take('*', 'of', '/', 'mod')) {
+      if (operator === 'of' && !allowsOf) {
+        throw invalid('Use "of" only as in 15% of 80, and put that in brackets after / or mod. Otherwise use *.');
       }
-      value = sign === '+' ? value.plus(product()) : value.minus(product());
+      const right = signed();
+      const isProduct = operator === '*' || operator === 'of';
+      const apply = isProduct ? multiply : operator === '/' ? divide : remainder;
+      // 10% * 5% and 10% / 2 are still percentages. 10% * 80 and 10% / 5% are not.
+      const isUnapplied = isProduct === Boolean(right.percentage);
+      left = { value: apply(left.value, right.value), percentage: isUnapplied ? left.percentage : undefined };
+      allowsOf = isProduct && Boolean(right.percentage);
     }
-    return value;
+    return left;
   }
 
-  function product(): Decimal {
-    let value = signed();
-    for (;;) {
-      if (take('*', '×', 'x', 'of')) value = value.times(signed());
-      else if (take('/', '÷')) value = value.div(nonZero(signed()));
-      else if (take('mod', '%')) value = value.mod(nonZero(signed()));
-      else return value;
+  function signed(): Operand {
+    const sign = take('+', '-');
+    if (sign) {
+      const operand = signed();
+      return sign === '-' ? { ...operand, value: negate(operand.value) } : operand;
     }
+    const base = suffixed();
+    return take('^') ? { value: power(base.value, signed().value) } : base;
   }
 
-  function signed(): Decimal {
-    if (take('-', '−')) return signed().neg();
-    take('+');
-    const base = atom();
-    // Before another operand, % is the remainder.
-    const value = !/^[\d.(]/.test(tokens[1] ?? '') && take('%') ? base.div(100) : base;
-    return take('^', '**') ? value.pow(signed()) : value;
+  function suffixed(): Operand {
+    const text = tokens[0]?.text ?? '';
+    const operand = atom();
+    if (take('!')) return { value: factorial(operand.value) };
+    if (!take('%')) return operand;
+    return { value: divide(operand.value, whole(100n)), percentage: /\d/.test(text) ? `${text}%` : 'percentage' };
   }
 
-  function atom(): Decimal {
+  function atom(): Operand {
     const token = tokens.shift();
-    if (token === undefined) throw invalid('The expression ends too early.');
-    if (/^\.?\d/.test(token)) return new Exact(token.replaceAll(',', ''));
-    if (token === 'pi') return Exact.acos(-1);
-    const apply = FUNCTIONS.get(token);
-    if (apply) return apply(atom());
-    if (token !== '(') throw unexpected(token);
-    const value = sum();
-    if (!take(')')) throw tokens[0] ? unexpected(tokens[0]) : invalid('A bracket is not closed.');
-    return value;
+    if (!token) throw invalid('The expression ends too early.');
+    if (/\d/.test(token.text)) return { value: readNumber(token.text) };
+    if (token.text === 'pi') return { value: PI };
+    if (token.text === '(') return bracketed();
+    const apply = FUNCTIONS.get(token.text);
+    if (!apply) throw unexpected(token);
+    // Without them, log 10^3 has two readings.
+    if (!take('(')) throw invalid(`Put brackets after ${token.text}, as in ${token.text}(2).`);
+    return { value: apply(bracketed().value) };
   }
 
-  const value = sum();
+  function bracketed(): Operand {
+    const operand = sum();
+    if (!take(')')) throw tokens[0] ? unexpected(tokens[0]) : invalid('A bracket is not closed.');
+    return operand;
+  }
+
+  const { value } = sum();
   if (tokens[0]) throw unexpected(tokens[0]);
-  if (value.isNaN()) throw invalid('That has no value among the real numbers.');
-  if (!value.isFinite()) throw invalid('The result is too large.');
-  const digits = Math.min(Math.max(value.e + 1, 0) + FRACTION_DIGITS, WHOLE_DIGITS);
-  return value.toSignificantDigits(digits).toString();
+  return format(value);
 }
 
-function nonZero(value: Decimal): Decimal {
-  if (value.isZero()) throw invalid('Division by zero has no value.');
-  return value;
-}
-
-function unexpected(token: string): SkillError {
+function unexpected({ text }: Token): Error {
   return invalid(
-    token === ','
+    text === ','
       ? 'Write decimals with a point, as in 1.5, and give a function one argument.'
-      : `I do not understand "${token}" there.`,
+      : `I do not understand "${text}" there.`,
   );
 }

@@ -26,7 +26,7 @@ cases:
 keywords: [calculate]
 patterns:
   # With no words before it, 2027-01-05 or 3/4 is more likely a date than a sum.
+  # The router retries without emphasis marks and a final "!", so both are matched here, or a factorial would be lost.
   - >-
-    (?:(?:what is|what['’]s|how much is|calculate|compute)\s+|(?=.*[\d)](?:\s?[+*^×÷]|\s(?:[-\/]|mod)\s)|[a-z]+\())(?<expression>(?!\s)(?=.*\d)(?:[-+*\/^%×÷x()\d.,\s]|sqrt|abs|round|floor|ceil|ln|log|exp|pi|of|mod)+)=?\??
+    ([*_`]?)(?:(?:what is|what['’]s|how much is|calculate|compute)\s+|(?=.*[\d)](?:!|\s?[+*^×÷].|\s(?:[-−\/]|mod)\s)|[a-z]+\())(?<expression>(?!\s)(?=.*\d)(?:[-−+*\/^%!×÷x()\d.,\s]|(?<=\d)e|sqrt|abs|round|floor|ceil|ln|log|exp|pi|of|mod)+?)=?[.?]?\1
 effect: pure
-reply: ${input.expression} = ${output.result}
