@@ -18,6 +18,7 @@ export {
   type SkillContext,
   type SkillSummary,
 } from './core/skill/define.ts';
+export { librariesOf } from './core/skill/libraries.ts';
 export { SkillError, type SkillResult } from './core/skill/result.ts';
 export type { Dates } from './core/time/dates.ts';
 export type { Period } from './core/time/period.ts';

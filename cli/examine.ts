@@ -1,21 +1,37 @@
 import { type Finding, failed, ok, skipped, warning } from '../bots/finding.ts';
 import { reasonOf } from '../core/errors.ts';
 import { askModel } from '../core/model/model.ts';
+import { readLabel } from '../core/storage/label.ts';
+import { readRecords, UNREADABLE, Unreadable } from '../core/storage/records.ts';
 import { openSqlite } from '../core/storage/sqlite.ts';
 import { createLog } from './log.ts';
 import { openModel } from './models.ts';
 import type { Project } from './project.ts';
 import { openStore } from './wiring.ts';
 
-/** Opens it as a start would, and asks Redis for the settings that the promises rest on. */
+/** Opens it as a start would, and writes to it. */
 export async function examineStore(project: Project): Promise<Finding[]> {
   const store = await openStore(project);
-  await store.get('ready').finally(() => store.close());
-  const { REDIS_URL } = project.environment;
-  if (!REDIS_URL) return [ok(`embedded, in ${project.dataFolder}`)];
+  try {
+    await store.checkWritable();
+    await readLabel(store);
+    const setAside = await readRecords(store, await store.range(UNREADABLE.all), Unreadable);
+    const { REDIS_URL } = project.environment;
+    return [
+      ...(REDIS_URL ? await examineRedis(REDIS_URL) : [ok(`embedded, in ${project.dataFolder}`)]),
+      ...setAside.map(({ key, value }) =>
+        warning(`${value.key} could not be read (${value.reason})`, `Its copy is kept for 30 days, as ${key}.`),
+      ),
+    ];
+  } finally {
+    await store.close();
+  }
+}
 
+/** The settings that the promises rest on. */
+async function examineRedis(url: string): Promise<Finding[]> {
   const { Redis } = await import('ioredis');
-  const redis = new Redis(REDIS_URL, { maxRetriesPerRequest: 0 }).on('error', () => {});
+  const redis = new Redis(url, { maxRetriesPerRequest: 0 }).on('error', () => {});
   try {
     const durable = /aof_enabled:1/.test(await redis.info('persistence'));
     const fsync = JSON.stringify(await redis.config('GET', 'appendfsync').catch(() => 'unknown'));

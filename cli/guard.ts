@@ -1,10 +1,11 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
+import { failOwner, isInSkill } from '../core/skill/stray-errors.ts';
 import { openProject, type Project, type ProjectOptions } from './project.ts';
 
 /**
  * Opens the project for a process that is about to run skills. What a skill prints goes to standard error, masked,
- * and a promise that it forgot to await is logged and takes no other request down.
+ * and an error that it does not catch fails its own request and no other.
  */
 export async function openGuarded(options: ProjectOptions): Promise<Project> {
   let mask = (text: string) => text;
@@ -15,8 +16,20 @@ export async function openGuarded(options: ProjectOptions): Promise<Project> {
   globalThis.console = new Console(new Writable({ write }));
   const project = await openProject(options);
   mask = (text) => project.secrets.mask(text);
+  process.on('uncaughtException', (err) => {
+    project.log.error({ err }, 'An error was not caught');
+    failOwner(err);
+  });
   process.on('unhandledRejection', (err) =>
     project.log.error({ err }, 'A promise was rejected and nobody was waiting'),
   );
+  // With nobody reading, a failed write to these would be logged to them without end.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+  const exit = process.exit.bind(process);
+  process.exit = (code) => {
+    if (isInSkill()) throw new Error('A skill may not end the process. Return or throw instead');
+    return exit(code);
+  };
   return project;
 }

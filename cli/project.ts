@@ -8,7 +8,9 @@ import { Secrets } from '../core/policy/secrets.ts';
 import { Modules } from '../core/skill/bodies/module.ts';
 import { type Catalog, loadCatalog } from '../core/skill/catalog.ts';
 import { installDependencies } from '../core/skill/dependencies.ts';
+import { learnedFile } from '../core/skill/learned.ts';
 import { McpServers } from '../core/skill/mcp/servers.ts';
+import type { OwnFiles } from '../core/skill/own-files.ts';
 import { type Registry, readRegistry } from '../core/skill/registry.ts';
 import {
   type Environment,
@@ -48,6 +50,7 @@ export interface Contents {
 export interface Project extends Setup, Contents {
   dataFolder: string;
   confiners(): Confiners;
+  ownFilesOf(registry: Registry): OwnFiles;
   /** Throws if the registry is broken. */
   reread(previous: Catalog): Promise<Contents>;
   /** What is wrong with code that was edited since it was first read. */
@@ -99,13 +102,26 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
   }
   const modules = new Modules(join(dataFolder, 'compiled'));
   let toolsChanged = () => {};
-  const host = { home, environment: inheritedOf(variables), log: setup.log, onToolsChanged: () => toolsChanged() };
-  const servers = new McpServers(host, secrets);
   let found: Confiners | undefined;
   const confiners = () => {
     found ??= findConfiners(variables.PATH ?? '');
     return found;
   };
+  function ownFilesOf({ paths: skills }: Registry): OwnFiles {
+    const code = [
+      join(home, 'node_modules'),
+      BUILT_IN_SKILLS,
+      join(PACKAGE_ROOT, 'dist'),
+      join(PACKAGE_ROOT, 'node_modules'),
+    ];
+    return {
+      code,
+      skills,
+      all: [file, learnedFile(home), join(home, '.env'), dataFolder, ...skills, ...code, '/proc'],
+    };
+  }
+  const machine = { home, environment: inheritedOf(variables), confiners, ownFilesOf };
+  const servers = new McpServers({ ...machine, log: setup.log, onToolsChanged: () => toolsChanged() }, secrets);
 
   async function read(previous?: Catalog): Promise<Contents> {
     const registry = readRegistry(file);
@@ -131,6 +147,7 @@ export async function openProject(options: ProjectOptions): Promise<Project> {
     ...(await read()),
     dataFolder,
     confiners,
+    ownFilesOf,
     reread: read,
     brokenCode: ({ skills }) => modules.recheck([...skills.values()].map(({ folder }) => folder)),
     onToolsChanged(listener) {

@@ -54,23 +54,25 @@ export async function startServer(
   });
   const [failed, signedIn] = [new Set<string>(), new Set<string>()];
 
-  async function isReady(): Promise<boolean> {
-    const storeAnswers = await runtime.store.get('ready').then(
-      () => true,
-      () => false,
-    );
-    return (
-      storeAnswers &&
-      [...bots].every(([name, bot]) => (listens ? bot.session() : signedIn.has(name)) || failed.has(name))
-    );
+  let trouble: string | undefined;
+  /** Why this process cannot take a message, if it cannot. */
+  async function unreadiness(): Promise<string | undefined> {
+    const fault = await runtime.store.checkWritable().then(() => undefined, reasonOf);
+    if (fault && fault !== trouble) log.error(fault);
+    trouble = fault;
+    const [name] =
+      [...bots].find(([name, bot]) => !(listens ? bot.session() : signedIn.has(name)) && !failed.has(name)) ?? [];
+    return fault ?? (name && `${name} is not connected`);
   }
-
   const listener: RequestListener = async (request, response) => {
     const reply = (status: number, text: string) =>
       void response.writeHead(status, { 'content-type': 'text/plain' }).end(`${text}\n`);
     const path = request.url?.split('?')[0];
     if (path === '/healthz') return reply(200, 'ok');
-    if (path === '/readyz') return (await isReady()) ? reply(200, 'ready') : reply(503, 'not ready');
+    if (path === '/readyz') {
+      const cause = await unreadiness();
+      return cause ? reply(503, `not ready: ${project.secrets.mask(cause)}`) : reply(200, 'ready');
+    }
     if (path !== '/slack/events' || request.method !== 'POST' || !slackListener) return reply(404, 'not found');
     return bots.get('slack')?.session() ? slackListener(request, response) : reply(503, 'not ready');
   };

@@ -7,7 +7,6 @@ import { routable } from '../core/routing/routable.ts';
 import { Router } from '../core/routing/router.ts';
 import { Tallies } from '../core/routing/tallies.ts';
 import type { Runtime } from '../core/runtime.ts';
-import { learnedFile } from '../core/skill/learned.ts';
 import { readLabel } from '../core/storage/label.ts';
 import type { Store } from '../core/storage/store.ts';
 import type { Surface } from '../core/surface.ts';
@@ -15,7 +14,7 @@ import { Buckets } from '../core/trace/buckets.ts';
 import { redactDue } from '../core/trace/redact.ts';
 import { inheritedOf } from './environment.ts';
 import { createRecall, openModel } from './models.ts';
-import { BUILT_IN_SKILLS, type Contents, PACKAGE_ROOT, type Project } from './project.ts';
+import type { Contents, Project } from './project.ts';
 
 /** Encoders that are on the disk load within this. A first download or encoding does not hold messages up. */
 const WARM_UP_PATIENCE_MS = 10_000;
@@ -61,18 +60,7 @@ export async function wire(
       tallies,
       warn: (message) => log.warn(message),
     });
-    const own = ['.env', 'node_modules'].map((name) => join(registry.home, name));
-    const code = [BUILT_IN_SKILLS, join(PACKAGE_ROOT, 'dist'), join(PACKAGE_ROOT, 'node_modules')];
-    const ownFiles = [
-      registry.file,
-      learnedFile(registry.home),
-      ...own,
-      dataFolder,
-      ...registry.paths,
-      ...code,
-      '/proc',
-    ];
-    return { registry, catalog, model, router, ownFiles };
+    return { registry, catalog, model, router, ownFiles: project.ownFilesOf(registry).all };
   }
 
   const runtime: WiredRuntime = {

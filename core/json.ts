@@ -7,6 +7,10 @@ export type JsonObject = { [key: string]: Json };
 export const Json: z.ZodType<Json> = z.json();
 export const JsonObject: z.ZodType<JsonObject> = z.record(z.string(), Json);
 
+/** For a value on its way to or from the store. All that is read there is JSON, so it need not be looked through. */
+export const StoredJson = z.custom<Json>((value) => value !== undefined);
+export const StoredObject = z.custom<JsonObject>(isObject);
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,11 +1,12 @@
-import { lstat, opendir, realpath } from 'node:fs/promises';
+import { lstat, opendir, readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Attachment } from '../content.ts';
 import { codesOf } from '../errors.ts';
 import { SkillError } from '../skill/result.ts';
+import { isLinkTo } from './hard-links.ts';
 
 /** Copies such as .env.bak hold the same secrets. */
-const ENV_FILE = /^\.env(\W|$)/;
+export const ENV_FILE = /^\.env(\W|$)/;
 const MAX_LISTED_ENTRIES = 200_000;
 const MAX_NAMED_MATCHES = 5;
 
@@ -26,7 +27,9 @@ export interface Files {
   writable(path: string): Promise<string>;
   /** Every file inside `access.read`, without links, hidden entries and `node_modules`. */
   list(): AsyncGenerator<ListedFile>;
-  /** Keeps a file of up to 10 MiB as it is now, for a reply's `{ file }` or a frozen action. */
+  /** The bytes of a file that `resolve` takes, with every secret masked. */
+  read(path: string): AsyncGenerator<Buffer>;
+  /** Keeps a file of up to 10 MiB as it is now, for a reply's `{ file }` or a frozen action. Refuses bytes that hold a secret. */
   attach(name: string, content: string | Uint8Array): Promise<Attachment>;
   /** The bytes that `attach` kept. */
   bytesOf(attachment: Attachment): Promise<Buffer>;
@@ -44,7 +47,13 @@ export interface FileBoundary {
 /** The same boundary with every link resolved. */
 export async function realBoundary({ home, read, write, closed }: FileBoundary): Promise<FileBoundary> {
   const real = (paths: string[]) => Promise.all(paths.map(async (path) => (await locate(resolve(home, path))).path));
-  return { home: await realpath(home), read: await real(read), write: await real(write), closed: await real(closed) };
+  const copies = (await readdir(home)).filter((name) => ENV_FILE.test(name));
+  return {
+    home: await realpath(home),
+    read: await real(read),
+    write: await real(write),
+    closed: await real([...new Set([...closed, ...copies.map((name) => join(home, name))])]),
+  };
 }
 
 export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'writable' | 'list'> {
@@ -66,7 +75,7 @@ export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'wri
     const found =
       places.find((place) => place.exists && allowed(place)) ??
       (allowed(inRoot) && (namesRoot && allowed(beside) ? beside : inRoot));
-    if (found) return found;
+    if (found && !(found.exists && (await isLinkTo(found.path, closed)))) return found;
     throw new SkillError('refused', `${path} is not among the files that this skill may ${side}.`);
   }
 
@@ -106,7 +115,7 @@ export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'wri
       for await (const file of list()) if (fold(basename(file.path)) === fold(name)) matches.push(file);
     const [first, second] = matches;
     if (!first) throw new SkillError('not_found', `There is no file ${name}.`);
-    if (!second) return first.path;
+    if (!second) return (await find(first.path, 'read')).path;
     const names = matches.map((file) => file.name).sort();
     throw new SkillError(
       'invalid',

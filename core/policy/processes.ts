@@ -1,13 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { basename, resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import pidtree from 'pidtree';
 import which from 'which';
 import { codesOf } from '../errors.ts';
 import { SkillError } from '../skill/result.ts';
 import { type Confinement, type Confiners, sandboxArguments } from './sandbox.ts';
+import type { Secrets } from './secrets.ts';
 
 const KEPT_OUTPUT_BYTES = 256_000;
 /** A process that prints more than this is ended. */
@@ -29,6 +29,11 @@ export interface ProcessBoundary {
   env: Record<string, string>;
   input?: string | undefined;
   signal: AbortSignal;
+  secrets: Secrets;
+  /** Keeps so much of the standard output, byte for byte. */
+  maxOutputBytes?: number | undefined;
+  /** Hears that the standard output was not all kept. */
+  onCut(): void;
   memoryBytes: number;
   confiners: Confiners;
   /** Undefined if the operator has waived the sandbox. */
@@ -37,11 +42,11 @@ export interface ProcessBoundary {
 
 /** Runs an argument vector, never a shell. An abort ends the process and all that it started. */
 export async function runProcess([name = '', ...args]: string[], boundary: ProcessBoundary): Promise<ProcessResult> {
-  const { cwd, env, input, signal } = boundary;
+  const { cwd, env, input, signal, secrets, maxOutputBytes } = boundary;
   const found = await which(name.includes('/') ? resolve(cwd, name) : name, { path: env.PATH ?? '', nothrow: true });
   if (!found) throw new SkillError('unavailable', `Could not start ${name}: there is no such program.`);
+  const [program = '', ...rest] = [...(await wrappers(boundary, resolve(found), args)), resolve(found), ...args];
   signal.throwIfAborted();
-  const [program = '', ...rest] = [...wrappers(boundary, resolve(found), args), resolve(found), ...args];
   // Detached makes the child the leader of a process group, which can be ended as one.
   const child = spawn(program, rest, { cwd, env, detached: true });
   try {
@@ -60,8 +65,8 @@ export async function runProcess([name = '', ...args]: string[], boundary: Proce
   signal.addEventListener('abort', end);
   try {
     const [stdout, stderr] = await Promise.all([
-      collect(child.stdout, flood),
-      collect(child.stderr, flood),
+      collect(secrets.maskStream(child.stdout), flood, maxOutputBytes),
+      collect(secrets.maskStream(child.stderr), flood),
       once(child, 'close'),
     ]);
     if (flooded) throw new SkillError('unknown', `${name} was ended after printing ${MAX_OUTPUT_BYTES / 1e6} MB.`);
@@ -72,18 +77,19 @@ export async function runProcess([name = '', ...args]: string[], boundary: Proce
       const cause = child.signalCode ?? `signal ${Number(code) - 128}`;
       throw new SkillError('unknown', `${name} was ended by ${cause}, perhaps for lack of memory.`);
     }
-    return { exit_code: code, stdout, stderr };
+    if (stdout.isCut) boundary.onCut();
+    return { exit_code: code, stdout: stdout.text, stderr: stderr.text };
   } finally {
     signal.removeEventListener('abort', end);
   }
 }
 
-function wrappers(
+async function wrappers(
   { confiners: { bwrap, prlimit }, confinement, cwd, memoryBytes }: ProcessBoundary,
   program: string,
   args: string[],
-): string[] {
-  const sandbox = bwrap && confinement ? [bwrap, ...sandboxArguments(confinement, program, cwd)] : [];
+): Promise<string[]> {
+  const sandbox = bwrap && confinement ? [bwrap, ...(await sandboxArguments(confinement, program, cwd))] : [];
   const closedIn = sandbox.length > 0 && !confinement?.machine;
   // Only inside a user namespace does the count of processes leave out the rest of the machine's.
   const counts = closedIn ? [`--nproc=${MAX_THREADS}`, `--fsize=${MAX_SCRATCH_FILE_BYTES}`] : [];
@@ -104,16 +110,18 @@ async function endTree({ pid }: ChildProcess): Promise<void> {
 }
 
 /** Goes on reading, so that the process is never blocked, but keeps only the start. */
-async function collect(stream: Readable, onFlood: () => void): Promise<string> {
+async function collect(stream: AsyncIterable<Buffer>, onFlood: () => void, wanted?: number) {
+  const limit = wanted ?? KEPT_OUTPUT_BYTES;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    if (size < KEPT_OUTPUT_BYTES) chunks.push(chunk);
+    if (size < limit) chunks.push(chunk);
     size += chunk.length;
     if (size <= MAX_OUTPUT_BYTES) continue;
     onFlood();
     break;
   }
-  const text = stripVTControlCharacters(Buffer.concat(chunks).toString('utf8', 0, KEPT_OUTPUT_BYTES));
-  return size > KEPT_OUTPUT_BYTES ? `${text}\n[cut: ${size - KEPT_OUTPUT_BYTES} more bytes]` : text;
+  const kept = Buffer.concat(chunks).toString('utf8', 0, limit);
+  const text = wanted === undefined ? stripVTControlCharacters(kept) : kept;
+  return { text: size > limit ? `${text}\n[cut: ${size - limit} more bytes]` : text, isCut: size > limit };
 }

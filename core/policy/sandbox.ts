@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import which from 'which';
-import { type FileBoundary, within } from './files.ts';
+import { SkillError } from '../skill/result.ts';
+import { ENV_FILE, type FileBoundary, within } from './files.ts';
+import { otherNames } from './hard-links.ts';
 
 /** What programs need in order to run at all. */
 const SYSTEM = [
@@ -54,10 +56,10 @@ export function findConfiners(path: string): Confiners {
 export interface Confinement {
   /** With links resolved. */
   files: FileBoundary;
-  /** The skill's own folder, which it may read. */
-  folder: string;
+  /** What it may read although it lies among the bot's own files, such as the skill's folder. */
+  own: string[];
   /** Writable, and gone afterwards. */
-  scratch: string;
+  scratch: string | undefined;
   network: boolean;
   /** Set for a skill that works on the machine itself. It then sees all but the bot's own files. */
   machine: 'read' | 'write' | undefined;
@@ -66,46 +68,70 @@ export interface Confinement {
 }
 
 /** The arguments to bubblewrap that come before the command. Later mounts lie on top of earlier ones. */
-export function sandboxArguments(confinement: Confinement, program: string, cwd: string): string[] {
-  const { files, folder, scratch, network, machine } = confinement;
+export async function sandboxArguments(confinement: Confinement, program: string, cwd: string): Promise<string[]> {
+  const { own, scratch, network, machine } = confinement;
+  const files = await withLinksClosed(confinement);
   const bind = (flag: string, paths: string[]) => paths.flatMap((path) => [flag, path, path]);
   const tools = machine ? [] : installations([program, process.execPath], confinement);
   const view = machine
     ? [machine === 'write' ? '--bind' : '--ro-bind', '/', '/']
-    : ['--bind', scratch, '/tmp', ...bind('--ro-bind-try', [...SYSTEM, ...tools, ...files.read]), '--proc', '/proc'];
+    : [
+        ...(scratch ? ['--bind', scratch, '/tmp'] : []),
+        ...bind('--ro-bind-try', [...SYSTEM, ...tools, ...files.read]),
+        '--proc',
+        '/proc',
+      ];
   const exposed = machine ? ['/'] : [...SYSTEM, ...tools, ...files.read, ...files.write];
-  const kinds = files.closed
-    .filter((path) => path !== '/proc' && within(exposed, path))
-    .map((path) => ({ path, stats: statSync(path, { throwIfNoEntry: false }) }));
-  const folders = kinds.filter(({ stats }) => stats?.isDirectory()).map(({ path }) => path);
-  const outermost = folders.filter(
-    (path) =>
-      !within(
-        folders.filter((other) => other !== path),
-        path,
-      ),
-  );
-  const hidden = kinds.filter(({ path, stats }) => stats?.isFile() && !within(folders, path)).map(({ path }) => path);
-  const visible = [...exposed, folder];
+  const outer = hiding(files.closed.filter((path) => path !== '/proc' && within(exposed, path)));
+  const inner = hiding(files.closed.filter((path) => within(own, path) && !own.includes(path)));
+  const visible = [...exposed, ...own];
   return [
     ...ISOLATION,
     ...(network ? [] : ['--unshare-net']),
     ...view,
     ...['--dev', '/dev'],
     ...bind('--bind-try', files.write),
-    ...hidden.flatMap((path) => ['--ro-bind', '/dev/null', path]),
-    ...outermost.flatMap((path) => ['--tmpfs', path]),
-    ...bind('--ro-bind', folder ? [folder] : []),
-    ...bind('--bind', [scratch]),
+    ...outer.mounts,
+    ...bind('--ro-bind-try', own),
+    ...inner.mounts,
+    ...bind('--bind', scratch ? [scratch] : []),
     ...(within(visible, program) ? [] : ['--symlink', realpathSync(program), program]),
-    ...[...outermost, '/dev', ...(machine ? [] : ['/'])].flatMap((path) => ['--remount-ro', path]),
+    ...[...outer.folders, '/dev', ...(machine ? [] : ['/'])].flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', cwd, '--'],
   ];
 }
 
+/** Lays an empty file or folder over each of these. */
+function hiding(paths: string[]): { mounts: string[]; folders: string[] } {
+  const kinds = [...new Set(paths)].map((path) => ({ path, stats: statSync(path, { throwIfNoEntry: false }) }));
+  const all = kinds.filter(({ stats }) => stats?.isDirectory()).map(({ path }) => path);
+  const folders = all.filter((path) => !all.some((other) => other !== path && within([other], path)));
+  const files = kinds.filter(({ path, stats }) => stats?.isFile() && !within(folders, path));
+  return {
+    folders,
+    mounts: [
+      ...files.flatMap(({ path }) => ['--ro-bind', '/dev/null', path]),
+      ...folders.flatMap((path) => ['--tmpfs', path]),
+    ],
+  };
+}
+
+/** A hard link shows a closed file under a name that no mount hides. Entries that are no files, such as URLs, go too. */
+async function withLinksClosed({ files, machine }: Confinement): Promise<FileBoundary> {
+  const { home, write, closed } = files;
+  const read = files.read.filter((path) => existsSync(path));
+  const { found, elsewhere } = await otherNames(closed, [...read, ...write, ...(machine ? [home] : [])]);
+  const [exposed] = machine ? elsewhere.filter((path) => ENV_FILE.test(basename(path))) : [];
+  if (exposed) {
+    const cause = `${basename(exposed)} has a hard link somewhere on this machine, where I cannot hide it from a process`;
+    throw new SkillError('refused', `${cause}. An admin must replace that link with a copy, or remove it.`);
+  }
+  return { home, read, write, closed: [...closed, ...found] };
+}
+
 /** A program outside the system's folders brings the folder that it is installed in, unless that holds much else. */
-function installations(programs: string[], { files, folder, userHome }: Confinement): string[] {
-  const outside = programs.map((program) => realpathSync(program)).filter((path) => !within([...SYSTEM, folder], path));
+function installations(programs: string[], { files, own, userHome }: Confinement): string[] {
+  const outside = programs.map((program) => realpathSync(program)).filter((path) => !within([...SYSTEM, ...own], path));
   return outside.map((path) => {
     const prefix = dirname(dirname(path));
     const isOwn =

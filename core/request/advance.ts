@@ -6,9 +6,9 @@ import { handle } from './handle.ts';
 import { LEASE_MS, Lease, LeaseLost } from './lease.ts';
 import { publish, showActivity } from './posts/activity.ts';
 import { deliver } from './posts/deliver.ts';
-import { openQuestions, type Request } from './record.ts';
+import { type Outcome, openQuestions, type Request } from './record.ts';
 import { MAX_SETBACKS, Step, Stop, Waiting } from './step.ts';
-import { attentionAt, indexes, read, type Snapshot, update, wake } from './storage.ts';
+import { attentionAt, damaged, InvalidRecord, indexes, read, type Snapshot, update, wake } from './storage.ts';
 
 const FIRST_RETRY_MS = 500;
 
@@ -40,7 +40,14 @@ export async function advanceUnder(lease: Lease, work = handle): Promise<void> {
     });
   } catch (error) {
     if (error instanceof LeaseLost) return;
-    throw error;
+    if (!(error instanceof InvalidRecord)) throw error;
+    // Another try would only come to the same record.
+    runtime.log.error({ request_id: lease.request.message.id }, error.message);
+    lease.discardNotes();
+    await lease.release((draft) => {
+      end(draft, draft.outcome ?? damaged(draft.message));
+      draft.dueAt = runtime.now();
+    });
   } finally {
     lease.drop();
   }
@@ -51,16 +58,12 @@ export async function advanceUnder(lease: Lease, work = handle): Promise<void> {
 /** Runs the request from the top. Resolves to a time for another try, if something broke or was busy. */
 async function enter(lease: Lease, work: typeof handle): Promise<number | undefined> {
   const { runtime } = lease;
-  const finish = (outcome: Request['outcome']) =>
-    lease.note((draft) => {
-      draft.outcome = outcome;
-      for (const question of openQuestions(draft)) question.state = 'withdrawn';
-    });
+  const finish = (outcome: Outcome) => lease.note((draft) => end(draft, outcome));
   try {
     const top = new Step(lease);
     finish(await work(top).finally(() => top.drain()));
   } catch (error) {
-    if (error instanceof LeaseLost) throw error;
+    if (error instanceof LeaseLost || error instanceof InvalidRecord) throw error;
     if (error instanceof Stop) return void finish(error.outcome);
     const setbacks = error instanceof Waiting ? 0 : lease.request.setbacks + 1;
     lease.note((draft) => Object.assign(draft, { setbacks }));
@@ -71,6 +74,11 @@ async function enter(lease: Lease, work: typeof handle): Promise<number | undefi
     finish({ status: 'failed', reply: [`I kept failing at this, and cannot tell how far it got (request ${id}).`] });
   }
   return undefined;
+}
+
+function end(draft: Request, outcome: Outcome): void {
+  draft.outcome = outcome;
+  for (const question of openQuestions(draft)) question.state = 'withdrawn';
 }
 
 /** A thread's requests start in arrival order. The one ahead wakes the next; the due time is only a safety net. */

@@ -9,6 +9,8 @@ import { read, type Snapshot, update, wake } from './storage.ts';
 /** The answer to an approval that changes the arguments. */
 export const EDIT = 'edit';
 
+/** Ends the topic of a card on which the requester confirms an approver's edit. That is no approval. */
+export const CONFIRMATION = '.edited';
 export const MAX_NAMED_APPROVERS = 5;
 
 /** Why an answer was not taken, with what to tell the one who gave it. */
@@ -43,7 +45,8 @@ export async function answer(runtime: Runtime, questionId: string, given: Given)
     if (given.source && question.votes.some((vote) => vote.source === given.source)) return { kind: 'accepted' };
     const vote = { ...given, at: runtime.now() };
     const objection = objectionTo(runtime, draft, question, vote, entitled);
-    const said = `${question.kind}: ${vote.value}${vote.reason ? ` (${vote.reason})` : ''}`;
+    const kind = question.topic.endsWith(CONFIRMATION) ? 'confirmation' : question.kind;
+    const said = `${kind}: ${vote.value}${vote.reason ? ` (${vote.reason})` : ''}`;
     const skill = draft.steps[question.step]?.frozen?.skill ?? draft.skill;
     const entry = { by: vote.user, skill, step: question.step, detail: question.kind === 'form' ? 'form' : said };
     if (objection?.kind === 'forbidden') audit({ ...entry, event: 'turned_away' });

@@ -2,11 +2,11 @@ import { line, type Part } from '../content.ts';
 import { digest, type JsonObject } from '../json.ts';
 import { hasRole } from '../policy/permission.ts';
 import type { Approval } from '../policy/rules.ts';
-import { EDIT } from './answer.ts';
+import { CONFIRMATION, EDIT } from './answer.ts';
 import { audienceFor, platformsFor } from './audience.ts';
-import { refusal } from './endings.ts';
+import { partOnly, refusal } from './endings.ts';
 import { type Answer, type Asking, ask } from './question.ts';
-import type { Frozen } from './record.ts';
+import { type Frozen, outcomeIn } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
 /** Nobody reads more than this before they click. */
@@ -49,19 +49,21 @@ export async function obtainApproval(step: Step, frozen: Frozen, approval: Appro
     ];
     const approvers = await putCard(step, [frozen], approval, { topic, body, form });
     if (!(await stillEntitled(approvers))) continue;
-    if (!(await actedAlone(step, frozen, approval, approvers))) return;
-
-    const check = [
-      line`${{ person: message.user }}, your request was edited. Is this still what you want?`,
-      ...shown(frozen),
-    ];
-    const own = { private: step.lease.request.private, expiresMs: approval.expiresMs, form };
-    accepted(
-      await ask(step, { ...own, topic: `${topic}.edited`, kind: 'approval', body: check, options: OPTIONS }),
-      frozen.skill,
-    );
-    return;
+    if (await actedAlone(step, frozen, approval, approvers)) {
+      const check = [
+        line`${{ person: message.user }}, your request was edited. Is this still what you want?`,
+        ...shown(frozen),
+      ];
+      const own = { private: step.lease.request.private, expiresMs: approval.expiresMs, form };
+      const confirmation = { ...own, topic: `${topic}${CONFIRMATION}`, body: check, options: OPTIONS };
+      accepted(await ask(step, { ...confirmation, kind: 'approval' }), frozen.skill);
+    }
+    return markApproved(step, frozen, approvers);
   }
+}
+
+function markApproved(step: Step, frozen: Frozen, by: string[]): void {
+  step.note((record) => Object.assign(record, { approved: { digest: digest(frozen), by } }));
 }
 
 /** One card for the actions of several steps that need the same approval. Each step then uses it for its own, once. */
@@ -80,8 +82,7 @@ export async function approveTogether(step: Step, actions: [Step, Frozen][]): Pr
     ...all.flatMap((frozen) => [line`${{ strong: frozen.skill }}`, ...shown(frozen)]),
   ];
   const by = await putCard(step, all, approval, { topic: digest(all), body, form: { skill: 'plan', args: {} } });
-  for (const [own, frozen] of actions)
-    own.note((record) => Object.assign(record, { approved: { digest: digest(frozen), by } }));
+  for (const [own, frozen] of actions) markApproved(own, frozen, by);
 }
 
 /** Resolves to those who approved. */
@@ -98,7 +99,7 @@ async function putCard(
     throw refusal(step, skills[0], `The approvers would not see the card here, and I cannot list them. ${advice}.`);
   }
   const { count, expiresMs } = approval;
-  const body = [...card.body, whyOf(actions, approval, step.message.user)];
+  const body = [...card.body, ...partialResults(step), whyOf(actions, approval, step.message.user)];
   const answer = await ask(step, { ...audience, ...card, body, kind: 'approval', options: OPTIONS, count, expiresMs });
   return accepted(answer, skills.join(' and ')).votes.map((vote) => vote.user);
 }
@@ -145,4 +146,12 @@ function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
     return 'It needs approval because it has effects that may be hard to undo.';
   if (by.join() === requester) return 'It needs your word, because you did not ask for exactly this just now.';
   return 'It needs approval because a rule for this skill demands it.';
+}
+
+/** An approver must know if the action may rest on a part of something. */
+function partialResults({ lease }: Step): string[] {
+  return Object.values(lease.request.steps).flatMap(({ frozen, result }) => {
+    const outcome = outcomeIn(result);
+    return frozen && outcome?.status === 'partial' ? partOnly(frozen.skill, outcome) : [];
+  });
 }

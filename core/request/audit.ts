@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readRecords } from '../storage/records.ts';
 import type { Bounds, Store } from '../storage/store.ts';
 
 export const AUDIT_INDEX = 'audit';
@@ -29,8 +30,8 @@ export async function readAudit(store: Store, bounds: Bounds = {}): Promise<Audi
   const keys = await store.range(AUDIT_INDEX, bounds);
   const entries: AuditEntry[] = [];
   for (let at = 0; at < keys.length; at += BATCH) {
-    const records = await Promise.all(keys.slice(at, at + BATCH).map((key) => store.get(key)));
-    entries.push(...records.flatMap((record) => (record ? AuditEntry.parse(JSON.parse(record.value)) : [])));
+    const records = await readRecords(store, keys.slice(at, at + BATCH), AuditEntry);
+    entries.push(...records.map(({ value }) => value));
   }
   return entries;
 }

@@ -1,4 +1,5 @@
 import type { Failure } from '../skill/result.ts';
+import type { Outcome } from './record.ts';
 import { type Step, Stop } from './step.ts';
 
 /** Policy says no. The refusal is audited. */
@@ -18,3 +19,6 @@ export function broken({ runtime, message }: Step, details: string): Stop {
   runtime.log.error({ request_id: message.id }, details);
   return new Stop('failed', `That skill is broken, and the log says how (request ${message.id}).`);
 }
+
+export const partOnly = (name: string, { error }: Outcome) =>
+  `${name} gave only a part of its result${error ? `: ${error.message.replace(/\.$/, '')}` : ''}.`;

@@ -3,8 +3,9 @@ import { klona } from 'klona/json';
 import { abridge, clip, type Part, plainText, visible } from '../content.ts';
 import { reasonOf } from '../errors.ts';
 import { type Json, mapStrings, toJson } from '../json.ts';
+import { hasEffects } from '../policy/rules.ts';
 import type { Body } from '../skill/bodies/body.ts';
-import { type Failure, type Result, resultOf, resultOfError } from '../skill/result.ts';
+import { type Failure, type Result, resultOfError } from '../skill/result.ts';
 import { wordData, wordResult } from '../skill/wording.ts';
 import type { Cleared } from './authorize.ts';
 import { cached } from './cache.ts';
@@ -35,7 +36,8 @@ export function execute(step: Step, cleared: Cleared): Promise<Outcome> {
     );
   return cached(step, cleared, async (reads) => {
     for (const pauses = cleared.frozen.effect === 'read' ? [...RETRY_PAUSES_MS] : []; ; ) {
-      const result = withoutDoubt(await start(step, cleared, reads).inTime.then(resultOf, resultOfError));
+      const { inTime, resultOf } = start(step, cleared, reads);
+      const result = withoutDoubt(await inTime.then(resultOf, resultOfError));
       if (result.status === 'failed') step.stopIfCalledOff();
       const mayMend = result.status === 'failed' && result.error?.kind === 'unavailable';
       if (!mayMend || pauses.length === 0) return conclude(step, cleared, result);
@@ -62,7 +64,9 @@ export function conclude(step: Step, cleared: Cleared, result: Result): Outcome 
   } catch (fault) {
     runtime.log.error({ request_id: message.id }, `${name} gave a result that cannot be used: ${reasonOf(fault)}`);
     const reply = [`${name} ran, but its result was not what it declares (request ${message.id}).`];
-    return { status: 'failed', confidence: 0, reply };
+    // An effect that was called a failure would be asked for again.
+    const happened = hasEffects(cleared.frozen.effect) && result.status !== 'failed';
+    return happened ? { status: statusOf(result), reply } : { status: 'failed', confidence: 0, reply };
   }
 }
 

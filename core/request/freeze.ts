@@ -1,10 +1,11 @@
+import { inspect } from 'node:util';
 import { z } from 'zod';
 import { bytesOf } from '../attachments.ts';
 import { visible } from '../content.ts';
 import { toJson } from '../json.ts';
 import { termsOf } from '../policy/permission.ts';
 import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
-import { resultOfError } from '../skill/result.ts';
+import { isBug, resultOfError } from '../skill/result.ts';
 import { fileArguments } from '../skill/shape.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
 import { outline } from '../skill/wording.ts';
@@ -49,6 +50,7 @@ export async function freeze(step: Step, skill: Skill, { body, revision }: Loade
     if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
   } catch (thrown) {
     step.stopIfCalledOff();
+    if (isBug(thrown)) throw broken(step, `${skill.folder}: prepare failed: ${inspect(thrown)}`);
     const { error } = resultOfError(thrown);
     const refused = error.kind === 'refused' || error.kind === 'invalid' || error.kind === 'error';
     throw refused ? refusal(step, skill.name, error.message) : failure(error);

@@ -84,6 +84,11 @@ export class Lease {
     edit(this.#view, () => {});
   }
 
+  discardNotes(): void {
+    this.#notes.length = 0;
+    this.#view = this.#stored.request;
+  }
+
   /** A change that is in the store when this resolves. */
   save<T>(edit: Edit<T>): Promise<T> {
     const saved = this.#writing ? this.#writing.then(() => this.#write(edit)) : this.#write(edit);

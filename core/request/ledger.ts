@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import { line } from '../content.ts';
 import { approvalOf } from '../policy/rules.ts';
-import { type Result, resultOf, resultOfError } from '../skill/result.ts';
+import { type Result, resultOfError } from '../skill/result.ts';
 import { shown } from './approval.ts';
 import { audienceFor } from './audience.ts';
 import type { Cleared } from './authorize.ts';
@@ -12,12 +12,12 @@ import { LeaseLost } from './lease.ts';
 import { ask } from './question.ts';
 import type { Attempt, Frozen, Outcome } from './record.ts';
 import { type Step, succeeded } from './step.ts';
-import { type Edit, update, wake } from './storage.ts';
+import { type Edit, InvalidRecord, update, wake } from './storage.ts';
 
 const IDEMPOTENT_ATTEMPTS = 3;
 const IDEMPOTENT_PAUSE_MS = 250;
-/** About a minute: a result is worth holding on to through a restart of the store. */
-const RECORD_RETRIES = { retries: 15, minTimeout: 100, maxTimeout: 5000 };
+/** About an hour: a result is worth holding on to through an outage of the store. */
+const RECORD_RETRIES = { retries: 720, minTimeout: 100, maxTimeout: 5000, unref: true };
 
 /** A success settles the step. A failure does so only if no other attempt may have taken effect. */
 function settled(attempts: Attempt[]): Outcome | undefined {
@@ -79,13 +79,12 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     step.stopIfCalledOff(draft);
     // The audit record is for ever, and people's notes and reminders are their own.
     const { memory, schedules } = skill.manifest.access ?? {};
-    const card = draft.questions.findLast((each) => each.step === path && each.kind === 'approval');
     audit({
       event: 'started',
       skill: skill.name,
       step: path,
       detail: memory || schedules ? '' : frozen.preview,
-      approved_by: card?.votes.map(({ user }) => user) ?? step.record.approved?.by,
+      approved_by: frozen.approval ? step.record.approved?.by : undefined,
     });
     return attempts.push({ startedAt: runtime.now(), deadline }) - 1;
   });
@@ -97,7 +96,7 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     result.status === 'failed' && (result.error?.kind === 'unknown' || result.error?.kind === 'timeout')
       ? { doubt: runtime.secrets.mask(result.error.message) }
       : { outcome: conclude(step, cleared, result) };
-  const { inTime, atLast } = start(step, cleared);
+  const { inTime, atLast, resultOf } = start(step, cleared);
   const first = await inTime.then(resultOf, (error) => (error instanceof Interrupted ? error : resultOfError(error)));
   if (!(first instanceof Interrupted)) return record(step, index, ending(first));
 
@@ -106,14 +105,13 @@ export async function attempt(step: Step, cleared: Cleared): Promise<void> {
     recordUnleased(step, index, ending(resultOf(returned))).catch((err) =>
       runtime.log.error({ request_id: step.message.id, err }, 'A late result could not be stored'),
     );
-  await record(step, index, { doubt: first.message });
-  atLast.then(recordLate, () => {});
+  await record(step, index, { doubt: first.message }).finally(() => void atLast.then(recordLate, () => {}));
 }
 
 type Ending = { doubt: string } | { outcome: Outcome };
 
 async function record(step: Step, index: number, ending: Ending): Promise<void> {
-  const shouldRetry = ({ error }: { error: Error }) => !(error instanceof LeaseLost);
+  const shouldRetry = ({ error }: { error: Error }) => !(error instanceof LeaseLost || error instanceof InvalidRecord);
   try {
     await pRetry(() => step.lease.save(entryFor(step, index, ending)), { ...RECORD_RETRIES, shouldRetry });
   } catch (error) {

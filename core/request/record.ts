@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { Attachment, Part } from '../content.ts';
-import { isObject, Json, JsonObject } from '../json.ts';
+import { isObject, type JsonObject, StoredJson, StoredObject } from '../json.ts';
 import { Approval, Effect } from '../policy/rules.ts';
 import { Candidate } from '../routing/routing.ts';
 import { Failure } from '../skill/result.ts';
-import { FORMAT } from '../storage/label.ts';
+import { FORMAT } from '../storage/records.ts';
 import { Message } from '../surface.ts';
 
 /** How a step or a whole request ended. */
 export const Outcome = z.object({
   status: z.enum(['done', 'partial', 'failed', 'refused', 'no_skill', 'denied', 'expired', 'cancelled']),
   reply: z.array(Part),
-  data: Json.optional(),
+  data: StoredJson.optional(),
   confidence: z.number().optional(),
   error: Failure.optional(),
 });
@@ -27,9 +27,9 @@ export const Frozen = z.object({
   version: z.string().optional(),
   revision: z.string(),
   /** The arguments as they were given, and as the skill's schema read them. */
-  given: JsonObject,
-  args: Json,
-  action: Json,
+  given: StoredObject,
+  args: StoredJson,
+  action: StoredJson,
   preview: z.string(),
   effect: Effect,
   idempotent: z.boolean(),
@@ -64,11 +64,11 @@ export const StepRecord = z.object({
   ranMs: z.number().optional(),
   startedAt: z.number(),
   endedAt: z.number().optional(),
-  result: Json.optional(),
+  result: StoredJson.optional(),
   /** Why it ended without a result. */
   error: z.string().optional(),
   frozen: Frozen.optional(),
-  /** Given on a card for several steps: to which action, and by whom. */
+  /** Which action was approved, and by whom. */
   approved: z.object({ digest: z.string(), by: z.array(z.string()) }).optional(),
   /** Spent by this step's own model calls. */
   tokens: z.number().optional(),
@@ -80,7 +80,7 @@ export const Vote = z.object({
   user: z.string(),
   value: z.string(),
   /** All the arguments, from a dialog or an edit. */
-  args: JsonObject.optional(),
+  args: StoredObject.optional(),
   reason: z.string().optional(),
   attachments: z.array(Attachment).optional(),
   at: z.number(),
@@ -103,7 +103,7 @@ export const Question = z.object({
   /** The valid answers; for a form, the fields. */
   options: z.array(z.string()),
   /** The arguments that a dialog can fill in or edit, and the values to offer as buttons if only one field lacks. */
-  form: z.object({ skill: z.string(), args: JsonObject, choices: z.array(z.string()).optional() }).optional(),
+  form: z.object({ skill: z.string(), args: StoredObject, choices: z.array(z.string()).optional() }).optional(),
   /** By person, what they last entered in the dialog if it was turned down. */
   drafts: z.record(z.string(), z.object({ values: Texts, errors: Texts })).optional(),
   /** An option that becomes valid later. */
@@ -148,7 +148,7 @@ export const Basis = z.object({
   /** The skill that the router had chosen wrongly. */
   corrects: z.string().optional(),
   /** The result that this request revises, and the words that ask for that. */
-  previous: z.object({ data: Json, change: z.string() }).optional(),
+  previous: z.object({ data: StoredJson, change: z.string() }).optional(),
   /** Set when routing has nothing to decide. */
   pick: Candidate.optional(),
 });
@@ -180,7 +180,7 @@ export const Request = z.object({
   /** No call or pattern said which skill, so the person is offered "Not what I meant". */
   guessed: z.boolean().optional(),
   skill: z.string().optional(),
-  args: JsonObject.optional(),
+  args: StoredObject.optional(),
   /** The request that this message answered or cancelled. */
   answers: z.string().optional(),
   /** By path: the step ids from the top, joined with slashes. */

@@ -3,11 +3,11 @@ import { klona } from 'klona/json';
 import { milliseconds } from '../duration.ts';
 import { digest } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
-import { checkFormat, FORMAT } from '../storage/label.ts';
+import { FORMAT, problemIn, readRecord } from '../storage/records.ts';
 import type { Bounds, Write } from '../storage/store.ts';
-import type { Message } from '../surface.ts';
+import { Message } from '../surface.ts';
 import { AUDIT_INDEX, type Audit, type AuditEntry } from './audit.ts';
-import { Request } from './record.ts';
+import { type Outcome, Request } from './record.ts';
 
 const REDACT_AFTER_MS = 15 * 60_000;
 const NEVER = Number.MAX_SAFE_INTEGER;
@@ -41,12 +41,26 @@ export interface Snapshot {
 /** Changes the draft in place. It may run again on a newer draft, and must do nothing else. */
 export type Edit<T = void> = (draft: Request, audit: Audit) => T;
 
-export async function read({ store }: Runtime, key: string): Promise<Snapshot | undefined> {
-  const stored = await store.get(key);
-  if (!stored) return undefined;
-  const value = JSON.parse(stored.value);
-  checkFormat(value.format, `Record ${key}`);
-  return { key, version: stored.version, request: Request.parse(value) };
+/** A record that could not be read back is never written. */
+export class InvalidRecord extends Error {}
+
+export const damaged = ({ id }: Message): Outcome => ({
+  status: 'failed',
+  reply: [
+    `I could not keep track of that, and cannot tell how far it got. Check before you ask again (request ${id}).`,
+  ],
+});
+
+export async function read(runtime: Runtime, key: string): Promise<Snapshot | undefined> {
+  const { version, value: request } = await readRecord(runtime.store, key, Request, (value) => {
+    const message = Message.safeParse(Object(value).message).data;
+    if (!message) return undefined;
+    // Its person still gets a word, unless they have had their answer.
+    const outcome = { ...damaged(message), ...(Object(value).outcome && { reply: [] }) };
+    const request = { ...newRequest(runtime, message, false), private: Boolean(Object(value).private), outcome };
+    return writeOf(runtime, { key, version: 0, request });
+  });
+  return request && { key, version, request };
 }
 
 /** The requests in an index, latest first, read one by one. The one with the key `except` is not read. */
@@ -116,6 +130,8 @@ export function wake(runtime: Runtime, snapshot: Snapshot, { urgent = false } = 
 }
 
 export function writeOf(runtime: Runtime, { key, version, request }: Snapshot): Write {
+  const { error } = Request.safeParse(request);
+  if (error) throw new InvalidRecord(`Record ${key} would not be valid (${problemIn(error)})`);
   const { message, receivedAt, outcome, inLine, deliveries } = request;
   const at = attentionAt(request);
   const over = outcome && at === undefined;

@@ -1,9 +1,11 @@
 import { reasonOf } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import { fireDue } from '../schedule/fire.ts';
+import { reportUnreadable } from '../storage/records.ts';
 import { redactDue } from '../trace/redact.ts';
 import { advance, advanceFrom, advanceUnder } from './advance.ts';
 import { Lease } from './lease.ts';
+import { tellAdmins } from './posts/admins.ts';
 import { indexes } from './storage.ts';
 
 /** One skill can hold two of these shares: one running and one waiting. */
@@ -42,9 +44,18 @@ export function startWorker(runtime: Runtime, surface: string): () => Promise<vo
     const keys = await store.range(indexes.due(surface), { to: runtime.now() - SWEEP_EVERY_MS, limit: SWEEP_BATCH });
     await Promise.all(keys.map((key) => queue.add({ id: `${key}-due`, key })));
   }
+  function tell(news: string): Promise<void> {
+    log.error(news);
+    return tellAdmins(runtime, [news]);
+  }
   let trouble = '';
   const timer = setInterval(() => {
-    sweeping ??= Promise.allSettled([enqueueDue(), fireDue(runtime, surface), redactDue(runtime)]).then((parts) => {
+    sweeping ??= Promise.allSettled([
+      enqueueDue(),
+      fireDue(runtime, surface),
+      redactDue(runtime),
+      reportUnreadable(store, tell),
+    ]).then((parts) => {
       const now = parts.flatMap((part) => (part.status === 'rejected' ? reasonOf(part.reason) : [])).at(-1) ?? '';
       if (now && now !== trouble) log.warn(`The sweep failed: ${now}`);
       [trouble, sweeping] = [now, undefined];

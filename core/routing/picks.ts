@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { digest } from '../json.ts';
+import { readRecords } from '../storage/records.ts';
 import type { Store } from '../storage/store.ts';
 
 const INDEX = 'picks';
@@ -27,8 +28,7 @@ export async function recordPick(store: Store, fields: Omit<Pick, 'format' | 'id
 }
 
 export async function listPicks(store: Store): Promise<Pick[]> {
-  const records = await Promise.all((await store.range(INDEX)).map((key) => store.get(key)));
-  return records.flatMap((record) => (record ? Pick.parse(JSON.parse(record.value)) : []));
+  return (await readRecords(store, await store.range(INDEX), Pick)).map(({ value }) => value);
 }
 
 export const dropPicks = (store: Store, texts: string[]) => forget(store, texts.map(keyOf));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { JsonObject } from '../json.ts';
 import type { Runtime } from '../runtime.ts';
-import { checkFormat } from '../storage/label.ts';
+import { readRecords } from '../storage/records.ts';
 import type { Write } from '../storage/store.ts';
 import { Message } from '../surface.ts';
 import { Timing } from '../time/timing.ts';
@@ -42,13 +42,7 @@ export const scheduleIndexes = {
 };
 
 export async function readSchedules({ store }: Runtime, keys: string[]): Promise<StoredSchedule[]> {
-  const found = await Promise.all(keys.map(async (key) => ({ key, stored: await store.get(key) })));
-  return found.flatMap(({ key, stored }) => {
-    if (!stored) return [];
-    const value = JSON.parse(stored.value);
-    checkFormat(value.format, `Record ${key}`);
-    return { key, version: stored.version, schedule: Schedule.parse(value) };
-  });
+  return (await readRecords(store, keys, Schedule)).map(({ value: schedule, ...rest }) => ({ ...rest, schedule }));
 }
 
 export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed = true): Write {
@@ -58,5 +52,11 @@ export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed
   );
   if (nextAt !== undefined) indexes.set(scheduleIndexes.due(origin.surface), nextAt);
   const ttlMs = nextAt === undefined ? KEPT_AFTER_LAST_MS : undefined;
-  return { key, version, value: JSON.stringify(schedule), ttlMs, indexes: listed ? indexes : undefined };
+  return {
+    key,
+    version,
+    value: JSON.stringify(Schedule.parse(schedule)),
+    ttlMs,
+    indexes: listed ? indexes : undefined,
+  };
 }

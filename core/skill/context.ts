@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { bytesOf, keep } from '../attachments.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
@@ -40,6 +41,8 @@ export interface Occasion {
   /** Collects what the result depends on, for a cache: `text`, `timeZone`, real paths, or that it is `volatile`. */
   reads: Set<string>;
   results(): JsonObject;
+  /** Hears that a process printed more than was kept. */
+  onCut(): void;
   report(activity: Activity): void;
 }
 
@@ -59,6 +62,11 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     reads.add('volatile');
     if (!access[name]) throw new SkillError('refused', `${skill.name} does not declare access.${name}.`);
     return service;
+  }
+  function mask(text: string): string;
+  function mask(bytes: Buffer): Buffer;
+  function mask(value: string | Buffer): string | Buffer {
+    return typeof value === 'string' ? runtime.secrets.mask(value) : runtime.secrets.maskBytes(value);
   }
   function now(): number {
     reads.add('now');
@@ -105,7 +113,7 @@ export function contextFor(runtime: Runtime, skill: Skill, occasion: Occasion): 
     get history() {
       return declared('history', historyFor(runtime, message));
     },
-    mask: (text) => runtime.secrets.mask(text),
+    mask,
     model: modelFor(runtime.model, { ...occasion.urgency, signal }, (draft) => report({ draft })),
     skills: () => skillsFor(runtime, message),
     unavailable: async () =>
@@ -134,25 +142,32 @@ function filesFor(runtime: Runtime, boundary: FileBoundary, { message, scratch, 
       reads.add('volatile');
       return onDisk.list();
     },
-    attach: (name, content) =>
-      keep(runtime, name, typeof content === 'string' ? Buffer.from(runtime.secrets.mask(content)) : content),
+    async *read(path) {
+      yield* runtime.secrets.maskStream(createReadStream(await files.resolve(path), { signal }));
+    },
+    async attach(name, content) {
+      const bytes = Buffer.from(typeof content === 'string' ? runtime.secrets.mask(content) : content);
+      // Masking would corrupt a file that may be anything.
+      if (runtime.secrets.maskBytes(bytes) === bytes) return keep(runtime, name, bytes);
+      throw new SkillError('refused', `${name} holds one of the bot’s secrets, so it cannot be sent.`);
+    },
     bytesOf: (attachment) => bytesOf(runtime, message.surface, attachment, signal),
   };
   return files;
 }
 
 function execFor(
-  { childEnvironment, confiners }: Runtime,
+  { childEnvironment, confiners, secrets: vault }: Runtime,
   { manifest, settings, folder }: Skill,
   { secrets, ...boundary }: FileBoundary & { secrets: Record<string, string> },
-  { scratch, signal, terms }: Occasion,
+  { scratch, signal, terms, onCut }: Occasion,
 ): SkillContext['exec'] {
   const { access = {}, requires, memory_mb = DEFAULT_MEMORY_MB } = manifest;
-  return async (argv, { cwd, input, env } = {}) => {
+  return async (argv, { cwd, input, env, read = [], maxOutputBytes } = {}) => {
     const temporary = await scratch.open();
     const confinement = {
       files: await realBoundary(boundary),
-      folder: folder && (await realpath(folder)),
+      own: [...(folder ? [await realpath(folder)] : []), ...read],
       scratch: temporary,
       network: expand(access.network ?? false, { settings }) === true,
       machine: access.machine
@@ -169,6 +184,9 @@ function execFor(
       env: { ...childEnvironment, ...(closedIn && { HOME: '/tmp', TMPDIR: '/tmp' }), ...secrets, ...env },
       input,
       signal,
+      secrets: vault,
+      maxOutputBytes,
+      onCut,
       memoryBytes: memory_mb * 2 ** 20,
       confiners: confiners(),
       confinement: confined ? confinement : undefined,

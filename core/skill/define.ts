@@ -45,10 +45,7 @@ export interface SkillContext<Settings = unknown> {
   files: Files;
   network: Network;
   /** Runs a program without a shell, in the sandbox. By default it starts in an empty folder that is gone afterwards. */
-  exec(
-    argv: string[],
-    options?: { cwd?: string; input?: string; env?: Record<string, string> },
-  ): Promise<ProcessResult>;
+  exec(argv: string[], options?: ExecOptions): Promise<ProcessResult>;
   chat: Chat;
   /** What is kept about this person. Needs `access.memory`. */
   memory: Pick<Memory, 'list' | 'put' | 'forget'>;
@@ -56,13 +53,24 @@ export interface SkillContext<Settings = unknown> {
   schedules: Schedules;
   /** Needs `access.history`. */
   history: History;
-  /** The text with every secret replaced. */
+  /** With every secret replaced. Mask a file's bytes before they are decoded, searched or cut. */
   mask(text: string): string;
+  mask(bytes: Buffer): Buffer;
   model: SkillModel;
   /** The skills that this person may run here. */
   skills(): Promise<SkillSummary[]>;
   /** The skills that are not on offer, with what they lack. Empty unless an admin asks. */
   unavailable(): Promise<{ name: string; reason: string }[]>;
+}
+
+export interface ExecOptions {
+  cwd?: string;
+  input?: string;
+  env?: Record<string, string>;
+  /** Further files and folders that it may read, such as its libraries. */
+  read?: string[];
+  /** How much of its standard output is kept, as it was written: up to 64 MB. Default: 256 kB, without colour codes. */
+  maxOutputBytes?: number;
 }
 
 export interface SkillSummary {

@@ -68,3 +68,10 @@ export function resultOfError(error: unknown): Result & { error: Failure } {
   const { kind, message } = named ?? { kind: inDoubt ? 'unknown' : 'error', message: reasonOf(error) };
   return { status: 'failed', confidence: 0, data: named?.data, error: { kind, message } };
 }
+
+/** Whether the runtime or the system threw this, and not the skill's author in order to say something. */
+export function isBug(error: unknown): boolean {
+  if (Named.safeParse(error).success || resultOfError(error).error.kind === 'unknown') return false;
+  if (!(error instanceof Error)) return typeof error !== 'string';
+  return /^(?:Type|Reference|Range|Syntax|URI|Eval|Zod)Error$/.test(error.name) || 'syscall' in error;
+}

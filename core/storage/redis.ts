@@ -8,6 +8,18 @@ import type { Bounds, Queue, Store, Write } from './store.ts';
 const PREFIX = 'skillbot';
 /** Short enough to answer Slack and Discord within their three seconds. */
 const COMMAND_TIMEOUT_MS = 2000;
+/** A server that has gone without closing its sockets is given up after this. A worker's wait for a job is shorter. */
+const SOCKET_TIMEOUT_MS = { commands: 6000, worker: 30_000 };
+
+/** After a failover the old primary is a replica, and a new connection to the same name finds the new one. */
+const reconnectOnError = ({ message }: Error) => /\b(?:READONLY|MASTERDOWN|UNBLOCKED)\b/.test(message);
+
+const WRITE_FAULTS: [RegExp, string][] = [
+  [/\b(?:READONLY|MASTERDOWN)\b/, 'it is a read-only replica. Point REDIS_URL at the primary'],
+  [/\bMISCONF\b/, 'it cannot write to its disk, which may be full. Make room there'],
+  [/\bOOM\b/, 'it has reached its maxmemory. Raise that, or shorten the retention'],
+  [/\bNOREPLICAS\b/, 'it has too few replicas. Bring them back, or lower min-replicas-to-write'],
+];
 
 // A record is a hash that also lists its indexes, so that a write can leave those it no longer names. Redis expires
 // the hash by itself, so the list is also kept by time of expiry, and each commit tidies up after a few.
@@ -81,11 +93,22 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     commandTimeout: COMMAND_TIMEOUT_MS,
+    socketTimeout: SOCKET_TIMEOUT_MS.commands,
+    reconnectOnError,
     scripts: { commitWrites: { lua: COMMIT } },
   });
   await connect(redis, log);
   const report = (error: Error) => log.warn(`Redis: ${reasonOf(error)}`);
   redis.on('error', report);
+  // While the client reconnects, its own error is only that it is offline.
+  let refusal: { cause: string; at: number } | undefined;
+  function explainWrite(error: unknown): never {
+    const [, cause] = WRITE_FAULTS.find(([sign]) => sign.test(reasonOf(error))) ?? [];
+    if (cause) refusal = { cause, at: Date.now() };
+    if (!refusal || Date.now() - refusal.at > COMMAND_TIMEOUT_MS) throw error;
+    throw new ConfigError(`Redis takes no writes, because ${refusal.cause}.`);
+  }
+
   const producers = new Map<string, BullQueue>();
 
   function producer(name: string): BullQueue {
@@ -109,7 +132,11 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
       }
     },
     work(concurrency, handle) {
-      const connection = new Redis(url, { maxRetriesPerRequest: null }).on('error', report);
+      const connection = new Redis(url, {
+        maxRetriesPerRequest: null,
+        socketTimeout: SOCKET_TIMEOUT_MS.worker,
+        reconnectOnError,
+      }).on('error', report);
       const running = new Set<Promise<void>>();
       const run = (key: string) => {
         const job = handle(key).finally(() => running.delete(job));
@@ -137,8 +164,9 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
       const keys = commits.flat().map((write) => recordKey(write.key));
       const values = commits.flat().map((write) => write.value);
       const plan = JSON.stringify(commits.map((writes) => writes.map(planOf)));
-      return (await redis.commitWrites(keys.length, ...keys, plan, ...values)).map(Boolean);
+      return (await redis.commitWrites(keys.length, ...keys, plan, ...values).catch(explainWrite)).map(Boolean);
     }),
+    checkWritable: async () => void (await redis.set(`${PREFIX}:probe`, '', 'PX', 1000).catch(explainWrite)),
     count: (index, { from, to } = {}) => redis.zcount(indexKey(index), from ?? '-inf', to ?? '+inf'),
     range: (index, { from, to, limit = -1, latestFirst }: Bounds = {}) =>
       latestFirst
@@ -165,6 +193,8 @@ async function connect(redis: Redis, log: Logger): Promise<void> {
     if (policy !== 'noeviction') {
       throw new ConfigError(`Redis may evict the ledger: its maxmemory-policy is ${policy}. Set it to noeviction.`);
     }
+    if (/cluster_enabled:1/.test(info))
+      throw new ConfigError('This Redis is a cluster, which Skillbot cannot use. Point REDIS_URL at a single primary.');
     if (/aof_enabled:0/.test(info)) log.warn('A restart of this Redis can repeat effects. Set appendonly yes.');
     redis.off('error', remember);
   } catch (error) {

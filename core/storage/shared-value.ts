@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { readRecord } from './records.ts';
 import type { Store } from './store.ts';
 
 /** One small record that every process reads and changes. The schema says what an absent record holds. */
@@ -16,21 +17,21 @@ export class SharedValue<T> {
   }
 
   async read(): Promise<T> {
-    return this.#parse((await this.#store.get(this.#key))?.value);
+    return (await this.#load()).value;
   }
 
   /** `next` may be called again with a newer value. If it returns its argument, nothing is written. */
   async change(next: (value: T) => T): Promise<T> {
     for (;;) {
-      const stored = await this.#store.get(this.#key);
-      const before = this.#parse(stored?.value);
+      const { version, value: before } = await this.#load();
       const after = next(before);
-      const write = { key: this.#key, version: stored?.version ?? 0, value: JSON.stringify(after), ttlMs: this.#ttlMs };
+      const write = { key: this.#key, version, value: JSON.stringify(after), ttlMs: this.#ttlMs };
       if (after === before || (await this.#store.commit([write]))) return after;
     }
   }
 
-  #parse(text: string | undefined): T {
-    return this.#schema.parse(text === undefined ? undefined : JSON.parse(text));
+  async #load(): Promise<{ version: number; value: T }> {
+    const { version, value = this.#schema.parse(undefined) } = await readRecord(this.#store, this.#key, this.#schema);
+    return { version, value };
   }
 }

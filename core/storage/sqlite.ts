@@ -1,12 +1,16 @@
+import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import Database from 'libsql';
 import PQueue from 'p-queue';
 import { z } from 'zod';
+import { ConfigError, codesOf, reasonOf } from '../errors.ts';
 import { batched } from './batch.ts';
 import type { Job, Queue, Store, Write } from './store.ts';
 
 /** More records are purged than written, so the file does not outgrow its retention. */
 const PURGED_PER_BATCH = 16;
+/** A full disk often has room for one more small write, where a request would not fit. */
+const PROBE_BYTES = 32_768;
 
 // FULL, because "started" must be on the disk before the effect, also across a power cut.
 const SCHEMA = `
@@ -26,8 +30,11 @@ const CountRow = z.tuple([z.number()]);
 /** The embedded store: one SQLite file, which the processes of one machine can share. */
 export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Store {
   const db = new Database(file);
-  db.exec(`PRAGMA busy_timeout = 5000; PRAGMA journal_mode = ${journal}`);
-  db.exec(SCHEMA);
+  try {
+    db.exec(`PRAGMA busy_timeout = 5000; PRAGMA journal_mode = ${journal}; ${SCHEMA}`);
+  } catch (error) {
+    throw explained(error, file);
+  }
   // Lists come as one JSON value: the driver takes many times longer over rows.
   const query = (sql: string) => db.prepare(sql).raw();
   const select = query('SELECT version, value FROM records WHERE key = ? AND (expires IS NULL OR expires > ?)');
@@ -66,21 +73,38 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
     return true;
   }
 
-  const applyAll = db.transaction((commits: Write[][]) => {
+  function applyAll(commits: Write[][]): boolean[] {
     const now = Date.now();
     for (const key of KeysRow.parse(expired.get(now, PURGED_PER_BATCH + commits.flat().length))) {
       for (const [name, at] of headOf(key, now).places) unlist.run(name, at, key);
       remove.run(key);
     }
     return commits.map((writes) => apply(writes, now));
-  });
+  }
+
+  /** Not the driver's own, which reports a failed rollback in place of the error that ended the transaction. */
+  function transact<T>(work: () => T): T {
+    try {
+      db.exec('BEGIN IMMEDIATE');
+      const result = work();
+      db.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (db.inTransaction) db.exec('ROLLBACK');
+      throw explained(error, file);
+    }
+  }
 
   return {
     async get(key) {
       const row = RecordRow.parse(select.get(key, Date.now()));
       return row && { version: row[0], value: row[1] };
     },
-    commit: batched(async (commits) => applyAll.immediate(commits)),
+    commit: batched(async (commits) => transact(() => applyAll(commits))),
+    async checkWritable() {
+      const value = randomBytes(PROBE_BYTES).toString('hex');
+      transact(() => upsert.run(`probe:${value.slice(0, 16)}`, 1, Date.now(), '[]', value));
+    },
     count: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE } = {}) =>
       CountRow.parse(count.get(index, from, to))[0],
     range: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst } = {}) =>
@@ -92,6 +116,15 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
     },
     close: async () => void db.close(),
   };
+}
+
+function explained(error: unknown, file: string): unknown {
+  const [code = ''] = codesOf(error);
+  const problem = (cause: string, fix: string) =>
+    new ConfigError(`The store cannot be written, because ${cause} (${reasonOf(error)}). ${fix}.`);
+  if (/^SQLITE_(FULL|IOERR)/.test(code))
+    return problem(`the disk of ${file} is full${code === 'SQLITE_FULL' ? '' : ' or failing'}`, 'Make room on it');
+  return /^SQLITE_READONLY/.test(code) ? problem(`${file} is read-only`, 'Let the bot write to its folder') : error;
 }
 
 /** The store as it stands at one moment, while others may go on writing. Throws for a file that is not a store. */

@@ -6,6 +6,8 @@ export interface Store {
   /** The index's keys, by time and then by key. One that has expired may be listed until a later commit. */
   range(index: string, bounds?: Bounds): Promise<string[]>;
   count(index: string, bounds?: Pick<Bounds, 'from' | 'to'>): Promise<number>;
+  /** Writes something, and rejects with the cause and the remedy if that fails. */
+  checkWritable(): Promise<void>;
   queue(name: string): Queue;
   close(): Promise<void>;
 }

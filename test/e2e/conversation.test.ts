@@ -23,10 +23,10 @@ const slow = moduleSkill(
 describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
   async function setUp({ files = restartSkill(), registry = () => ({}), env } = {}) {
     const chat = await SURFACES[name]();
-    const { project } = await connect(chat, { files, env, registry: registry(chat) });
+    const { project, bot } = await connect(chat, { files, env, registry: registry(chat) });
     const thread = chat.compose('dev', 'start');
     const say = (who, text) => chat.say(who, text, { thread });
-    return { chat, say, project, effects: () => project.lines('effects.txt') };
+    return { chat, say, project, bot, effects: () => project.lines('effects.txt') };
   }
 
   test('a card says who asks for what, why it needs approval, from whom and until when', async () => {
@@ -127,7 +127,7 @@ describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
   });
 
   test('where a second person is needed, nobody both writes an action and approves it alone', async () => {
-    const { chat, say, effects } = await setUp({
+    const { chat, say, effects, bot } = await setUp({
       registry: () => ({ skills: { restart: { approval: { self: false } } } }),
     });
     await say('dev', 'restart api in staging');
@@ -137,6 +137,9 @@ describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
     expect(effects()).toEqual([]);
     await chat.click('dev', confirmation, 'Approve');
     await postWith(chat, 'Restarted api in prod');
+    const audit = await bot.audit();
+    expect(audit.find(({ event }) => event === 'started').approved_by).toEqual([chat.id('lead')]);
+    expect(audit.filter(({ detail }) => detail === 'approval: approve').map(({ by }) => by)).toEqual([chat.id('lead')]);
   });
 
   test('missing arguments are taken from a form, and one of a few values from a button', async () => {

@@ -104,7 +104,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     });
     await chat.say('dev', '!dump');
     await expect.poll(() => chat.posts[1]?.file).toEqual({ name: 'output.txt', text: output });
-    expect(chat.posts[0].text).toMatch(/line 19 \.\.\.\n```\nThat is the start of 700 lines/);
+    expect(chat.posts[0].text).toMatch(/line 19 \.\.\.\n```\nThat is the start of the 700 lines/);
     await idle();
     Object.assign(chat, { takesFiles: false, scopes: [] });
     await chat.say('dev', '!dump');
@@ -116,7 +116,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
       files: pure('rows', "run: () => Array.from({ length: 500 }, (_, n) => ({ n: -n, note: '=1+1' }))"),
     });
     await chat.say('dev', '!rows');
-    await postWith(chat, 'Showing 15 of 500 rows');
+    await postWith(chat, 'Showing 15 of the 500 rows');
     await expect.poll(() => chat.posts[1]?.file?.text.split('\r\n').at(-1)).toBe(`-499,"'=1+1"`);
   });
 

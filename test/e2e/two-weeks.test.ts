@@ -133,7 +133,7 @@ test('an on-call lead’s first two weeks', async () => {
   expect(posted()).toEqual(['/prod/api/restart', '/prod/web-3/restart']);
 
   thread = chat.compose('lead', '');
-  await say('last 200 lines of api.log, errors only', /\[secret\].*The file has it all/s);
+  await say('last 200 lines of api.log, errors only', /\[secret\].*lines in the file/s);
   expect(chat.posts.at(-1).file.text).toMatch(/^error 300 .*error 897 while using the key \[secret\]$/s);
   script.prose.push('It ran out of disk: `ENOSPC on /var`');
   await say('what broke?', /ENOSPC on \/var/, {
@@ -185,7 +185,7 @@ test('an on-call lead’s first two weeks', async () => {
   await discord.click('ops', await cardNumber(discord, 1), 'Approve');
   await postWith(discord, 'Did restart');
   await say(
-    'write the handover: what changed in prod this week?',
+    'write the handover: what changed in prod in the past 7 days?',
     /6 changes.*web-3\/undrain.*slack:U_LEAD +slack:U_OPS +done.*discord:102 +discord:103/s,
   );
   await say('is the api up?', /No skill is open|You may not/, { who: 'guest' });

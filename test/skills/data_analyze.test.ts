@@ -430,3 +430,18 @@ test('is partial whenever the rows or the chart were cut', async () => {
   }
   expect((await ask(table(30), 'group_by=n chart=bar')).status).toBe('done');
 });
+
+test('a label that is merged down several rows counts for each', async () => {
+  const { ask } = await setUp();
+  const rows = [
+    [{ value: 'team' }, { value: 'amount' }],
+    [{ value: 'ops', rowSpan: 2 }, { value: 1 }],
+    [null, { value: 2 }],
+    [{ value: 'dev' }, { value: 2.5 }],
+  ];
+  const { data } = await ask(await writeXlsx(rows).toBuffer(), undefined, 'a.xlsx');
+  expect(data.rows).toEqual([
+    { team: 'ops', sum: 3 },
+    { team: 'dev', sum: 2.5 },
+  ]);
+});

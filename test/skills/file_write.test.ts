@@ -1,4 +1,14 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startBot } from '../support/bot.ts';
@@ -125,4 +135,13 @@ test('refuses bad targets and bad text before any card', async () => {
   expect(read('other/keep.txt')).toBe('keep');
   expect((await bot.ask('!file_write todo.md')).status).toBe('needs_input');
   expect((await (await startBot(makeProject())).ask('!file_write a.txt x')).text).toContain('settings.roots');
+});
+
+test('a program that holds the file open loses no line to an append', async () => {
+  const { at, read, approved } = await setUp();
+  const log = openSync(at('root/todo.md'), 'a');
+  await approved('append "three" to todo.md');
+  writeSync(log, 'four\n');
+  closeSync(log);
+  expect(read('root/todo.md')).toBe('one\ntwo\nthree\nfour\n');
 });

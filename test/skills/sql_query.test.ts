@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
@@ -198,4 +198,11 @@ describe.skipIf(!inject('postgres'))('PostgreSQL', () => {
     expect(report.text).toContain('Could not connect');
     expect(JSON.stringify([report, bot.logs])).not.toContain('plain-test-value-81');
   });
+});
+
+test('SQLite reads a database in WAL mode that no program has open', async () => {
+  const { project, database, ask } = await setUp({ databases: { copy: './copy.db' } });
+  database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+  copyFileSync(join(project.home, 'my #1.db'), join(project.home, 'copy.db'));
+  expect((await ask('SELECT count(*) AS n FROM notes')).data.rows).toEqual([{ n: 3 }]);
 });

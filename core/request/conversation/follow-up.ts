@@ -58,7 +58,7 @@ export async function takeNext(step: Step): Promise<boolean> {
   const isOwn = (other: Request) => other.message.user === message.user && other.skill !== undefined;
   const earlier = (await subjectOf(runtime, lease.request, isOwn))?.request;
   const next = leading.find(({ name }) => name === earlier?.skill)?.manifest.next;
-  const data = earlier?.outcome?.data;
+  const data = earlier?.outcome?.status === 'done' ? earlier.outcome.data : undefined;
   if (!earlier || !next || !isObject(data)) return false;
   const fields = propertiesOf((await load(step, (await admitTo(step, next.skill)).load())).body.input.schema);
   const args = Object.fromEntries(Object.entries(data).filter(([name]) => fields.has(name)));

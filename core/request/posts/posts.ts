@@ -118,7 +118,7 @@ function replyPosts({ catalog }: Runtime, request: Request): AddressedPost[] {
     message.unseen && !request.private ? [line`${{ person: message.user }} used ${request.skill ?? 'a command'}:`] : [];
   // Someone who saw a card has had their chance to object.
   const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
-  const next = succeeded(outcome) ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;
+  const next = outcome.status === 'done' ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;
   const buttons = [
     ...(next && catalog.skills.has(next.skill) ? [requestButton(request, ACTIONS.next, next.label)] : []),
     ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),

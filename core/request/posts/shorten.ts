@@ -27,7 +27,8 @@ export function shorten(parts: Part[]): Shortened {
   const [preview, files] = [cut.flatMap((each) => each.preview), cut.flatMap((each) => each.files)];
   if (files.length > MAX_FILES || plainText(preview).length > 2 * MAX_REPLY_LENGTH) {
     return {
-      preview: clip(preview, MAX_REPLY_LENGTH),
+      // What a reply lacks is said at its end.
+      preview: [...clip(preview.slice(0, -1), MAX_REPLY_LENGTH), ...clip(preview.slice(-1), PREVIEW.length)],
       files: [{ name: 'reply.txt', text: plainText(words) }, ...attached],
     };
   }
@@ -37,7 +38,9 @@ export function shorten(parts: Part[]): Shortened {
 function shortenText(text: string, isCode: boolean): Shortened {
   const lines = text.split('\n');
   const start = abridge(lines.slice(0, PREVIEW.lines).join('\n'), PREVIEW.length);
-  const note = `That is the start of ${lines.length > 1 ? `${lines.length} lines` : `${text.length} characters`}. The file has it all.`;
+  const size = lines.length > 1 ? `${lines.length} lines` : `${text.length} characters`;
+  // The text may have been cut before it came here, so nothing is said to be all of it.
+  const note = `That is the start of the ${size} in the file.`;
   return { preview: [isCode ? { code: start } : start, note], files: [{ name: 'output.txt', text }] };
 }
 
@@ -51,10 +54,7 @@ function shortenTable(table: Table): Shortened {
     .map((row) => row.map((cell) => (isWide(cell) ? abridge(`${cell}`, PREVIEW.cell) : cell)));
   const text = toCsv(table);
   return {
-    preview: [
-      { table: { columns, rows: shown } },
-      `Showing ${shown.length} of ${rows.length} rows. The file has them in full.`,
-    ],
+    preview: [{ table: { columns, rows: shown } }, `Showing ${shown.length} of the ${rows.length} rows in the file.`],
     files: [{ name: 'table.csv', text }],
   };
 }

@@ -2,6 +2,7 @@ import { outcomeIn, type Request } from '../record.ts';
 import type { Step } from '../step.ts';
 
 const MARKS = { idle: '○', running: '◐', waiting: '?', done: '✓', failed: '✗', skipped: '–' };
+const PARTIAL = '!';
 
 /** Lists these children of the step in the message that shows how far the work has come. The outermost work has it. */
 export function showSteps({ lease, path }: Step, steps: { id: string; label: string }[]): void {
@@ -17,7 +18,7 @@ export function boardLines({ board, steps, outcome }: Request): string[] {
     const ended = outcomeIn(record?.result);
     const state =
       record?.result === null || (outcome && record?.result === undefined) ? 'skipped' : (record?.state ?? 'idle');
-    const note = state === 'failed' && ended ? ended.status : state;
-    return `${MARKS[state]} ${label}${state === 'idle' ? '' : `: ${note}`}`;
+    const note = ended?.status ?? state;
+    return `${note === 'partial' ? PARTIAL : MARKS[state]} ${label}${state === 'idle' ? '' : `: ${note}`}`;
   });
 }

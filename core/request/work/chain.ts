@@ -1,10 +1,13 @@
-import { type Json, JsonObject } from '../../json.ts';
+import { JsonObject } from '../../json.ts';
 import { hasEffects } from '../../policy/rules.ts';
-import { type ChainStep, CONDITION, stepsUsedIn } from '../../skill/bodies/chain.ts';
+import { type ChainStep, stepsUsedIn } from '../../skill/bodies/chain.ts';
+import { holds } from '../../skill/bodies/condition.ts';
+import { SkillError } from '../../skill/result.ts';
 import { coerce } from '../../skill/shape.ts';
-import { expand, expandText, type Scope, textOf } from '../../skill/template.ts';
+import { expand, expandText, type Scope } from '../../skill/template.ts';
 import { fillIn } from '../../skill/wording.ts';
 import { admitTo, type Cleared, load } from '../authorize.ts';
+import { partOnly } from '../endings.ts';
 import { ask } from '../question.ts';
 import { Outcome, openQuestions } from '../record.ts';
 import { type Step, succeeded, Waiting } from '../step.ts';
@@ -40,7 +43,7 @@ export async function runChain(chain: Step, { skill, frozen }: Cleared, gate: Ga
       async () => {
         // What is in the ledger is seen through, since its outcome has to be told.
         if (!failure() || chain.child(step.id).hasAttempts)
-          results.set(step.id, await take(chain, step, results, scope(), gate));
+          results.set(step.id, unusable(step, steps, results) ?? (await take(chain, step, results, scope(), gate)));
       },
     );
     turn.catch(() => {});
@@ -61,10 +64,15 @@ export async function runChain(chain: Step, { skill, frozen }: Cleared, gate: Ga
     reply === undefined
       ? (last?.reply ?? ['There was nothing to do.'])
       : fillIn(reply, { ...scope(), output: last?.data ?? null });
+  const parts = [...results].flatMap(([id, result]) =>
+    result?.status === 'partial' && (result !== last || reply !== undefined) ? partOnly(`The step ${id}`, result) : [],
+  );
+  const partial = outcomes.find(({ status }) => status === 'partial');
   return {
-    status: outcomes.some(({ status }) => status === 'partial') ? 'partial' : 'done',
+    status: partial ? 'partial' : 'done',
     data: last?.data ?? null,
-    reply: words,
+    error: partial?.error,
+    reply: [...words, ...parts],
   };
 }
 
@@ -75,6 +83,19 @@ function predecessors({ runtime }: Step, earlier: ChainStep[], step: ChainStep):
   return [...ordered, ...stepsUsedIn(step.args, step.ask, step.if)];
 }
 
+/** The failure of a step that would build on a result which is not known, or is only a part. */
+function unusable(step: ChainStep, steps: ChainStep[], results: Map<string, Result>): Outcome | undefined {
+  const used = stepsUsedIn(step.args, step.ask, step.if);
+  for (const { id, allow_partial } of steps.filter((other) => used.includes(other.id))) {
+    const result = results.get(id);
+    const isPart = result?.status === 'partial' && !allow_partial;
+    if (!result || (result.data !== undefined && !isPart)) continue;
+    const cause = isPart ? partOnly(`The step ${id}`, result) : `The result of the step ${id} is not known.`;
+    return { status: 'failed', reply: [`${cause} So ${step.id} and what follows did not run.`] };
+  }
+  return undefined;
+}
+
 async function take(
   chain: Step,
   step: ChainStep,
@@ -82,15 +103,13 @@ async function take(
   scope: Scope,
   gate: Gate,
 ): Promise<Result> {
-  const missing = stepsUsedIn(step.args, step.ask, step.if).find(
-    (id) => results.get(id) && results.get(id)?.data === undefined,
-  );
-  if (missing)
-    return {
-      status: 'failed',
-      reply: [`The result of the step ${missing} is not known, so ${step.id} and what follows did not run.`],
-    };
-  const skipped = stepsUsedIn(step.args, step.ask).some((id) => results.get(id) === null) || !holds(step.if, scope);
+  let skipped = stepsUsedIn(step.args, step.ask).some((id) => results.get(id) === null);
+  try {
+    skipped ||= step.if !== undefined && !holds(step.if, scope);
+  } catch (error) {
+    if (!(error instanceof SkillError)) throw error;
+    return { status: 'failed', reply: [`I cannot tell whether ${step.id} is to run: ${error.message}.`] };
+  }
   if (skipped) return chain.run(step.id, Outcome.nullable(), async () => null);
   if (step.skill === undefined)
     return chain.run(step.id, Outcome, (own) => askRequester(own, expandText(step.ask ?? '', scope), step.options));
@@ -99,24 +118,6 @@ async function take(
   const callee = chain.runtime.catalog.skills.get(step.skill);
   const args = callee ? JsonObject.parse(coerce(given, (await load(chain, callee.load())).body.input.schema)) : given;
   return gate(chain, step.id, { skill: step.skill, args });
-}
-
-function holds(condition: string | undefined, scope: Scope): boolean {
-  if (condition === undefined) return true;
-  const { left = '', operator, right = '' } = CONDITION.exec(condition)?.groups ?? {};
-  const value: Json = expand(left, scope) ?? null;
-  const [text, other] = [textOf(value), expandText(right.replace(/^(["'])(.*)\1$/, '$2'), scope)];
-  const difference = text === '' ? Number.NaN : Number(text) - Number(other);
-  const comparisons: Record<string, boolean> = {
-    '==': text === other || difference === 0,
-    '!=': text !== other && difference !== 0,
-    '<': difference < 0,
-    '<=': difference <= 0,
-    '>': difference > 0,
-    '>=': difference >= 0,
-    contains: Array.isArray(value) ? value.map(textOf).includes(other) : text.includes(other),
-  };
-  return operator ? (comparisons[operator] ?? false) : !['', 'false', '0', '{}'].includes(text);
 }
 
 async function askRequester(step: Step, text: string, choices: string[] | undefined): Promise<Outcome> {

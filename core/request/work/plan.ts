@@ -1,14 +1,16 @@
 import { z } from 'zod';
 import { abridge, plainText } from '../../content.ts';
 import { digest } from '../../json.ts';
-import { fit, sharesOf } from '../../memory/budget.ts';
+import { fit } from '../../memory/budget.ts';
 import { approveTogether } from '../approval.ts';
 import { admitTo, settleAction } from '../authorize.ts';
 import { bind } from '../bind.ts';
+import { partOnly } from '../endings.ts';
 import type { Call } from '../gate.ts';
 import { type Frozen, Outcome } from '../record.ts';
 import { type Step, Stop, succeeded } from '../step.ts';
 import { showSteps } from './board.ts';
+import { condense } from './condense.ts';
 import type { Plan } from './planner.ts';
 import { checkBudget, type Gate, reporting } from './work.ts';
 
@@ -35,7 +37,10 @@ async function follow(step: Step, plan: Plan, gate: Gate): Promise<Outcome> {
   async function callOf(index: number, { pick, task, waits }: Plan[number]): Promise<Call> {
     const id = `${idOf(index)}-bind`;
     checkBudget(step, id);
-    const data = [`The whole request: ${step.text}`, ...(waits ? conclusions(step, plan, outcomes) : [])].join('\n');
+    const data = [
+      `The whole request: ${step.text}`,
+      ...(waits ? await conclusions(step, task, plan, outcomes) : []),
+    ].join('\n');
     // What the person spelt out is theirs already. What the model proposes is not.
     return {
       skill: pick.skill,
@@ -65,6 +70,9 @@ async function follow(step: Step, plan: Plan, gate: Gate): Promise<Outcome> {
   for (const [index, planned] of plan.entries()) {
     if (planned.waits && outcomes.at(-1)?.data === undefined)
       throw new Stop('failed', `The result of step ${index} is not known, so the rest did not run.`);
+    const part = planned.waits ? outcomes.find(({ status }) => status === 'partial') : undefined;
+    if (part)
+      throw new Stop('failed', `${partOnly(`Step ${outcomes.indexOf(part) + 1}`, part)} So the rest did not run.`);
     if (!step.child(idOf(index)).hasAttempts) checkBudget(step, idOf(index));
     const outcome = await gate(step, idOf(index), await callOf(index, planned));
     const left = plan.length - index - 1;
@@ -95,11 +103,11 @@ async function preview(step: Step, call: Call): Promise<Frozen | undefined> {
   }
 }
 
-/** The latest result has room. Those before it are folded into their first lines. */
-function conclusions({ runtime }: Step, plan: Plan, outcomes: Outcome[]): string[] {
-  const room = sharesOf(runtime.registry.model.context).result;
-  return outcomes.map(
-    ({ reply }, at) =>
-      `Result of ${plan[at]?.pick.skill}: ${fit(plainText(reply), at === outcomes.length - 1 ? room : CONCLUSION_TOKENS)}`,
+/** The latest result is read whole. Those before it are folded into their first lines. */
+async function conclusions(step: Step, task: string, plan: Plan, outcomes: Outcome[]): Promise<string[]> {
+  const texts = outcomes.map(({ reply }) => plainText(reply));
+  const latest = await condense(step, texts.pop() ?? '', task);
+  return [...texts.map((text) => fit(text, CONCLUSION_TOKENS)), latest].map(
+    (text, at) => `Result of ${plan[at]?.pick.skill}: ${text}`,
   );
 }

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { isObject, Json, JsonObject } from '../../json.ts';
 import { referencesIn } from '../template.ts';
+import { CONDITION } from './condition.ts';
 
 const StepId = z.string().regex(/^[a-z][a-z0-9_]*$/, 'use lower-case letters, digits and underscores');
-
-/** `${steps.x.y}` alone, or compared with a value. */
-export const CONDITION = /^(?<left>\$\{[^}]+\})(?: +(?<operator>==|!=|<=|>=|<|>|contains) +(?<right>.+))?$/;
 
 export const ChainStep = z
   .strictObject({
@@ -17,9 +15,14 @@ export const ChainStep = z
     options: z.array(z.coerce.string()).min(1).max(7).optional(),
     if: z
       .string()
-      .regex(CONDITION, 'write a reference, alone or with ==, !=, <, <=, >, >= or contains and a value')
+      .regex(
+        CONDITION,
+        'write a reference, alone or with ==, !=, <, <=, >, >= or contains and one value, in quotes if it has "and" or "or" in it',
+      )
       .optional(),
     after: z.array(StepId).optional(),
+    /** Later steps may use its result even if that is only a part. */
+    allow_partial: z.boolean().optional(),
   })
   .refine((step) => (step.skill === undefined) !== (step.ask === undefined), 'give either skill or ask');
 export type ChainStep = z.infer<typeof ChainStep>;

@@ -12,7 +12,10 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { codesOf, reasonOf } from '../../errors.ts';
 import { Json, type JsonObject } from '../../json.ts';
+import type { OwnFiles } from '../own-files.ts';
+import type { Registry } from '../registry.ts';
 import { SkillError } from '../result.ts';
+import type { Machine } from './confine.ts';
 import type { ServerSettings } from './settings.ts';
 
 const CONNECT_TIMEOUT_MS = 20_000;
@@ -38,10 +41,8 @@ const ToolResult = z.object({
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
-export interface Host {
-  home: string;
-  /** What a server's process inherits. */
-  environment: Record<string, string>;
+export interface Host extends Machine {
+  ownFilesOf(registry: Registry): OwnFiles;
   log: Logger;
   onToolsChanged(): void;
 }

@@ -4,6 +4,7 @@ import type { Secrets } from '../../policy/secrets.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Registry } from '../registry.ts';
 import { secretsIn, withSecrets } from '../template.ts';
+import { confined, identityOf } from './confine.ts';
 import type { Connection, Host } from './connection.ts';
 import { toolsAsSkills } from './tools.ts';
 
@@ -50,8 +51,16 @@ export class McpServers {
     if (secretsIn(command ?? []).length > 0)
       return { all: [], problems: [fault('arguments are visible to other processes. Put the secret in env')] };
 
-    const address = withSecrets({ command, env, url, headers }, values);
-    const id = digest([name, address]);
+    const ownFiles = this.#host.ownFilesOf(registry);
+    const isConfined = command && settings.sandbox !== false;
+    let argv: string[] | undefined;
+    try {
+      argv = isConfined ? await confined(command, this.#host, ownFiles) : command;
+    } catch (error) {
+      return { all: [], problems: [fault(reasonOf(error))] };
+    }
+    const address = withSecrets({ command: argv, env, url, headers }, values);
+    const id = digest([name, address, isConfined && (await identityOf(ownFiles))]);
     const { Connection } = await import('./connection.ts');
     const known = before.get(id) ?? { connection: new Connection(name, address, this.#host), tools: undefined };
     this.#known.set(id, known);

@@ -18,6 +18,7 @@ export const ServerSettings = Manifest.pick({ channels: true, private: true, tim
     effect: Effect.optional(),
     allow: ruleFields.allow,
     approval: ruleFields.approval,
+    sandbox: ruleFields.sandbox,
   })
   .refine(({ command, url }) => Boolean(command) !== Boolean(url), 'give either command or url');
 export type ServerSettings = z.infer<typeof ServerSettings>;

@@ -87,7 +87,7 @@ function skillOf(
   name: string,
   registry: Registry,
 ): Skill {
-  const { description: _, command, env, url, headers, include, exclude, ...rules } = settings;
+  const { description: _, command, env, url, headers, include, exclude, sandbox, ...rules } = settings;
   const about = tool.description?.trim() || tool.name;
   const input = { properties: {}, ...tool.inputSchema };
   const body: Body = {

@@ -26,10 +26,10 @@ function analyserFor(input: Input): Analyser {
 export default defineSkill({
   input: Input,
   output: Output,
-  async run(input, { files, signal }) {
+  async run(input, context) {
     if (input.chart && !input.group_by)
       throw invalid('A chart needs group_by, the column that names its bars or points.');
-    const sheet = await openSheet(input, files, signal);
+    const sheet = await openSheet(input, context);
     // An empty list of records has no columns to check the question against, and is no mistake.
     if (sheet.columns.length === 0) {
       const heading = `There are no rows in ${sheet.name}`;
@@ -40,7 +40,7 @@ export default defineSkill({
     const { columns, rows, total } = found;
     const heading = headingOf(found, sheet.name, input.where);
     const summary = summaryOf(heading, found, total, analyser === aggregate ? withCents(rows) : undefined);
-    const picture = await pictureOf(found, input, files);
+    const picture = await pictureOf(found, input, context.files);
     const cuts = [
       ...(total > rows.length ? [`these are the first ${rows.length} of ${total} rows`] : []),
       ...(picture && picture.drawn < total ? [`the chart shows the first ${picture.drawn} of ${total} groups`] : []),

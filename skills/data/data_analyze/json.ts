@@ -6,20 +6,27 @@ import { type Cell, distinct, invalid, MAX_COLUMNS, type Sheet } from './sheet.t
 const MAX_DOCUMENT_LENGTH = 5_000_000;
 const BATCH_ROWS = 2000;
 
-/** A number that would lose digits, such as a long id, stays text. */
-const parseJson = (text: string) => parse(text, null, (digits) => (isSafeNumber(digits) ? Number(digits) : digits));
+/** A number that would lose digits, such as a long id, stays text. Escapes may have hidden a secret from the reader. */
+const parseJson = (text: string, mask?: (text: string) => string) =>
+  parse(text, mask && ((_, value) => (typeof value === 'string' ? mask(value) : value)), (digits) =>
+    isSafeNumber(digits) ? Number(digits) : digits,
+  );
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** An array of records, or one record on each line. */
-export async function readJson(pieces: AsyncIterable<string>, name: string): Promise<Sheet> {
+export async function readJson(
+  pieces: AsyncIterable<string>,
+  name: string,
+  mask: (text: string) => string,
+): Promise<Sheet> {
   let text = '';
   for await (const piece of pieces) text += piece;
   if (!text.trim()) throw invalid(`${name} is empty.`);
   const read = (part: string, linesAbove: number) => {
     try {
-      if (part.length <= MAX_DOCUMENT_LENGTH) return parseJson(part);
+      if (part.length <= MAX_DOCUMENT_LENGTH) return parseJson(part, part.includes('\\') ? mask : undefined);
     } catch (error) {
       const [, cause = 'it is nested too deeply', at] = /^\w+: (.*) at position (\d+)/s.exec(`${error}`) ?? [];
       const line = linesAbove + part.slice(0, Number(at)).split('\n').length;

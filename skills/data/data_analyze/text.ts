@@ -1,17 +1,11 @@
-import { createReadStream } from 'node:fs';
 import { invalid } from './sheet.ts';
 
 /** A file's text in pieces, with every kind of line ending as \n. */
-export async function* readText(
-  path: string,
-  name: string,
-  encoding: string,
-  signal: AbortSignal,
-): AsyncGenerator<string> {
+export async function* readText(pieces: AsyncIterable<Buffer>, name: string, encoding: string): AsyncGenerator<string> {
   let afterReturn = false;
   try {
     const decoder = new TextDecoder(encoding, { fatal: true });
-    for await (const bytes of createReadStream(path, { signal })) {
+    for await (const bytes of pieces) {
       const text = decoder.decode(bytes, { stream: true });
       if (text.includes('\0')) throw invalid(`${name} has NUL bytes; save it as UTF-8 text, or add encoding=utf-16.`);
       yield (afterReturn ? text.replace(/^\n/, '') : text).replace(/\r\n?/g, '\n');

@@ -3,9 +3,6 @@ import type { Scanned } from './scan.ts';
 import { counted } from './sheet.ts';
 import type { Value } from './tally.ts';
 
-const MAX_SUMMARY_ROWS = 30;
-const MAX_SUMMARY_LINE = 300;
-
 export function headingOf({ title, read, matched }: Scanned, name: string, where: string | undefined): string {
   const rows = where ? `${matched.toLocaleString('en')} of ${counted(read, 'row')}` : counted(read, 'row');
   return `${title} in ${name}${where ? ` where ${where.replace(/\s+/g, ' ')}` : ''} (${rows})`;
@@ -35,10 +32,9 @@ export function summaryOf(
   if (figures && columns.length === 1) return `${heading}: ${figures[0]?.[0] ?? 'no values'}`;
   const fields = (row: Table['rows'][number]) =>
     row.flatMap((value, at) => (value === null ? [] : `${columns[at]}: ${value}`)).join(', ');
-  const lines = (figures?.map((row) => `${labelOf(row)}: ${row.at(-1) ?? 'no values'}`) ?? rows.map(fields))
-    .slice(0, MAX_SUMMARY_ROWS)
-    .map((line) => line.replace(/\s+/g, ' '))
-    .map((line) => `- ${figures || line.length <= MAX_SUMMARY_LINE ? line : `${line.slice(0, MAX_SUMMARY_LINE)}…`}`);
+  const lines = (figures?.map((row) => `${labelOf(row)}: ${row.at(-1) ?? 'no values'}`) ?? rows.map(fields)).map(
+    (line) => `- ${line.replace(/\s+/g, ' ')}`,
+  );
   const more = total > lines.length ? [`… and ${(total - lines.length).toLocaleString('en')} more.`] : [];
   return lines.length === 0 ? `${heading}: none.` : [`${heading}:`, ...lines, ...more].join('\n');
 }

@@ -33,6 +33,28 @@ export async function convert(
         /<c (r="\w+")(?![^<>]*t="str")[^<>]*>(?:<f[^<>]*\/>|<f[^<>]*>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g,
         '<c $1 t="str"><v>#NOT CALCULATED</v></c>',
       );
+  // A label that is merged down several rows is each row's. A number is not, or a sum would count it again.
+  const withMergesFilled = (xml: string) => {
+    const merges = [...xml.matchAll(/<mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"/g)];
+    const lastRows = new Map(merges.map(([, column, from, to]) => [`${column}${from}`, Number(to)]));
+    const labels = new Map<string, { until: number; rest: string }>();
+    const fill = (_: string, opening: string, row: string, content: string) => {
+      const cells = new Map<string, string>();
+      for (const [, column = '', rest = ''] of content.matchAll(/<c r="([A-Z]+)\d+"([^<>]*\/>|.*?<\/c>)/gs))
+        cells.set(column, rest);
+      const open = [...labels].filter(([, { until }]) => until >= Number(row));
+      for (const [column, rest] of cells) {
+        const until = lastRows.get(column + row);
+        if (until && /^[^<>]*t="(?:s|str|inlineStr)"/.test(rest)) labels.set(column, { until, rest });
+      }
+      // A row of cells that are written in another way is left alone.
+      if (open.length === 0 || cells.size !== content.split(/<c[ >]/).length - 1) return `${opening}${content}</row>`;
+      for (const [column, { rest }] of open) cells.set(column, rest);
+      const inOrder = [...cells].sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
+      return `${opening}${inOrder.map(([column, rest]) => `<c r="${column}${row}"${rest}`).join('')}</row>`;
+    };
+    return merges.length === 0 ? xml : xml.replace(/(<row r="(\d+)"[^<>]*(?<!\/)>)(.*?)<\/row>/gs, fill);
+  };
   const cellOf = (value: unknown): Cell => {
     // A spreadsheet shows 15 digits, and what lies beyond is the noise of binary fractions.
     if (typeof value === 'number') return Number.isInteger(value) ? value : Number(value.toPrecision(15));
@@ -51,7 +73,7 @@ export async function convert(
       bytes += entry.uncompressedSize;
       if (bytes > job.maxBytes) return { kind: 'too large' };
       const part = Buffer.concat(await (await zip.openReadStreamPromise(entry)).toArray());
-      parts[entry.fileName] = Buffer.from(withErrorsAsText(part.toString()));
+      parts[entry.fileName] = Buffer.from(withMergesFilled(withErrorsAsText(part.toString())));
     }
     const all = await reader.default(Buffer.from(fflate.zipSync(parts, { level: 0 })));
     const used = all.filter(({ data }) => data.some((row) => row.some((cell) => cell !== null)));

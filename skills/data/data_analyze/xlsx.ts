@@ -1,8 +1,6 @@
-import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { createInterface } from 'node:readline';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { SkillError } from 'skillbot';
+import { librariesOf, type SkillContext, SkillError } from 'skillbot';
 import type { Grid } from './header.ts';
 import { invalid, quoted, type Row } from './sheet.ts';
 import { convert, type Job, type Report } from './xlsx-process.ts';
@@ -10,6 +8,7 @@ import { convert, type Job, type Report } from './xlsx-process.ts';
 const MAX_UNPACKED_MB = 50;
 const MAX_CELLS = 2_000_000;
 const HEAP_MB = 256;
+const MAX_OUTPUT_BYTES = 64_000_000;
 
 const PROGRAM = `
   const [job, yauzl, fflate, reader] = process.argv.slice(1);
@@ -22,20 +21,20 @@ export async function readXlsx(
   path: string,
   name: string,
   sheet: string | undefined,
-  signal: AbortSignal,
+  { exec }: SkillContext,
 ): Promise<Grid> {
   const job: Job = { path, sheet, maxBytes: MAX_UNPACKED_MB * 1e6, maxCells: MAX_CELLS };
   const libraries = ['yauzl', 'fflate', 'read-excel-file/node'].map((id) => createRequire(import.meta.url).resolve(id));
   const argv = [`--max-old-space-size=${HEAP_MB}`, '-e', PROGRAM, JSON.stringify(job), ...libraries];
-  const child = spawn(process.execPath, argv, { env: { TZ: 'UTC' }, stdio: ['ignore', 'pipe', 'ignore'], signal });
-  let failure: Error | undefined;
-  child.on('error', (error) => {
-    failure = error;
-  });
+  const options = { env: { TZ: 'UTC' }, read: librariesOf(libraries), maxOutputBytes: MAX_OUTPUT_BYTES };
+  // A process that runs out of memory is ended by a signal.
+  const { stdout } = await exec([process.execPath, ...argv], options).catch((error) =>
+    error instanceof SkillError && error.kind === 'unknown' ? { stdout: '' } : Promise.reject(error),
+  );
 
   const batches: Row[][] = [];
-  for await (const line of createInterface(child.stdout)) {
-    const report: Report = JSON.parse(line);
+  for (const [line] of stdout.matchAll(/[^\n]*\n/g)) {
+    const report: Report = JSON.parse(await breathe(line));
     if (report.kind === 'rows') batches.push(report.rows.map((cells, at) => ({ line: report.from + at + 1, cells })));
     if (report.kind === 'broken') {
       throw invalid(`${name} is damaged, has a password or is not an xlsx file; save it again as xlsx or CSV.`);
@@ -54,5 +53,5 @@ export async function readXlsx(
     };
   }
   const limits = `${MAX_UNPACKED_MB} MB or ${MAX_CELLS / 1e6} million cells`;
-  throw failure ?? new SkillError('refused', `${name} unpacks to more than ${limits}; save the sheet as CSV.`);
+  throw new SkillError('refused', `${name} unpacks to more than ${limits}; save the sheet as CSV.`);
 }

@@ -39,12 +39,16 @@ steps:
     skill: sql_query
     args:
       database: ${settings.database}
-      query: SELECT team, amount FROM sales WHERE day BETWEEN $1 AND $2
+      # SQLite would add up text such as 1,200 as if it were 1. It sorts text above every number, which finds that.
+      query: >-
+        SELECT team, CASE WHEN max(CASE WHEN amount > CAST(1e18 AS NUMERIC) THEN 1 END) = 1 THEN 'not all numbers'
+        ELSE CAST(round(CAST(sum(amount) AS NUMERIC), 6) AS TEXT) END AS amount
+        FROM sales WHERE date(day) BETWEEN $1 AND $2 GROUP BY team
       params: ["${steps.range.start}", "${steps.range.end}"]
   - id: totals
     skill: data_analyze
     if: ${steps.query.rows}
-    args: { rows: "${steps.query.rows}", group_by: team, column: amount, aggregate: sum }
+    args: { rows: "${steps.query.rows}", group_by: team, column: amount, aggregate: sum, totals: keep }
   - id: mail
     skill: email_send
     args:

@@ -20,7 +20,7 @@ export default defineSkill({
     rows: z.array(z.record(z.string(), Value)),
     truncated: z.boolean(),
   }),
-  async run({ query: sql, database: wanted, params }, { settings, files, signal }) {
+  async run({ query: sql, database: wanted, params }, { settings, files, signal, exec }) {
     const [database, place] = choose(settings.databases, wanted);
     // This gives a plain answer early. What prevents a write is the database.
     if (!/^(select|with|values|table)$/i.test(FIRST_WORD.exec(sql)?.[1] ?? '')) {
@@ -31,7 +31,7 @@ export default defineSkill({
     // With ./ in front, an attachment of the same name cannot stand in for the database.
     const table = isPostgres(place)
       ? await queryPostgres(place, query, settings.allow_privileged_role)
-      : await querySqlite(await files.resolve(isAbsolute(place) ? place : `./${normalize(place)}`), query);
+      : await querySqlite(await files.resolve(isAbsolute(place) ? place : `./${normalize(place)}`), query, exec);
 
     const columns = distinct(table.columns);
     const rows = table.rows

@@ -13,6 +13,7 @@ interface Wanted {
   count: number;
   tail: boolean;
   contains: string | undefined;
+  mask(bytes: Buffer): Buffer;
 }
 
 interface Collected {
@@ -24,17 +25,19 @@ const fold = (text: string) => text.normalize('NFKC').toLowerCase();
 
 /** The first or last lines of the region, in the file's order. */
 export async function collect(file: LineFile, region: Region, decode: Decode, wanted: Wanted): Promise<Collected> {
-  const { count, tail, contains } = wanted;
+  const { count, tail, contains, mask } = wanted;
   const inOrder = <T>(items: T[]) => (tail ? items.reverse() : items);
   const lines: string[] = [];
   const stop = (limit?: Collected['limit']) => ({ lines: inOrder(lines), limit });
   let [room, searched] = [MAX_CHARACTERS, 0];
 
-  for await (const { bytes, partial } of tail ? file.backward(region) : file.forward(region)) {
+  for await (const { bytes: raw, partial } of tail ? file.backward(region) : file.forward(region)) {
     if (lines.length === count) return stop('lines');
     if (searched >= MAX_SEARCH_BYTES) return stop('search');
     if (partial && (tail || contains)) return stop('long_line');
-    searched += bytes.length;
+    searched += raw.length;
+    // Before the filter, which would confirm a guess, and before decoding, which could spell a secret in other letters.
+    const bytes = mask(raw);
     // Without a filter only what is shown is decoded, so a stray byte elsewhere in a log does no harm.
     const found = contains ? matching(decode(bytes, false), fold(contains)) : file.split(bytes);
     for (const each of inOrder<string | Buffer>(found)) {

@@ -31,7 +31,7 @@ const Output = z.object({
 export default defineSkill({
   input: Input,
   output: Output,
-  async run({ path, lines, tail, from = 1, to, contains, encoding: label }, { files, signal }) {
+  async run({ path, lines, tail, from = 1, to, contains, encoding: label }, { files, signal, mask }) {
     if (to && to < from) throw new SkillError('invalid', `The range ends at line ${to}, before it starts at ${from}.`);
     const encoding = encodingNamed(label);
     const real = await files.resolve(path);
@@ -46,9 +46,12 @@ export default defineSkill({
       if (from > 1 && start === size) throw new SkillError('invalid', `${path} has only ${counted(skipped)}.`);
       const end = to ? (await text.skip({ start, end: size }, to - from + 1)).offset : size;
       const count = lines ?? (to ? to - from + 1 : DEFAULT_LINES);
-      const read = await collect(text, { start, end }, decoderFor(path, encoding), { count, tail, contains });
+      const read = await collect(text, { start, end }, decoderFor(path, encoding), { count, tail, contains, mask });
       const truncated = read.limit !== undefined || end - start < size;
-      return { path, content: read.lines.join('\n'), lines: read.lines.length, truncated, limit: read.limit };
+      const data = { path, content: read.lines.join('\n'), lines: read.lines.length, truncated, limit: read.limit };
+      // So many lines as were asked for are a whole answer.
+      const isWhole = !read.limit || (read.limit === 'lines' && (lines !== undefined || tail));
+      return isWhole ? data : { status: 'partial', data, error: 'the file has more than can be shown at once.' };
     } finally {
       await handle.close();
     }

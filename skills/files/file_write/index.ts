@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { defineSkill, MASK, SkillError, z } from 'skillbot';
 import { diffOf, edited, textOf } from './edit.ts';
-import { alone, replace } from './replace.ts';
+import { alone, extend, replace } from './replace.ts';
 import { MAX_BYTES, snapshotOf, tooLarge } from './snapshot.ts';
 
 export default defineSkill({
@@ -52,7 +52,7 @@ export default defineSkill({
     return alone(real, async () => {
       const old = await unchanged();
       const text = edited(textOf(old?.bytes, path), content, append);
-      const backup = await replace(real, text, old, unchanged);
+      const backup = await (append && old ? extend : replace)(real, text, old, unchanged);
       return { path, bytes: Buffer.byteLength(text), created: !old, backup };
     });
   },

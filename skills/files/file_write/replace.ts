@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { appendFile, constants, mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import lockfile from 'proper-lockfile';
 import { codeOf, type Snapshot } from './snapshot.ts';
@@ -37,6 +37,20 @@ export async function replace(real: string, text: string, old: Snapshot | undefi
     for (const path of [draft, backup]) if (path) await rm(path, { force: true });
     throw error;
   }
+}
+
+/** The same for a text that only adds to the old one. In place, or a program that holds the file open would lose its lines. */
+export async function extend(real: string, text: string, old: Snapshot | undefined, check: () => Promise<unknown>) {
+  const backup = old && (await backUp(real, old));
+  try {
+    await check();
+  } catch (error) {
+    if (backup) await rm(backup, { force: true });
+    throw error;
+  }
+  const flag = constants.O_WRONLY | constants.O_APPEND | constants.O_NOFOLLOW;
+  await appendFile(real, Buffer.from(text).subarray(old?.bytes.length), { flag, flush: true });
+  return backup;
 }
 
 async function backUp(real: string, old: Snapshot): Promise<string> {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cancel } from '../../../core/request/inbox.ts';
-import { keyOf } from '../../../core/request/storage.ts';
+import { keyOf, read, update } from '../../../core/request/storage.ts';
 import { freePort, serve } from '../../stand-ins/loopback.ts';
 import { startBot } from '../../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../../support/project.ts';
@@ -160,4 +160,40 @@ test('when "again" and the first attempt both succeed, that is said', async () =
   const { request_id } = await bot.answer(asked, 'again');
   project.write('go', '');
   await expect.poll(async () => (await bot.status(request_id)).text).toContain('it has run more than once');
+});
+
+test('a result that comes after both its time-out and the loss of its lease is recorded', async () => {
+  const project = makeProject({}, noteSkill({ effect: 'write', timeout: '300ms' }, { andThen: "await until('go');" }));
+  const bot = await startBot(project);
+  const asking = bot.ask('!note late', { id: 'late' });
+  await expect.poll(() => project.lines('effects.txt')).toEqual(['late']);
+  await update(bot.runtime, await read(bot.runtime, keyOf('late')), (draft) => {
+    draft.lease = { owner: 'another worker', until: 0 };
+  });
+  expect((await asking).status).toBe('unknown');
+  project.write('go', '');
+  await expect.poll(async () => (await bot.status('late')).status).toBe('done');
+});
+
+test('an effect whose result misses its schema is done, and only its result is unknown', async () => {
+  const body = "output: z.object({ id: z.number() }), run: () => ({ id: 'seven' })";
+  const bot = await startBot(makeProject({}, moduleSkill('file_it', { effect: 'write' }, body)));
+  expect(await bot.ask('!file_it')).toMatchObject({
+    status: 'done',
+    data: null,
+    text: expect.stringContaining('ran, but'),
+  });
+  expect((await bot.audit()).at(-1)).toMatchObject({ event: 'ended', detail: 'done' });
+});
+
+test('a bug in prepare is logged and not shown, and an error that its author wrote is a refusal', async () => {
+  const skill = (name, code) => moduleSkill(name, { effect: 'write' }, `prepare(args) { ${code} }, run() {}`);
+  const files = { ...skill('buggy', 'return args.a.b;'), ...skill('strict', "throw new Error('Not on Fridays.');") };
+  const bot = await startBot(makeProject({}, files));
+  expect(await bot.ask('!buggy')).toMatchObject({
+    status: 'failed',
+    text: expect.stringMatching(/^That skill is broken/),
+  });
+  expect(bot.logs.join('')).toMatch(/TypeError: Cannot read.*index\.ts/s);
+  expect(await bot.ask('!strict')).toMatchObject({ status: 'refused', text: 'Not on Fridays.' });
 });

@@ -142,10 +142,7 @@ const CLOCKS = oneOf('at 9am|at 16:30|7pm|at noon|at 8 in the evening|in the mor
 const QUALIFIERS = oneOf(
   `PT|EST|IST|MSK|Berlin time|Bali time|UTC+2|or so|or later|and 5pm|or Saturday|except Sunday|but not in August|until June|
   starting next week|for 3 weeks|after lunch|before the 5th|at dusk|first thing|EOD|twice a day|every other week|fortnightly|
-  on business days|ish|to 11am|- 11am|at the latest|tommorow|at 99|every 2 days|Bali|straight away`.replace(
-    /\s*\n\s*/g,
-    '',
-  ),
+  on holidays|ish|to 11am|- 11am|at the latest|tommorow|at 99|every 2 days|Bali|straight away`.replace(/\s*\n\s*/g, ''),
 );
 
 test('words that qualify a time change it or lead to a question, and never end up in the text', () => {
