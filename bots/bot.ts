@@ -1,5 +1,5 @@
-import type { Runtime } from '../core/runtime.ts';
-import type { Message, Surface } from '../core/surface.ts';
+import type { Origin, Surface } from '../core/base/surface.ts';
+import type { Skillbot } from '../core/skillbot.ts';
 import type { Heard } from './intake.ts';
 
 /** A connection to one chat platform. */
@@ -8,15 +8,15 @@ export interface Bot {
   /** Enough to post, and to look people up. Like `listen`, it rejects with the cause and the fix. */
   signIn(): Promise<void>;
   /** Takes messages and clicks in. */
-  listen(runtime: Runtime): Promise<void>;
+  listen(core: Skillbot): Promise<void>;
   /** Tells the platform of changed skills, where it has to know them. Never rejects. */
-  refresh?(runtime: Runtime): Promise<unknown>;
+  refresh?(core: Skillbot): Promise<unknown>;
   /** Undefined while there is none. */
   session(): Session | undefined;
   /** The platform itself sends again what was missed in a gap no longer than this. */
   redeliversMs: number;
   /** What the history holds for the bot. `recent` shows where people have talked to it. */
-  missed(since: number, recent: Message[]): Promise<Missed>;
+  missed(since: number, recent: Origin[]): Promise<Missed>;
   disconnect(): Promise<void>;
 }
 

@@ -1,5 +1,4 @@
-import type { Catalog } from '../core/skill/catalog.ts';
-import type { Skill } from '../core/skill/skill.ts';
+import type { Catalog, Skill } from '../core/skillbot.ts';
 import { COMMAND } from './intake.ts';
 
 export const COMMAND_DESCRIPTION = 'Ask in plain words, or name a skill';

@@ -1,21 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { reasonOf } from '../core/errors.ts';
-import { ACTIONS } from '../core/request/buttons.ts';
-import { type Click, click, type Reaction, reactionTo } from '../core/request/click.ts';
-import { isMeantForBot } from '../core/request/conversation/converse.ts';
-import { openDialog, submitDialog } from '../core/request/dialog.ts';
-import { receive } from '../core/request/inbox.ts';
-import { openQuestions, type Texts } from '../core/request/record.ts';
-import { keyOf, read } from '../core/request/storage.ts';
-import type { Runtime } from '../core/runtime.ts';
-import type { Button, Dialog, Message } from '../core/surface.ts';
+import { LRUCache } from 'lru-cache';
+import { reasonOf } from '../core/base/errors.ts';
+import type { JsonObject } from '../core/base/json.ts';
+import type { Button, Dialog, Message, Origin } from '../core/base/surface.ts';
+import type { Click, Reaction, Skillbot, Texts } from '../core/skillbot.ts';
 
 /** The slash command under which every skill can be reached. */
 export const COMMAND = 'skillbot';
-
 /** A dialog must open within three seconds of the command. */
 const FORM_WITHIN_MS = 1800;
-const POLL_MS = 30;
+
+const WILL_CATCH_UP =
+  'I could not confirm that I stored that. I will pick it up as soon as I can, so do not send it again.';
+const TRY_AGAIN = 'I could not confirm that I stored that. If nothing comes of it within a minute, please try again.';
 
 export const buttonId = ({ target, value }: Pick<Button, 'target' | 'value'>) => `${target}:${value}`;
 
@@ -26,57 +22,69 @@ export interface Heard {
 }
 
 /** Rejects if the message is for the bot and could not be stored. */
-export async function hear(runtime: Runtime, heard: Heard | undefined): Promise<void> {
-  if (heard && (heard.addressed || (await isMeantForBot(runtime, heard.message))))
-    await receive(runtime, heard.message);
+export async function hear(core: Skillbot, heard: Heard | undefined): Promise<void> {
+  if (heard && (heard.addressed || (await core.isMeantForBot(heard.message)))) await core.receive(heard.message);
 }
 
-// The rest is for what a platform sends only once. Each `take` resolves to what the person must see, if anything.
+/** A platform may deliver one message many times. */
+const told = new LRUCache<string, true>({ max: 1000 });
 
-export function takeMessage(runtime: Runtime, heard: Heard | undefined): Promise<string | undefined> {
-  return hear(runtime, heard).then(
-    () => undefined,
-    (error) => notStored(runtime, error),
-  );
-}
-
-/** `/skillbot calculator 1+1` is an explicit call, `/skillbot what is 1+1` is plain words, and `/skillbot` is help. */
-export function asCommand({ catalog }: Runtime, command: string, message: Message): Message {
-  const [first = ''] = message.text.split(/\s/, 1);
-  const isName = catalog.skills.has(first) || catalog.withheld.has(first);
-  const prefix = command !== COMMAND ? `/${command} ` : isName ? '/' : '';
-  return { ...message, text: (prefix + message.text).trim() };
-}
-
-/** The dialog for a command that lacks arguments, if the request gets that far in time. Its post is there otherwise. */
-export async function dialogFor(runtime: Runtime, { id, text, user }: Message): Promise<Dialog | undefined> {
-  for (
-    const deadline = Date.now() + FORM_WITHIN_MS;
-    text.startsWith('/') && Date.now() < deadline;
-    await sleep(POLL_MS)
-  ) {
-    const request = (await read(runtime, keyOf(id)).catch(() => undefined))?.request;
-    if (!request || request.args || request.outcome) return undefined;
-    const [form] = openQuestions(request);
-    const opened = form && (await openDialog(runtime, { target: form.id, value: ACTIONS.fill, user }));
-    if (opened) return 'notice' in opened ? undefined : opened;
+/** The same for a message that has just been sent, whose sender is told if it cannot be stored. */
+export async function takeMessage(core: Skillbot, heard: Heard | undefined): Promise<void> {
+  try {
+    await hear(core, heard);
+  } catch (error) {
+    core.log.error(`A message was not stored: ${reasonOf(error)}`);
+    if (heard?.addressed && !told.has(heard.message.id)) {
+      told.set(heard.message.id, true);
+      core
+        .replyUnstored(heard.message, WILL_CATCH_UP)
+        .catch((cause) => core.log.warn(`Its sender was not told: ${reasonOf(cause)}`));
+    }
+    throw error;
   }
-  return undefined;
 }
 
-export function takeClick(runtime: Runtime, user: string, button: string, source?: string): Promise<Reaction> {
-  return click(runtime, clickOf(user, button, source)).catch((error) => ({
-    notice: notStored(runtime, error),
-    isLost: true,
-  }));
+// The rest is for what a platform sends only once, and whose sender waits for a response.
+
+export interface SlashCommand {
+  origin: Origin;
+  name: string;
+  /** What was typed after the name. */
+  text: string;
+  /** Its options, on a platform that has them. */
+  args?: JsonObject;
 }
 
-export function takeSubmission(runtime: Runtime, user: string, dialog: string, values: Texts): Promise<Reaction> {
-  return submitDialog(runtime, clickOf(user, dialog), values).then(
-    (result) => ('errors' in result ? result : reactionTo(result)),
-    // As an error, so that what was typed stays on the screen.
-    (error) => ({ errors: { [Object.keys(values)[0] ?? '']: notStored(runtime, error) } }),
-  );
+/**
+ * `/skillbot calculator 1+1` is a call, `/skillbot what is 1+1` is plain words, and `/skillbot` is help. Resolves to a
+ * notice if it was not stored, and otherwise to a function that gives the dialog for any missing arguments.
+ */
+export async function takeCommand(core: Skillbot, { origin, name, text, args = {} }: SlashCommand) {
+  const { skills, withheld } = core.catalog;
+  const [, first = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(text) ?? [];
+  const own = [...skills.values()].find(({ manifest }) => manifest.slash === name)?.name ?? name;
+  const isName = skills.has(first) || withheld.has(first);
+  const call = name !== COMMAND ? { skill: own, args, line: text } : isName && { skill: first, line: rest };
+  try {
+    await (call ? core.receiveCommand(origin, call) : core.receive({ ...origin, text }));
+  } catch (error) {
+    return { notice: notStored(core, error) };
+  }
+  return {
+    openDialog: async (): Promise<Dialog | undefined> => (call ? core.dialogFor(origin, FORM_WITHIN_MS) : undefined),
+  };
+}
+
+export function takeClick(core: Skillbot, user: string, button: string, source?: string): Promise<Reaction> {
+  return core.click(clickOf(user, button, source)).catch((error) => ({ notice: notStored(core, error), isLost: true }));
+}
+
+export function takeSubmission(core: Skillbot, user: string, dialog: string, values: Texts): Promise<Reaction> {
+  // As an error, so that what was typed stays on the screen.
+  return core
+    .submit(clickOf(user, dialog), values)
+    .catch((error) => ({ errors: { [Object.keys(values)[0] ?? '']: notStored(core, error) } }));
 }
 
 function clickOf(user: string, button: string, source?: string): Click {
@@ -84,7 +92,7 @@ function clickOf(user: string, button: string, source?: string): Click {
   return { target, value, user, source };
 }
 
-function notStored({ log }: Runtime, error: unknown): string {
-  log.error(`A message or click was not stored: ${reasonOf(error)}`);
-  return 'I could not confirm that I stored that. If nothing comes of it within a minute, please try again.';
+function notStored({ log }: Skillbot, error: unknown): string {
+  log.error(`A command or click was not stored: ${reasonOf(error)}`);
+  return TRY_AGAIN;
 }

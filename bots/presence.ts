@@ -1,14 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { line, plainText } from '../core/content.ts';
-import { reasonOf } from '../core/errors.ts';
-import { intentOf } from '../core/request/conversation/intent.ts';
-import { tellAdmins } from '../core/request/posts/admins.ts';
-import { indexes, latestIn } from '../core/request/storage.ts';
-import type { Runtime } from '../core/runtime.ts';
-import { SharedValue } from '../core/storage/shared-value.ts';
-import type { Message } from '../core/surface.ts';
+import { line, plainText } from '../core/base/content.ts';
+import { reasonOf } from '../core/base/errors.ts';
+import type { Origin } from '../core/base/surface.ts';
+import type { Skillbot } from '../core/skillbot.ts';
 import type { Bot, Session } from './bot.ts';
 import { type Heard, hear } from './intake.ts';
 
@@ -31,15 +27,15 @@ const Presence = z
   .default({ processes: {} });
 
 /** Records when the bot is listening, and after each gap takes in what it missed. Returns the function that stops it. */
-export function keepPresence(runtime: Runtime, platform: string, bot: Bot): () => Promise<void> {
-  const presence = new SharedValue(runtime.store, `presence:${platform}`, Presence);
+export function keepPresence(core: Skillbot, platform: string, bot: Bot): () => Promise<void> {
+  const presence = core.shared(`presence:${platform}`, Presence);
   const me = randomUUID();
   const stopping = new AbortController();
   let current: Session | undefined;
   let markedAt = Number.NEGATIVE_INFINITY;
 
   function mark(until: number) {
-    const now = runtime.now();
+    const now = core.now();
     const listening = current !== undefined && current === bot.session();
     return presence.change(({ heard, processes }) => ({
       heard: listening ? { from: heard?.from ?? now, until: now } : heard,
@@ -50,25 +46,25 @@ export function keepPresence(runtime: Runtime, platform: string, bot: Bot): () =
   async function look(): Promise<void> {
     const session = bot.session();
     // While the store was down, messages were not taken, and the platform does not try for ever.
-    if (current && runtime.now() - markedAt > MARK_EVERY_MS + OUTAGE_MS) current = {};
+    if (current && core.now() - markedAt > MARK_EVERY_MS + OUTAGE_MS) current = {};
     const isNew = session && session !== current;
-    if (!isNew && runtime.now() - markedAt < MARK_EVERY_MS) return;
+    if (!isNew && core.now() - markedAt < MARK_EVERY_MS) return;
     if (isNew) {
-      const { heard, processes } = await mark(runtime.now() + PROCESS_LASTS_MS);
+      const { heard, processes } = await mark(core.now() + PROCESS_LASTS_MS);
       // Later greetings also count the connection that they replace.
-      if (!current) checkAlone(runtime, platform, session, Object.keys(processes).length);
-      if (heard && runtime.now() - heard.until >= bot.redeliversMs) {
-        await catchUp(runtime, platform, bot, Math.max(heard.from, heard.until - MARGIN_MS));
+      if (!current) checkAlone(core, platform, session, Object.keys(processes).length);
+      if (heard && core.now() - heard.until >= bot.redeliversMs) {
+        await catchUp(core, platform, bot, Math.max(heard.from, heard.until - MARGIN_MS));
       }
       current = session;
     }
-    await mark(runtime.now() + PROCESS_LASTS_MS);
-    markedAt = runtime.now();
+    await mark(core.now() + PROCESS_LASTS_MS);
+    markedAt = core.now();
   }
 
   void (async () => {
     while (!stopping.signal.aborted) {
-      await look().catch((error) => runtime.log.debug(`Presence on ${platform} was not recorded: ${reasonOf(error)}`));
+      await look().catch((error) => core.log.debug(`Presence on ${platform} was not recorded: ${reasonOf(error)}`));
       await sleep(LOOK_EVERY_MS, undefined, { signal: stopping.signal }).catch(() => {});
     }
   })();
@@ -78,21 +74,20 @@ export function keepPresence(runtime: Runtime, platform: string, bot: Bot): () =
   };
 }
 
-function checkAlone({ log }: Runtime, platform: string, { connections = 0 }: Session, known: number): void {
+function checkAlone({ log }: Skillbot, platform: string, { connections = 0 }: Session, known: number): void {
   if (connections <= known) return;
   log.warn(
     `${platform} counts ${connections} connections, and this store knows of ${known}. Another process may be using this app and taking some of its messages. Stop it, or give both one REDIS_URL.`,
   );
 }
 
-async function catchUp(runtime: Runtime, platform: string, bot: Bot, gapStart: number): Promise<void> {
-  const since = Math.max(gapStart, runtime.now() - MAX_CATCH_UP_MS);
-  const recent: Message[] = [];
-  for await (const { request } of latestIn(runtime, indexes.all, { limit: RECENT_REQUESTS })) {
-    if (request.message.surface === platform) recent.push(request.message);
-  }
+async function catchUp(core: Skillbot, platform: string, bot: Bot, gapStart: number): Promise<void> {
+  const since = Math.max(gapStart, core.now() - MAX_CATCH_UP_MS);
+  const recent: Origin[] = [];
+  for await (const { origin } of core.observe.records({ limit: RECENT_REQUESTS }))
+    if (origin.surface === platform) recent.push(origin);
   const { messages, complete } = await bot.missed(since, recent).catch((error) => {
-    runtime.log.warn(`The history on ${platform} could not be read: ${reasonOf(error)}`);
+    core.log.warn(`The history on ${platform} could not be read: ${reasonOf(error)}`);
     return { messages: [], complete: false };
   });
   const missed = messages
@@ -102,23 +97,23 @@ async function catchUp(runtime: Runtime, platform: string, bot: Bot, gapStart: n
     const takesBack = ({ message: later }: Heard) =>
       later.user === message.user &&
       later.channel === message.channel &&
-      ['cancel', 'amend', 'other'].includes(intentOf(runtime, later)?.kind ?? '');
-    await hear(runtime, {
+      ['cancel', 'amend', 'other'].includes(core.intentOf(later.text)?.kind ?? '');
+    await hear(core, {
       addressed,
       message: { ...message, late: missed.slice(at + 1).some(takesBack) ? 'retracted' : 'missed' },
     });
   }
-  const minutes = Math.round((runtime.now() - since) / 60_000);
-  runtime.log.info(
+  const minutes = Math.round((core.now() - since) / 60_000);
+  core.log.info(
     `Read the last ${minutes} minutes on ${platform}. What its history does not show, such as a first DM, has to be sent again`,
   );
-  if (!complete || since > gapStart) await reportGap(runtime, platform, gapStart);
+  if (!complete || since > gapStart) await reportGap(core, platform, gapStart);
 }
 
-async function reportGap(runtime: Runtime, platform: string, from: number): Promise<void> {
+async function reportGap(core: Skillbot, platform: string, from: number): Promise<void> {
   const body = [
-    line`I was not listening on ${platform} for some time between ${{ time: from }} and ${{ time: runtime.now() }}, and could not catch up on all of it. Requests that got no answer have to be sent again.`,
+    line`I was not listening on ${platform} for some time between ${{ time: from }} and ${{ time: core.now() }}, and could not catch up on all of it. Requests that got no answer have to be sent again.`,
   ];
-  runtime.log.warn(plainText(body));
-  await tellAdmins(runtime, body, [platform]);
+  core.log.warn(plainText(body));
+  await core.notifyAdmins(body, [platform]);
 }

@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
+import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { DiscordSettings } from '../bots/discord/bot.ts';
 import type { SlackSettings } from '../bots/slack/bot.ts';
-import { ConfigError } from '../core/errors.ts';
-import { readText } from '../core/skill/yaml-file.ts';
+import { Duration, milliseconds } from '../core/base/duration.ts';
+import { ConfigError } from '../core/base/errors.ts';
+import { readText } from '../core/base/yaml-file.ts';
+import type { Secrets } from '../core/policy/secrets.ts';
+import type { Variables } from '../core/skill/environment.ts';
 
 const url = (protocol: RegExp, example: string) => z.url({ protocol, error: `expected an address such as ${example}` });
 const baseUrl = (fallback: string) => url(/^https?$/, fallback).default(fallback);
@@ -24,6 +28,7 @@ const Environment = z.object({
   OPENAI_MODEL: z.string().optional(),
   REDIS_URL: url(/^rediss?$/, 'redis://127.0.0.1:6379').optional(),
   SMTP_URL: url(/^smtps?$/, 'smtps://user:password@mail.example.com').optional(),
+  SKILLBOT_LEASE: Duration.refine((text) => milliseconds(text) >= 1000, 'must be at least 1s').default('6s'),
   SKILLBOT_ENV: z.string().optional(),
   SKILLBOT_DATA_DIR: z.string().default('.skillbot'),
   SKILLBOT_CACHE_DIR: z.string().optional(),
@@ -51,18 +56,6 @@ export const OWN_SECRETS = [
   'REDIS_URL',
   'SMTP_URL',
 ];
-
-const INHERITED = /^(PATH|HOME|LANG|TZ|TMPDIR)$/;
-const FOR_INSTALLERS = /^(pip_|npm_config_|ssl_cert_|node_extra_ca_certs$|requests_ca_bundle$|(https?|no)_proxy$)/i;
-
-const only = (variables: Variables, ...patterns: RegExp[]) =>
-  Object.fromEntries(Object.entries(variables).filter(([name]) => patterns.some((pattern) => pattern.test(name))));
-
-/** All that a skill's child process inherits, beside the secrets that the skill declares. */
-export const inheritedOf = (variables: Variables) => only(variables, INHERITED);
-export const installerEnvironment = (variables: Variables) => only(variables, INHERITED, FOR_INSTALLERS);
-
-export type Variables = Record<string, string>;
 
 /** The process's variables over those of `.env`. An empty one counts as unset. */
 export function readVariables(home: string, own: NodeJS.ProcessEnv): Variables {
@@ -108,4 +101,14 @@ export function platformSettings(environment: Environment): { slack?: SlackSetti
     ...(token && transport && { slack: { token, transport, apiUrl: environment.SLACK_API_URL } }),
     ...(DISCORD_TOKEN && { discord: { token: DISCORD_TOKEN, apiUrl: environment.DISCORD_API_URL } }),
   };
+}
+
+/** What the environment says. */
+export interface Setup {
+  /** The registry's folder. */
+  home: string;
+  variables: Variables;
+  environment: Environment;
+  secrets: Secrets;
+  log: Logger;
 }

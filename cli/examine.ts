@@ -1,17 +1,18 @@
 import { type Finding, failed, ok, skipped, warning } from '../bots/finding.ts';
-import { reasonOf } from '../core/errors.ts';
+import { reasonOf } from '../core/base/errors.ts';
 import { askModel } from '../core/model/model.ts';
+import { openModel } from '../core/model/open.ts';
 import { readLabel } from '../core/storage/label.ts';
 import { readRecords, UNREADABLE, Unreadable } from '../core/storage/records.ts';
 import { openSqlite } from '../core/storage/sqlite.ts';
 import { createLog } from './log.ts';
-import { openModel } from './models.ts';
-import type { Project } from './project.ts';
-import { openStore } from './wiring.ts';
+import { modelServerOf } from './models.ts';
+import type { CliProject } from './project.ts';
+import { storeOf } from './project.ts';
 
 /** Opens it as a start would, and writes to it. */
-export async function examineStore(project: Project): Promise<Finding[]> {
-  const store = await openStore(project);
+export async function examineStore(project: CliProject): Promise<Finding[]> {
+  const store = await storeOf(project);
   try {
     await store.checkWritable();
     await readLabel(store);
@@ -44,14 +45,16 @@ async function examineRedis(url: string): Promise<Finding[]> {
   }
 }
 
-export async function examineModel(project: Project): Promise<Finding[]> {
+export async function examineModel(project: CliProject): Promise<Finding[]> {
   let trouble = '';
   const write = (text: string) => {
     trouble = text.replace(/^.*without it: /, '').trim();
   };
   const log = createLog('warn', 'plain', project.secrets, { write });
-  const model = await openModel({ ...project, log }, project.registry.model, openSqlite(':memory:'));
-  if (!model) return [skipped('none is set, so missing arguments are asked for')];
+  const server = modelServerOf(project);
+  if (!server) return [skipped('none is set, so missing arguments are asked for')];
+  const model = await openModel(server, project.registry.model, { ...project, log, store: openSqlite(':memory:') });
+
   const answer = await askModel(
     model,
     {
@@ -84,7 +87,7 @@ function modelAdvice(trouble: string): string {
 }
 
 /** Connects and logs in, and sends nothing. */
-export async function examineSmtp({ environment: { SMTP_URL } }: Project): Promise<Finding[]> {
+export async function examineSmtp({ environment: { SMTP_URL } }: CliProject): Promise<Finding[]> {
   if (!SMTP_URL) return [skipped('SMTP_URL is not set')];
   const { openTransport, TLS_FIX, tlsRefusal } = await import('../skills/messages/email_send/transport.ts');
   const transport = openTransport(SMTP_URL);

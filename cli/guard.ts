@@ -1,13 +1,14 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
-import { failOwner, isInSkill } from '../core/skill/stray-errors.ts';
-import { openProject, type Project, type ProjectOptions } from './project.ts';
+import { failOwner, isInSkill } from '../core/gate/context/stray-errors.ts';
+import type { CliProject } from './project.ts';
+import { openProject, type ProjectFlags } from './project.ts';
 
 /**
  * Opens the project for a process that is about to run skills. What a skill prints goes to standard error, masked,
  * and an error that it does not catch fails its own request and no other.
  */
-export async function openGuarded(options: ProjectOptions): Promise<Project> {
+export async function openGuarded(options: ProjectFlags): Promise<CliProject> {
   let mask = (text: string) => text;
   const write = (chunk: Buffer, _: string, done: () => void) => {
     process.stderr.write(mask(chunk.toString()));

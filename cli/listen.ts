@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import { ConfigError, reasonOf } from '../core/errors.ts';
+import { ConfigError, reasonOf } from '../core/base/errors.ts';
 
 export interface Listening {
   port: number;

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { z } from 'zod';
-import { ConfigError, reasonOf } from '../core/errors.ts';
+import { ConfigError, reasonOf } from '../core/base/errors.ts';
 import { AuditEntry } from '../core/request/audit.ts';
 import { audit } from './commands/audit.ts';
 import { backup, restore } from './commands/backup.ts';

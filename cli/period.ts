@@ -1,5 +1,5 @@
-import { milliseconds } from '../core/duration.ts';
-import { ConfigError, reasonOf } from '../core/errors.ts';
+import { milliseconds } from '../core/base/duration.ts';
+import { ConfigError, reasonOf } from '../core/base/errors.ts';
 
 const MAX_PERIOD = '200d';
 
@@ -16,7 +16,7 @@ export async function momentOf(
 ): Promise<number | undefined> {
   if (text === undefined) return undefined;
   if (milliseconds(text) >= 0) return Date.now() - milliseconds(text);
-  const { readPeriod } = await import('../core/time/period.ts');
+  const { readPeriod } = await import('../core/base/time/period.ts');
   try {
     return Date.parse(readPeriod(text, Date.now(), 'UTC', { past: true })[edge]);
   } catch (error) {

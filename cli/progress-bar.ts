@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { OnProgress } from '../core/progress.ts';
+import type { OnProgress } from '../core/base/progress.ts';
 
 const WIDTH = 24;
 

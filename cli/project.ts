@@ -1,65 +1,32 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { Logger } from 'pino';
-import { ConfigError, reasonOf } from '../core/errors.ts';
-import { type Confiners, findConfiners } from '../core/policy/sandbox.ts';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { DISCORD } from '../bots/discord/ids.ts';
+import { SLACK } from '../bots/slack/ids.ts';
+import { TERMINAL } from '../bots/terminal/surface.ts';
+import { milliseconds } from '../core/base/duration.ts';
+import { ConfigError } from '../core/base/errors.ts';
+import type { LoadedProject, SkillbotOptions } from '../core/options.ts';
+import { loadProject } from '../core/options.ts';
 import { Secrets } from '../core/policy/secrets.ts';
-import { Modules } from '../core/skill/bodies/module.ts';
-import { type Catalog, loadCatalog } from '../core/skill/catalog.ts';
-import { installDependencies } from '../core/skill/dependencies.ts';
-import { learnedFile } from '../core/skill/learned.ts';
-import { McpServers } from '../core/skill/mcp/servers.ts';
-import type { OwnFiles } from '../core/skill/own-files.ts';
-import { type Registry, readRegistry } from '../core/skill/registry.ts';
-import {
-  type Environment,
-  inheritedOf,
-  installerEnvironment,
-  OWN_SECRETS,
-  parseEnvironment,
-  readVariables,
-  type Variables,
-} from './environment.ts';
+import { createSkillbot } from '../core/skillbot.ts';
+import { openStore } from '../core/storage/open.ts';
+import type { Setup } from './environment.ts';
+import { OWN_SECRETS, parseEnvironment, readVariables } from './environment.ts';
 import { createLog } from './log.ts';
+import { encodersOf, modelServerOf } from './models.ts';
+import { progressBar } from './progress-bar.ts';
 
 export const REGISTRY_FILE = 'skills.registry.yaml';
 
-/** This file runs from `dist/cli` when built, and from `cli` under test. */
-export const PACKAGE_ROOT = fileURLToPath(new URL(import.meta.url.endsWith('.ts') ? '..' : '../..', import.meta.url));
-
-export const BUILT_IN_SKILLS = join(PACKAGE_ROOT, 'skills/');
-
-/** What the environment says. */
-export interface Setup {
-  /** The registry's folder. */
-  home: string;
-  variables: Variables;
-  environment: Environment;
-  secrets: Secrets;
-  log: Logger;
-}
-
-/** What the registry and the skills' folders say. */
-export interface Contents {
-  registry: Registry;
-  catalog: Catalog;
-}
-
 /** The files and the environment, before the store or any platform is connected. */
-export interface Project extends Setup, Contents {
+export interface CliProject extends Setup, LoadedProject {
+  options: SkillbotOptions;
   dataFolder: string;
-  confiners(): Confiners;
-  ownFilesOf(registry: Registry): OwnFiles;
-  /** Throws if the registry is broken. */
-  reread(previous: Catalog): Promise<Contents>;
-  /** What is wrong with code that was edited since it was first read. */
-  brokenCode(catalog: Catalog): Promise<string[]>;
-  onToolsChanged(listener: () => void): void;
-  close(): Promise<void>;
+  /** Takes up a changed `.env`. */
+  rereadSecrets(): void;
 }
 
-export interface ProjectOptions {
+export interface ProjectFlags {
   registry?: string | undefined;
   /** A server that connects to a platform logs JSON. */
   serving?: boolean;
@@ -67,9 +34,9 @@ export interface ProjectOptions {
   logOutput?: { write(text: string): unknown };
 }
 
-export const registryFileOf = (options: ProjectOptions) => resolve(options.registry ?? REGISTRY_FILE);
+export const registryFileOf = (options: ProjectFlags) => resolve(options.registry ?? REGISTRY_FILE);
 
-export function readSetup(options: ProjectOptions): Setup {
+export function readSetup(options: ProjectFlags): Setup {
   const home = dirname(registryFileOf(options));
   const variables = readVariables(home, options.variables ?? process.env);
   const environment = parseEnvironment(variables);
@@ -85,74 +52,45 @@ export function readSetup(options: ProjectOptions): Setup {
   return { home, variables, environment, secrets, log };
 }
 
-export async function openProject(options: ProjectOptions): Promise<Project> {
-  const file = registryFileOf(options);
+export const SURFACE_IDS = [SLACK, DISCORD, TERMINAL.ids];
+
+/** `given` goes before what the environment says. */
+export async function openProject(flags: ProjectFlags, given: SkillbotOptions = {}): Promise<CliProject> {
+  const file = registryFileOf(flags);
   if (!existsSync(file)) {
     throw new ConfigError(`There is no ${file}. Run "skillbot init" to make one, or name yours with --registry.`);
   }
-  const setup = readSetup(options);
-  const { home, variables, environment, secrets } = setup;
-  const dataFolder = resolve(home, environment.SKILLBOT_DATA_DIR);
-  try {
-    mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw new ConfigError(
-      `Cannot make the data folder: ${reasonOf(error)}. Set SKILLBOT_DATA_DIR to a writable place.`,
-    );
-  }
-  const modules = new Modules(join(dataFolder, 'compiled'));
-  let toolsChanged = () => {};
-  let found: Confiners | undefined;
-  const confiners = () => {
-    found ??= findConfiners(variables.PATH ?? '');
-    return found;
+  const setup = readSetup(flags);
+  const { home, variables, environment, secrets, log } = setup;
+  const options: SkillbotOptions = {
+    home,
+    variables,
+    secrets,
+    log,
+    registry: file,
+    surfaces: [TERMINAL],
+    otherSurfaces: SURFACE_IDS,
+    dataFolder: environment.SKILLBOT_DATA_DIR,
+    store: environment.REDIS_URL,
+    model: modelServerOf(setup),
+    encoders: encodersOf(setup),
+    onProgress: progressBar(log),
+    leaseMs: milliseconds(environment.SKILLBOT_LEASE),
+    ...given,
   };
-  function ownFilesOf({ paths: skills }: Registry): OwnFiles {
-    const code = [
-      join(home, 'node_modules'),
-      BUILT_IN_SKILLS,
-      join(PACKAGE_ROOT, 'dist'),
-      join(PACKAGE_ROOT, 'node_modules'),
-    ];
-    return {
-      code,
-      skills,
-      all: [file, learnedFile(home), join(home, '.env'), dataFolder, ...skills, ...code, '/proc'],
-    };
-  }
-  const machine = { home, environment: inheritedOf(variables), confiners, ownFilesOf };
-  const servers = new McpServers({ ...machine, log: setup.log, onToolsChanged: () => toolsChanged() }, secrets);
-
-  async function read(previous?: Catalog): Promise<Contents> {
-    const registry = readRegistry(file);
-    if (previous) secrets.know(readVariables(home, options.variables ?? process.env));
-    const catalog = await loadCatalog({
-      registry,
-      previous,
-      builtIn: BUILT_IN_SKILLS,
-      imported: await servers.skills(registry),
-      modules,
-      install: (folder) => installDependencies(folder, installerEnvironment(variables)),
-      secrets,
-      programPath: variables.PATH ?? '',
-      environment: environment.SKILLBOT_ENV,
-      hasModel: Boolean(environment.OPENAI_API_KEY ?? environment.OPENAI_BASE_URL),
-      hasSandbox: () => confiners().bwrap !== undefined,
-    });
-    return { registry, catalog };
-  }
-
+  const loaded = await loadProject(options);
+  const rereadSecrets = () => secrets.know(readVariables(home, flags.variables ?? process.env));
   return {
     ...setup,
-    ...(await read()),
-    dataFolder,
-    confiners,
-    ownFilesOf,
-    reread: read,
-    brokenCode: ({ skills }) => modules.recheck([...skills.values()].map(({ folder }) => folder)),
-    onToolsChanged(listener) {
-      toolsChanged = listener;
-    },
-    close: () => servers.close(),
+    ...loaded,
+    options: { ...options, loaded },
+    dataFolder: loaded.project.options.dataFolder,
+    rereadSecrets,
   };
 }
+
+export const openBot = ({ options }: CliProject) => createSkillbot(options);
+
+/** For a command that works on the store itself. */
+export const storeOf = ({ environment, dataFolder, log }: CliProject) =>
+  openStore(environment.REDIS_URL, dataFolder, log);

@@ -1,13 +1,13 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { reasonOf } from '../core/errors.ts';
-import { digest } from '../core/json.ts';
-import { tellAdmins } from '../core/request/posts/admins.ts';
-import type { Runtime } from '../core/runtime.ts';
+import { reasonOf } from '../core/base/errors.ts';
+import { digest } from '../core/base/json.ts';
+import { ENV_FILE } from '../core/policy/files.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import { isGenerated } from '../core/skill/skill.ts';
-import type { Contents, Project } from './project.ts';
+import type { Skillbot } from '../core/skillbot.ts';
+import type { CliProject } from './project.ts';
 
 const LOOK_EVERY_MS = 300;
 /** A large folder is looked at less often, so that looking takes about this share of the time. */
@@ -19,16 +19,19 @@ const MAX_DEPTH = 8;
  * Applies edits to skills and the registry once they have come to rest. Resolves to what stops it.
  * It polls, since mounted volumes and swapped links give no events.
  */
-export async function watchProject(project: Project, runtime: Runtime, apply: (contents: Contents) => Promise<void>) {
+export async function watchProject(project: CliProject, core: Skillbot, onReloaded: () => void) {
   const { log, home } = project;
   const stopping = new AbortController();
   const pause = (ms: number) => sleep(ms, true, { signal: stopping.signal, ref: false }).catch(() => false);
   let toolChanges = 0;
-  project.onToolsChanged(() => toolChanges++);
+  project.project.onToolsChanged = () => toolChanges++;
   async function look(): Promise<string> {
-    const { file, paths } = runtime.registry;
+    const { file, paths } = core.registry;
+    const envFiles = (await readdir(home).catch(() => [])).filter((name) => ENV_FILE.test(name));
     const stamps = await Promise.all(
-      [file, learnedFile(home), join(home, '.env'), ...paths].map((path) => stampOf(path, MAX_DEPTH)),
+      [file, learnedFile(home), ...envFiles.map((name) => join(home, name)), ...paths].map((path) =>
+        stampOf(path, MAX_DEPTH),
+      ),
     );
     return digest([toolChanges, stamps]);
   }
@@ -37,17 +40,18 @@ export async function watchProject(project: Project, runtime: Runtime, apply: (c
   async function reload(): Promise<void> {
     let problems: string[];
     try {
-      const contents = await project.reread(runtime.catalog);
-      await apply(contents);
-      problems = [...contents.catalog.problems, ...(await project.brokenCode(contents.catalog))];
-      log.info(`Reloaded: ${contents.catalog.skills.size} skills are on offer`);
+      project.rereadSecrets();
+      await core.reload();
+      onReloaded();
+      problems = [...core.catalog.problems, ...(await project.project.brokenCode(core.catalog))];
+      log.info(`Reloaded: ${core.catalog.skills.size} skills are on offer`);
     } catch (error) {
       problems = [`${error instanceof Error ? error.message : error} The last good registry stays in use.`];
     }
     const news = problems.filter((problem) => !reported.includes(problem));
     reported = problems;
     for (const problem of news) log.error(problem);
-    if (news.length > 0) await tellAdmins(runtime, ['An edit could not be applied:', { code: news.join('\n') }]);
+    if (news.length > 0) await core.notifyAdmins(['An edit could not be applied:', { code: news.join('\n') }]);
   }
 
   async function watch(applied: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from './project.ts';
+import { PACKAGE_ROOT } from '../core/base/package.ts';
 
 /** Puts the JSON Schemas of both YAML files where the files' first lines tell an editor to look. */
 export function copySchemas(home: string): void {

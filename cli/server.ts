@@ -1,14 +1,14 @@
 import type { RequestListener } from 'node:http';
 import type { Bot } from '../bots/bot.ts';
 import { keepPresence } from '../bots/presence.ts';
-import { ConfigError, reasonOf } from '../core/errors.ts';
-import { startWorker } from '../core/request/worker.ts';
-import type { Runtime } from '../core/runtime.ts';
+import { TERMINAL } from '../bots/terminal/surface.ts';
+import { ConfigError, reasonOf } from '../core/base/errors.ts';
+import type { Skillbot } from '../core/skillbot.ts';
+import { createSkillbot } from '../core/skillbot.ts';
 import { platformSettings } from './environment.ts';
 import { listen } from './listen.ts';
-import type { Project } from './project.ts';
+import type { CliProject } from './project.ts';
 import { watchProject } from './reload.ts';
-import { wire } from './wiring.ts';
 
 const DEFAULT_PORT = 3000;
 
@@ -17,7 +17,7 @@ export const ROLES = ['both', 'gateway', 'worker'] as const;
 export type Role = (typeof ROLES)[number];
 
 export interface Server {
-  runtime: Runtime;
+  core: Skillbot;
   /** Empty when no platform has a token. */
   platforms: string[];
   /** Rejects if every platform refused to connect. */
@@ -30,7 +30,7 @@ export interface Server {
 
 /** Connects each platform that has a token, with a worker for each, and serves the HTTP endpoints. */
 export async function startServer(
-  project: Project,
+  project: CliProject,
   { role = 'both', now = Date.now }: { role?: Role; now?: () => number } = {},
 ): Promise<Server> {
   const { environment, log } = project;
@@ -40,24 +40,24 @@ export async function startServer(
     const lacking = environment.REDIS_URL ? 'a token for Slack or Discord' : 'REDIS_URL';
     throw new ConfigError(`A ${role} needs ${lacking}. Set it, or leave --role out.`);
   }
-  const runtime = await wire(project, { surfaces: new Map([...bots].map(([name, bot]) => [name, bot.surface])), now });
-  const workers: (() => Promise<void>)[] = [];
-  if (works && bots.size > 0) {
-    runtime.warmUp();
-    // With a server about, terminal requests expire and recover although their command has exited.
-    workers.push(startWorker(runtime, 'terminal'));
-  }
-  const presences = listens ? [...bots].map(([name, bot]) => keepPresence(runtime, name, bot)) : [];
-  const stopWatching = await watchProject(project, runtime, async (contents) => {
-    await runtime.adopt(contents);
-    for (const bot of bots.values()) void bot.refresh?.(runtime);
+  const core = await createSkillbot({
+    ...project.options,
+    surfaces: [TERMINAL, ...[...bots.values()].map(({ surface }) => surface)],
+    now,
+  });
+  if (works && bots.size > 0) core.warmUp();
+  // With a server about, terminal requests expire and recover although their command has exited.
+  if (works) core.work(TERMINAL.ids.name);
+  const presences = listens ? [...bots].map(([name, bot]) => keepPresence(core, name, bot)) : [];
+  const stopWatching = await watchProject(project, core, () => {
+    for (const bot of bots.values()) void bot.refresh?.(core);
   });
   const [failed, signedIn] = [new Set<string>(), new Set<string>()];
 
   let trouble: string | undefined;
   /** Why this process cannot take a message, if it cannot. */
   async function unreadiness(): Promise<string | undefined> {
-    const fault = await runtime.store.checkWritable().then(() => undefined, reasonOf);
+    const fault = await core.store.checkWritable().then(() => undefined, reasonOf);
     if (fault && fault !== trouble) log.error(fault);
     trouble = fault;
     const [name] =
@@ -79,14 +79,14 @@ export async function startServer(
   const port = environment.PORT ?? (slackListener && DEFAULT_PORT);
   const http = port === undefined ? undefined : await listen(listener, environment.HOST, port, 'HOST or PORT');
   const token = environment.SKILLBOT_CONSOLE_TOKEN;
-  const page = token ? await (await import('./console.ts')).serveConsole(runtime, environment, token) : undefined;
+  const page = token ? await (await import('./console.ts')).serveConsole(core, environment, token) : undefined;
   if (page) log.info(`The console is at ${page.url}`);
 
   async function connect(name: string, bot: Bot): Promise<void> {
     try {
       await bot.signIn();
-      if (listens) await bot.listen(runtime);
-      if (works) workers.push(startWorker(runtime, name));
+      if (listens) await bot.listen(core);
+      if (works) core.work(name);
       signedIn.add(name);
       log.info(`Connected to ${name}`);
     } catch (error) {
@@ -97,7 +97,7 @@ export async function startServer(
   }
 
   return {
-    runtime,
+    core,
     platforms: [...bots.keys()],
     port: http?.port,
     consoleUrl: page?.url,
@@ -105,19 +105,17 @@ export async function startServer(
     async stop() {
       http?.pause();
       page?.close();
-      runtime.load.close();
-      await stopWatching();
       // The platforms stay connected meanwhile: replies must go out, and new messages are stored for the next process.
-      await Promise.all(workers.map((stopWorker) => stopWorker()));
+      await Promise.all([core.drain(), stopWatching()]);
       await Promise.all(presences.map((leave) => leave()));
       await Promise.allSettled([...bots.values()].map((bot) => bot.disconnect()));
       http?.close();
-      await runtime.close();
+      await core.close();
     },
   };
 }
 
-async function createBots({ environment, log }: Project, now: () => number, listens: boolean) {
+async function createBots({ environment, log }: CliProject, now: () => number, listens: boolean) {
   const { slack, discord } = platformSettings(environment);
   const bots = new Map<string, Bot>();
   let slackListener: RequestListener | undefined;

@@ -3,24 +3,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
-import { type Report, reportOf } from '../bots/terminal/report.ts';
-import { terminalMessage } from '../bots/terminal/surface.ts';
-import { keep } from '../core/attachments.ts';
-import type { Json, JsonObject } from '../core/json.ts';
+import { OPERATOR } from '../bots/terminal/surface.ts';
+import type { Json, JsonObject } from '../core/base/json.ts';
+import { YamlFile } from '../core/base/yaml-file.ts';
 import type { Model } from '../core/model/model.ts';
-import { OPERATOR } from '../core/policy/roles.ts';
-import { advance } from '../core/request/advance.ts';
-import { callSkill } from '../core/request/gate.ts';
-import { receive } from '../core/request/inbox.ts';
-import { keyOf, read } from '../core/request/storage.ts';
+import type { Report } from '../core/observe/report.ts';
+import { installerEnvironment } from '../core/skill/environment.ts';
 import { Manifest } from '../core/skill/manifest.ts';
-import { YamlFile } from '../core/skill/yaml-file.ts';
-import { installerEnvironment } from './environment.ts';
-import { openProject } from './project.ts';
-import { wire } from './wiring.ts';
-
-/** Makes the project count a model as set. It is never called. */
-const NOWHERE = 'http://model.invalid/v1';
+import { openBot, openProject } from './project.ts';
 
 export interface Trial {
   /** As under `skills.NAME.settings` in a registry. Relative paths start beside `files`. */
@@ -70,41 +60,28 @@ async function attempt(place: string, args: JsonObject, trial: Trial, mode: 'run
     writeFileSync(join(home, path), content);
   }
   try {
-    const own = Object.fromEntries(
-      Object.entries(process.env).flatMap(([key, value]) => (value ? [[key, value]] : [])),
-    );
-    const project = await openProject({
-      registry,
-      variables: {
-        ...installerEnvironment(own),
-        SKILLBOT_EMBEDDINGS: 'off',
-        ...(trial.model && { OPENAI_BASE_URL: NOWHERE }),
-        ...trial.env,
-      },
-    });
-    if (project.catalog.problems.length > 0) throw new Error(project.catalog.problems.join('\n'));
-    const runtime = await wire(project);
     const prompts: string[] = [];
-    if (trial.model) runtime.model = scripted(trial.model, prompts);
+    const variables = { ...installerEnvironment(process.env), SKILLBOT_EMBEDDINGS: 'off', ...trial.env };
+    const project = await openProject(
+      { registry, variables },
+      trial.model && { model: scripted(trial.model, prompts) },
+    );
+    if (project.catalog.problems.length > 0) throw new Error(project.catalog.problems.join('\n'));
+    const core = await openBot(project);
     try {
       const given = Object.entries(trial.attachments ?? {});
-      const attachments = await Promise.all(given.map(([file, content]) => keep(runtime, file, Buffer.from(content))));
-      const fields = {
+      const attachments = await Promise.all(given.map(([file, content]) => core.attach(file, Buffer.from(content))));
+      const { status, data, text } = await core.call({
         id: 'trial',
         user: OPERATOR,
         channel: 'trial',
-        thread: 'trial',
-        text: '',
-        sentAt: runtime.now(),
-      };
-      await receive(runtime, terminalMessage({ ...fields, attachments }));
-      await advance(runtime, keyOf('trial'), (top) => callSkill(top, 'run', { skill: name, args }));
-      const request = (await read(runtime, keyOf('trial')))?.request;
-      if (!request) throw new Error('The trial left no record');
-      const { status, data, text } = reportOf(runtime, request);
+        skill: name,
+        args,
+        attachments,
+      });
       return { status, data, text, prompts };
     } finally {
-      await runtime.close();
+      await core.close();
     }
   } finally {
     rmSync(home, { recursive: true, force: true });

@@ -4,15 +4,11 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Registry } from 'prom-client';
-import { milliseconds } from '../core/duration.ts';
-import { reasonOf } from '../core/errors.ts';
-import { digest } from '../core/json.ts';
-import { MAX_MESSAGE_LENGTH } from '../core/request/handle.ts';
-import { keyOf, read } from '../core/request/storage.ts';
-import type { Runtime } from '../core/runtime.ts';
-import { pending, search } from '../core/trace/search.ts';
-import { statistics } from '../core/trace/statistics.ts';
-import { describeRouting, traceOf } from '../core/trace/trace.ts';
+import { milliseconds } from '../core/base/duration.ts';
+import { reasonOf } from '../core/base/errors.ts';
+import { digest } from '../core/base/json.ts';
+import type { Skillbot } from '../core/skillbot.ts';
+import { MAX_MESSAGE_LENGTH } from '../core/skillbot.ts';
 
 const PERIODS = ['24h', '7d', '30d'];
 const TYPES: Record<string, string> = {
@@ -45,24 +41,20 @@ interface Answer {
 
 /** The page holds no data, and needs no token. All else does. Nothing here changes a request. */
 export function consoleListener(
-  runtime: Runtime,
+  { observe, log }: Skillbot,
   { token, metrics, assets, scripts }: ConsoleSettings,
 ): RequestListener {
   const expected = Buffer.from(digest(`Bearer ${token}`));
   const api: Record<string, (query: URLSearchParams, request: IncomingMessage) => Promise<unknown>> = {
-    'GET /api/requests': (query) => search(runtime, query.get('q') ?? ''),
-    'GET /api/pending': () => pending(runtime),
+    'GET /api/requests': (query) => observe.search(query.get('q') ?? ''),
+    'GET /api/pending': () => observe.pending(),
     'GET /api/statistics': (query) =>
-      statistics(runtime, milliseconds(PERIODS.find((each) => each === query.get('period')) ?? '7d')),
-    async 'GET /api/trace'(query) {
-      const found = await read(runtime, keyOf(query.get('id') ?? ''));
-      return found && traceOf(runtime, found.request);
-    },
+      observe.statistics(milliseconds(PERIODS.find((each) => each === query.get('period')) ?? '7d')),
+    'GET /api/trace': (query) => observe.trace(query.get('id') ?? ''),
     // A POST, so that the words stay out of any proxy's log.
     async 'POST /api/route'(_, request) {
       if (!(Number(request.headers['content-length']) <= 4 * MAX_MESSAGE_LENGTH)) return undefined;
-      const routing = await runtime.router.route((await text(request)).trim(), { priority: 'background' });
-      return runtime.secrets.mask(describeRouting(routing));
+      return observe.route((await text(request)).trim());
     },
   };
 
@@ -83,7 +75,7 @@ export function consoleListener(
 
   return async (request, response) => {
     const given = await answer(request).catch((error): Answer => {
-      runtime.log.warn(`The console could not answer: ${reasonOf(error)}`);
+      log.warn(`The console could not answer: ${reasonOf(error)}`);
       return { status: 500, body: 'That failed. The log says why.' };
     });
     const {

@@ -15,7 +15,7 @@ test('the skills and the registry in the docs load and run', async () => {
   const files = Object.fromEntries(blocks.map((block) => [/^(?:#|\/\/|<!--) (\S+)/.exec(block)[1], block]));
   const project = makeProject(blocksOf('docs/configuration.md')[0], files);
   const bot = await startBot(project, { DEPLOY_TOKEN: 'test-token' });
-  expect(bot.runtime.catalog.problems).toEqual([]);
+  expect(bot.core.catalog.problems).toEqual([]);
   expect((await bot.ask('!word_count one two three')).text).toBe('That is 3 words.');
   expect((await bot.ask('!initials read only memory')).text).toBe('rom');
   const question = await bot.ask('!split_bill 300 4');

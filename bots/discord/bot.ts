@@ -16,8 +16,8 @@ import {
 import pRetry from 'p-retry';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { ConfigError, reasonOf } from '../../core/errors.ts';
-import type { Runtime } from '../../core/runtime.ts';
+import { ConfigError, reasonOf } from '../../core/base/errors.ts';
+import type { Skillbot } from '../../core/skillbot.ts';
 import type { Bot, Session } from '../bot.ts';
 import { takeMessage } from '../intake.ts';
 import { registerCommands } from './commands.ts';
@@ -122,37 +122,36 @@ export function discordBot(settings: DiscordSettings, log: Logger, now: () => nu
     await sleep(reset_after / Math.max(remaining, 1));
   }
 
-  async function onMessage(runtime: Runtime, raw: DiscordMessage): Promise<void> {
-    const notice = await takeMessage(runtime, decodeMessage(raw));
-    if (!notice) return;
-    // Discord will not send it again. A new session has it read from the history once the store is back.
-    session &&= {};
-    await raw.reply(notice);
+  async function onMessage(core: Skillbot, raw: DiscordMessage): Promise<void> {
+    await takeMessage(core, decodeMessage(raw)).catch(() => {
+      // Discord will not send it again. A new session has it read from the history once the store is back.
+      session &&= {};
+    });
   }
 
   return {
     surface: discordSurface(client, members, () => Identity.parse(identity).id, now),
     session: () =>
       client.isReady() && client.ws.shards.every(({ status }) => status === Status.Ready) ? session : undefined,
-    refresh: async (runtime) =>
-      client.isReady() && registerCommands(runtime, client.rest, client.application.id).catch(report),
+    refresh: async (core) =>
+      client.isReady() && registerCommands(core, client.rest, client.application.id).catch(report),
     redeliversMs: 0,
     missed: (since, recent) => missedOnDiscord(client, since, recent),
     async signIn() {
       identity = Identity.parse(await insist(Routes.user()));
     },
-    async listen(runtime) {
-      client.on(Events.MessageCreate, (message) => void onMessage(runtime, message).catch(report));
+    async listen(core) {
+      client.on(Events.MessageCreate, (message) => void onMessage(core, message).catch(report));
       // Someone may add the mention that they forgot. A message that was a request already stays as it was.
       client.on(
         Events.MessageUpdate,
-        (_, message) => void (message.editedAt && onMessage(runtime, message).catch(report)),
+        (_, message) => void (message.editedAt && onMessage(core, message).catch(report)),
       );
-      client.on(Events.InteractionCreate, (interaction) => void onInteraction(runtime, interaction).catch(report));
+      client.on(Events.InteractionCreate, (interaction) => void onInteraction(core, interaction).catch(report));
       await awaitTurn();
       const { application } = await logIn(client, settings.token);
       client.on(Events.ShardDisconnect, ({ code }) => log.error(adviceOn(code)));
-      await registerCommands(runtime, client.rest, application.id).catch(report);
+      await registerCommands(core, client.rest, application.id).catch(report);
     },
     disconnect: () => client.destroy(),
   };

@@ -1,10 +1,9 @@
 import { type REST, Routes, ApplicationCommandOptionType as Type } from 'discord.js';
-import { abridge } from '../../core/content.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
-import { offeredTo } from '../../core/policy/permission.ts';
-import type { Runtime } from '../../core/runtime.ts';
-import { FILE_FORMAT, optionsIn, propertiesOf, requiredOf, typesOf } from '../../core/skill/shape.ts';
-import type { Message } from '../../core/surface.ts';
+import { abridge } from '../../core/base/content.ts';
+import { isObject, type JsonObject } from '../../core/base/json.ts';
+import { FILE_FORMAT, optionsIn, propertiesOf, requiredOf, typesOf } from '../../core/base/shape.ts';
+import type { Origin } from '../../core/base/surface.ts';
+import type { Skillbot } from '../../core/skillbot.ts';
 import { COMMAND_DESCRIPTION, slashedSkills } from '../commands.ts';
 import { COMMAND } from '../intake.ts';
 
@@ -92,7 +91,7 @@ export function encodeCommand(name: string, description: string, schema: JsonObj
 }
 
 /** Discord allows only so many new commands a day, so they are written only when they differ from what it has. */
-export async function registerCommands({ catalog, log }: Runtime, rest: REST, application: string): Promise<void> {
+export async function registerCommands({ catalog, log }: Skillbot, rest: REST, application: string): Promise<void> {
   const { commands, note } = slashedSkills(catalog, LIMITS.commands);
   if (note) log.warn(`Discord: ${note}`);
   const wanted = [UMBRELLA];
@@ -124,18 +123,18 @@ function covers(theirs: unknown, ours: unknown): boolean {
     : theirs === ours;
 }
 
-export async function schemaOf({ catalog }: Runtime, command: string): Promise<JsonObject> {
+export async function schemaOf({ catalog }: Skillbot, command: string): Promise<JsonObject> {
   const skill = [...catalog.skills.values()].find(({ manifest }) => manifest.slash === command);
   return (await skill?.load().catch(() => undefined))?.body.input.schema ?? {};
 }
 
 /** What to offer while someone types. Only skills that they may use here are named. */
-export async function suggestions(runtime: Runtime, message: Message, command: string, option: string, typed: string) {
-  const offered = await offeredTo(runtime, message, [...runtime.catalog.skills.values()]);
+export async function suggestions(core: Skillbot, origin: Origin, command: string, option: string, typed: string) {
+  const offered = await core.skillsFor(origin);
   const matches = ({ name }: { name: string }) => name.toLowerCase().includes(typed.toLowerCase());
   const same = (value: string) => ({ name: value, value });
   const allowed = offered.some(({ manifest }) => manifest.slash === command);
-  const field = allowed ? optionFields(await schemaOf(runtime, command)).get(option)?.[1] : undefined;
+  const field = allowed ? optionFields(await schemaOf(core, command)).get(option)?.[1] : undefined;
   const skills = offered.map(({ name, manifest }) => ({
     name: abridge(`${name}: ${manifest.description}`, LIMITS.text),
     value: name,

@@ -5,9 +5,10 @@ import type {
   Message as DiscordMessage,
   ModalSubmitInteraction,
 } from 'discord.js';
-import type { Attachment } from '../../core/content.ts';
-import type { JsonObject } from '../../core/json.ts';
-import type { Message } from '../../core/surface.ts';
+import type { Attachment } from '../../core/base/content.ts';
+import type { JsonObject } from '../../core/base/json.ts';
+import type { Origin } from '../../core/base/surface.ts';
+import type { SlashCommand } from '../intake.ts';
 import { COMMAND, type Heard } from '../intake.ts';
 import { optionFields } from './commands.ts';
 
@@ -41,8 +42,7 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
   return { message, addressed: true };
 }
 
-/** Who is asking and where, with no text yet. */
-export function originOf(interaction: ChatInputCommandInteraction | AutocompleteInteraction): Message {
+export function originOf(interaction: ChatInputCommandInteraction | AutocompleteInteraction): Origin {
   const { id, channel, channelId, user } = interaction;
   return {
     id: `discord:${channelId}:${id}`,
@@ -53,26 +53,22 @@ export function originOf(interaction: ChatInputCommandInteraction | Autocomplete
     thread: channel?.isThread() ? channelId : user.id,
     direct: !interaction.guildId,
     unseen: true,
-    text: '',
     sentAt: interaction.createdTimestamp,
   };
 }
 
-/** A skill's own command becomes the arguments of an explicit call. */
-export function decodeCommand(interaction: ChatInputCommandInteraction, schema: JsonObject): Message {
-  const { data } = interaction.options;
+/** A skill's own command has its arguments as options. */
+export function decodeCommand(interaction: ChatInputCommandInteraction, schema: JsonObject): SlashCommand {
+  const { commandName: name, options } = interaction;
+  const attachments = options.data.flatMap(({ attachment }) => (attachment ? decodeFile(attachment) : []));
+  const origin = { ...originOf(interaction), ...(attachments.length > 0 && { attachments }) };
+  if (name === COMMAND) return { origin, name, text: decodeText(options.getString('text') ?? '') };
   const fields = optionFields(schema);
-  const pairs = data.map(({ name, value, attachment }) => {
-    const quoted = `${attachment?.name ?? value}`.replace(/["\\]/g, '\\$&');
-    return `${fields.get(name)?.[0] ?? name}="${quoted}"`;
-  });
-  const words = data.find(({ attachment }) => !attachment)?.value ?? '';
-  const attachments = data.flatMap(({ attachment }) => (attachment ? decodeFile(attachment) : []));
-  return {
-    ...originOf(interaction),
-    text: interaction.commandName === COMMAND ? decodeText(`${words}`) : pairs.join(' '),
-    ...(attachments.length > 0 && { attachments }),
-  };
+  const args = options.data.map((option) => [
+    fields.get(option.name)?.[0] ?? option.name,
+    option.attachment?.name ?? option.value,
+  ]);
+  return { origin, name, text: '', args: Object.fromEntries(args) };
 }
 
 export function decodeValues({ fields }: ModalSubmitInteraction): Record<string, string> {

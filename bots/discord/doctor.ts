@@ -1,8 +1,8 @@
 import { type Client, Events, Routes } from 'discord.js';
 import { z } from 'zod';
-import { reasonOf } from '../../core/errors.ts';
-import { idOf } from '../../core/policy/roles.ts';
-import type { Registry } from '../../core/skill/registry.ts';
+import { reasonOf } from '../../core/base/errors.ts';
+import { idOf } from '../../core/base/ids.ts';
+import type { Registry } from '../../core/skillbot.ts';
 import { type Finding, failed, ok, warning } from '../finding.ts';
 import { createClient, type DiscordSettings, logIn } from './bot.ts';
 import { inviteLink, PERMISSIONS } from './invite.ts';

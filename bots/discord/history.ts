@@ -1,5 +1,5 @@
 import { type Client, SnowflakeUtil, type TextBasedChannel } from 'discord.js';
-import type { Message } from '../../core/surface.ts';
+import type { Origin } from '../../core/base/surface.ts';
 import type { Missed } from '../bot.ts';
 import { decodeMessage } from './decode.ts';
 
@@ -7,7 +7,7 @@ const PAGE = 100;
 const MAX_PAGES = 10;
 
 /** Discord says at connection which channels have moved. It lists no DMs, so those of recent requests are read. */
-export async function missedOnDiscord(client: Client, since: number, recent: Message[]): Promise<Missed> {
+export async function missedOnDiscord(client: Client, since: number, recent: Origin[]): Promise<Missed> {
   const start = SnowflakeUtil.generate({ timestamp: Math.floor(since) });
   const missed: Missed = { messages: [], complete: true };
 

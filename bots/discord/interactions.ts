@@ -7,11 +7,10 @@ import {
   MessageFlags,
   type ModalSubmitInteraction,
 } from 'discord.js';
-import { line, type Part } from '../../core/content.ts';
-import type { Reaction } from '../../core/request/click.ts';
-import type { Runtime } from '../../core/runtime.ts';
-import type { Button } from '../../core/surface.ts';
-import { asCommand, dialogFor, takeClick, takeMessage, takeSubmission } from '../intake.ts';
+import { line, type Part } from '../../core/base/content.ts';
+import type { Button } from '../../core/base/surface.ts';
+import type { Reaction, Skillbot } from '../../core/skillbot.ts';
+import { takeClick, takeCommand, takeSubmission } from '../intake.ts';
 import { schemaOf, suggestions } from './commands.ts';
 import { decodeCommand, decodeValues, originOf } from './decode.ts';
 import { encodePost } from './encode.ts';
@@ -21,25 +20,26 @@ import { encodeDialog } from './modal.ts';
 const RESPOND_WITHIN_MS = 2400;
 
 /** An interaction's token dies after 15 minutes, so it only acknowledges. All else is an ordinary message. */
-export async function onInteraction(runtime: Runtime, interaction: Interaction): Promise<void> {
+export async function onInteraction(core: Skillbot, interaction: Interaction): Promise<void> {
   const user = `discord:${interaction.user.id}`;
   if (interaction.isAutocomplete()) {
     const { name, value } = interaction.options.getFocused(true);
-    await interaction.respond(await suggestions(runtime, originOf(interaction), interaction.commandName, name, value));
+    await interaction.respond(await suggestions(core, originOf(interaction), interaction.commandName, name, value));
   } else if (interaction.isChatInputCommand()) {
-    await respond(interaction, takeCommand(runtime, interaction));
+    await respond(interaction, onCommand(core, interaction));
   } else if (interaction.isButton()) {
-    await respond(interaction, takeClick(runtime, user, interaction.customId, interaction.id));
+    await respond(interaction, takeClick(core, user, interaction.customId, interaction.id));
   } else if (interaction.isModalSubmit()) {
-    await respond(interaction, takeSubmission(runtime, user, interaction.customId, decodeValues(interaction)));
+    await respond(interaction, takeSubmission(core, user, interaction.customId, decodeValues(interaction)));
   }
 }
 
-async function takeCommand(runtime: Runtime, interaction: ChatInputCommandInteraction): Promise<Reaction> {
-  const { commandName } = interaction;
-  const message = asCommand(runtime, commandName, decodeCommand(interaction, await schemaOf(runtime, commandName)));
-  const notice = await takeMessage(runtime, { message, addressed: true });
-  const dialog = notice ? undefined : await dialogFor(runtime, message);
+async function onCommand(core: Skillbot, interaction: ChatInputCommandInteraction): Promise<Reaction> {
+  const { notice, openDialog } = await takeCommand(
+    core,
+    decodeCommand(interaction, await schemaOf(core, interaction.commandName)),
+  );
+  const dialog = await openDialog?.();
   return dialog ? { dialog } : notice ? { notice } : undefined;
 }
 

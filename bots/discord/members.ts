@@ -1,7 +1,7 @@
 import { type Client, DiscordAPIError, RESTJSONErrorCodes, Routes } from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { idOf } from '../../core/policy/roles.ts';
+import { idOf } from '../../core/base/ids.ts';
 
 const ROLES_TTL_MS = 10_000;
 const SERVERS_TTL_MS = 600_000;

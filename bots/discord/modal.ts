@@ -4,8 +4,8 @@ import {
   ComponentType,
   TextInputStyle,
 } from 'discord.js';
-import { abridge } from '../../core/content.ts';
-import type { Dialog, Field } from '../../core/surface.ts';
+import { abridge } from '../../core/base/content.ts';
+import type { Dialog, Field } from '../../core/base/surface.ts';
 import { buttonId } from '../intake.ts';
 
 const LIMITS = { fields: 5, label: 45, description: 100, id: 100, input: 4000, options: 25, option: 100 };

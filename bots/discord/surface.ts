@@ -1,10 +1,11 @@
 import { type Client, DiscordAPIError, MessageFlags, Routes, SnowflakeUtil } from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { idOf } from '../../core/policy/roles.ts';
-import { type Address, type Surface, Undeliverable } from '../../core/surface.ts';
+import { idOf } from '../../core/base/ids.ts';
+import { type Address, type Surface, Undeliverable } from '../../core/base/surface.ts';
 import { fetchFile } from '../download.ts';
 import { type DiscordPage, encodePost } from './encode.ts';
+import { DISCORD } from './ids.ts';
 import type { Members } from './members.ts';
 
 /** Discord honours a nonce for "a few minutes". Within this time, sending again is itself the look-up. */
@@ -42,11 +43,12 @@ export function discordSurface(
   const anchorOf = (address: Address) => ('person' in address ? undefined : address.anchor);
 
   return {
+    ids: DISCORD,
     belongs: (user, group) => members.belongs(user, group),
     membersOf: (group) => members.of(group),
     timeZoneOf: async () => undefined,
     isShared: async () => false,
-    nod: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
+    acknowledge: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
     download: ({ source }, signal) => fetchFile(source, {}, signal),
     refreshEveryMs: REFRESH_EVERY_MS,
     replyHint: 'Mention me or reply to this message, so that I hear you.',

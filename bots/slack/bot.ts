@@ -10,10 +10,10 @@ import {
 } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { ConfigError, reasonOf } from '../../core/errors.ts';
-import { parseJson } from '../../core/json.ts';
+import { ConfigError, reasonOf } from '../../core/base/errors.ts';
+import { parseJson } from '../../core/base/json.ts';
 import type { Bot, Session } from '../bot.ts';
-import { hear } from '../intake.ts';
+import { takeMessage } from '../intake.ts';
 import { decodeEvent, Identity } from './decode.ts';
 import { missedOnSlack } from './history.ts';
 import { listen } from './listen.ts';
@@ -37,12 +37,12 @@ export interface SlackBot extends Bot {
 }
 
 /** Bolt acknowledges an event before its listeners run. This stores it first, so that Slack resends what was not stored. */
-class PatientApp extends App {
-  onEvent: (body: unknown) => Promise<void> = async () => {};
+class StoreFirstApp extends App {
+  onEvent: (event: ReceiverEvent) => Promise<void> = async () => {};
 
   override async processEvent(event: ReceiverEvent): Promise<void> {
     if (!event.body.event) return super.processEvent(event);
-    await this.onEvent(event.body);
+    await this.onEvent(event);
     await event.ack();
   }
 }
@@ -83,12 +83,12 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
       const persistent = new webApi.WebClient(token, clientOptions);
       identity = Identity.parse(await persistent.auth.test().catch(blame('SLACK_BOT_TOKEN')));
     },
-    async listen(runtime) {
+    async listen(core) {
       const me = Identity.parse(identity);
       const authorize = async () => ({ botToken: token, botId: me.bot_id, botUserId: me.user_id });
-      const app = new PatientApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
-      app.onEvent = (body) => hear(runtime, decodeEvent(body, me));
-      listen(app, runtime, client, me);
+      const app = new StoreFirstApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
+      app.onEvent = ({ body, retryNum }) => takeMessage(core, decodeEvent(body, me, retryNum ? true : undefined));
+      listen(app, core, client, me);
       await socket?.start().catch(blame('SLACK_APP_TOKEN'));
       session ??= {};
     },

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Message } from '../../core/surface.ts';
-import type { Heard } from '../intake.ts';
+import type { Heard, SlashCommand } from '../intake.ts';
 
 export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
 export type Identity = z.infer<typeof Identity>;
@@ -71,7 +70,7 @@ export const Click = z.object({
 });
 
 /** One mention can come as both `app_mention` and `message`, and again after an edit. All get the same id. */
-export function decodeEvent(body: unknown, me: Identity): Heard | undefined {
+export function decodeEvent(body: unknown, me: Identity, redelivered?: true): Heard | undefined {
   const envelope = Envelope.safeParse(body).data;
   if (!envelope || envelope.event.user === me.user_id) return undefined;
   const { type, user, channel, channel_type, text, ts, thread_ts, files = [] } = envelope.event;
@@ -95,6 +94,7 @@ export function decodeEvent(body: unknown, me: Identity): Heard | undefined {
     anchor,
     direct,
     shared: envelope.is_ext_shared_channel,
+    redelivered,
     text: decodeText(text.replace(mention, '')),
     ...(attachments.length > 0 && { attachments }),
     sentAt: Number(ts) * 1000,
@@ -103,9 +103,9 @@ export function decodeEvent(body: unknown, me: Identity): Heard | undefined {
 }
 
 /** A command has no `ts`. Its trigger is what Slack knows it by. */
-export function decodeCommand(command: z.infer<typeof Command>, me: Identity, now: number): Message {
+export function decodeCommand(command: z.infer<typeof Command>, me: Identity, now: number): SlashCommand {
   const { user_id, channel_id, trigger_id, text } = command;
-  return {
+  const origin = {
     id: `slack:${me.team_id}:${channel_id}:${trigger_id}`,
     surface: 'slack',
     user: `slack:${user_id}`,
@@ -113,9 +113,9 @@ export function decodeCommand(command: z.infer<typeof Command>, me: Identity, no
     thread: user_id,
     direct: channel_id.startsWith('D'),
     unseen: true,
-    text: decodeText(text),
     sentAt: now,
   };
+  return { origin, name: command.command.slice(1), text: decodeText(text) };
 }
 
 /** What the person typed. Slack's wrappers go first, so that a typed "<" is never taken for one. */

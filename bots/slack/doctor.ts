@@ -1,7 +1,7 @@
 import { LogLevel, webApi } from '@slack/bolt';
-import { reasonOf } from '../../core/errors.ts';
-import { idOf } from '../../core/policy/roles.ts';
-import type { Registry } from '../../core/skill/registry.ts';
+import { reasonOf } from '../../core/base/errors.ts';
+import { idOf } from '../../core/base/ids.ts';
+import type { Registry } from '../../core/skillbot.ts';
 import { type Finding, failed, ok, warning } from '../finding.ts';
 import type { SlackSettings } from './bot.ts';
 import { SCOPES } from './manifest.ts';

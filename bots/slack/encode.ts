@@ -1,7 +1,7 @@
 import type { types } from '@slack/bolt';
-import { abridge, type Part, plainSpan, plainText, type Span } from '../../core/content.ts';
-import { idOf } from '../../core/policy/roles.ts';
-import type { Button, Post } from '../../core/surface.ts';
+import { abridge, type Part, plainSpan, plainText, type Span } from '../../core/base/content.ts';
+import { idOf } from '../../core/base/ids.ts';
+import type { Button, Post } from '../../core/base/surface.ts';
 import { buttonId } from '../intake.ts';
 import { fenced, monospaced, pack, split } from '../pages.ts';
 

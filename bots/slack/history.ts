@@ -1,5 +1,5 @@
 import type { webApi } from '@slack/bolt';
-import type { Message } from '../../core/surface.ts';
+import type { Origin } from '../../core/base/surface.ts';
 import type { Missed } from '../bot.ts';
 import { decodeEvent, type Identity } from './decode.ts';
 
@@ -13,7 +13,7 @@ export async function missedOnSlack(
   client: webApi.WebClient,
   me: Identity,
   since: number,
-  recent: Message[],
+  recent: Origin[],
 ): Promise<Missed> {
   const oldest = since / 1000;
   const missed: Missed = { messages: [], complete: true };

@@ -1,23 +1,22 @@
 import type { App, webApi } from '@slack/bolt';
-import type { Runtime } from '../../core/runtime.ts';
-import { asCommand, dialogFor, takeClick, takeMessage, takeSubmission } from '../intake.ts';
+import type { Skillbot } from '../../core/skillbot.ts';
+import { takeClick, takeCommand, takeSubmission } from '../intake.ts';
 import { Click, Command, decodeCommand, decodeValues, type Identity, Submission } from './decode.ts';
 import { encodePost } from './encode.ts';
 import { encodeDialog, encodeNotice } from './modal.ts';
 
-export function listen(app: App, runtime: Runtime, client: webApi.WebClient, me: Identity): void {
+export function listen(app: App, core: Skillbot, client: webApi.WebClient, me: Identity): void {
   app.command(/./, async ({ body, ack }) => {
     const command = Command.parse(body);
-    const message = asCommand(runtime, command.command.slice(1), decodeCommand(command, me, runtime.now()));
-    const notice = await takeMessage(runtime, { message, addressed: true });
-    await ack(notice ?? 'On it.');
-    const dialog = notice ? undefined : await dialogFor(runtime, message);
+    const taken = await takeCommand(core, decodeCommand(command, me, core.now()));
+    await ack(taken.notice ?? 'On it.');
+    const dialog = await taken.openDialog?.();
     if (dialog) await client.views.open({ trigger_id: command.trigger_id, view: encodeDialog(dialog) });
   });
 
   app.action(/./, async ({ body, ack }) => {
     const { user, channel, message, actions, trigger_id } = Click.parse(body);
-    const reaction = await takeClick(runtime, `slack:${user.id}`, actions[0].action_id);
+    const reaction = await takeClick(core, `slack:${user.id}`, actions[0].action_id);
     // With no acknowledgement Slack shows a warning, even if the notice does not get through.
     if (!(reaction && 'isLost' in reaction)) await ack();
     if (reaction && 'dialog' in reaction) await client.views.open({ trigger_id, view: encodeDialog(reaction.dialog) });
@@ -30,7 +29,7 @@ export function listen(app: App, runtime: Runtime, client: webApi.WebClient, me:
   app.view(/./, async ({ body, ack }) => {
     const submission = Submission.parse(body);
     const { user, view } = submission;
-    const reaction = await takeSubmission(runtime, `slack:${user.id}`, view.callback_id, decodeValues(submission));
+    const reaction = await takeSubmission(core, `slack:${user.id}`, view.callback_id, decodeValues(submission));
     if (reaction && 'errors' in reaction) return ack({ response_action: 'errors', errors: reaction.errors });
     if (reaction && 'notice' in reaction)
       return ack({ response_action: 'update', view: encodeNotice(reaction.notice) });

@@ -1,6 +1,6 @@
-import { abridge } from '../../core/content.ts';
-import type { JsonObject } from '../../core/json.ts';
-import type { Catalog } from '../../core/skill/catalog.ts';
+import { abridge } from '../../core/base/content.ts';
+import type { JsonObject } from '../../core/base/json.ts';
+import type { Catalog } from '../../core/skillbot.ts';
 import { COMMAND_DESCRIPTION, slashedSkills } from '../commands.ts';
 import { COMMAND } from '../intake.ts';
 

@@ -1,6 +1,6 @@
 import type { types } from '@slack/bolt';
-import { abridge, type Part } from '../../core/content.ts';
-import type { Dialog, Field } from '../../core/surface.ts';
+import { abridge, type Part } from '../../core/base/content.ts';
+import type { Dialog, Field } from '../../core/base/surface.ts';
 import { buttonId } from '../intake.ts';
 import { encodePost, literal } from './encode.ts';
 

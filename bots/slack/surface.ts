@@ -1,12 +1,13 @@
 import { webApi } from '@slack/bolt';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import type { Attachment } from '../../core/content.ts';
-import { idOf } from '../../core/policy/roles.ts';
-import { type Address, RateLimited, type Surface, Undeliverable, type Upload } from '../../core/surface.ts';
+import type { Attachment } from '../../core/base/content.ts';
+import { idOf } from '../../core/base/ids.ts';
+import { type Address, RateLimited, type Surface, Undeliverable, type Upload } from '../../core/base/surface.ts';
 import { fetchFile } from '../download.ts';
 import type { Identity } from './decode.ts';
 import { encodePost, type SlackPage } from './encode.ts';
+import { SLACK } from './ids.ts';
 
 /** `usergroups.users.list` allows 20 calls a minute. */
 const FACTS_TTL_MS = 10_000;
@@ -92,6 +93,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
   }
 
   return {
+    ids: SLACK,
     belongs: async (user, group) =>
       group === 'slack:members'
         ? (await profileOf(idOf(user))).isFullMember
@@ -99,7 +101,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     membersOf: async (group) => (await membersOf(idOf(group))).map((id) => `slack:${id}`),
     timeZoneOf: async (user) => (await profileOf(idOf(user))).timeZone,
     isShared: async (message) => message.shared ?? isShared(message.channel),
-    async nod({ id, channel, unseen }) {
+    async acknowledge({ id, channel, unseen }) {
       if (!unseen) await client.reactions.add({ channel, timestamp: id.split(':')[3] ?? '', name: 'eyes' });
     },
     download,

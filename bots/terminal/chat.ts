@@ -1,19 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface, type Interface } from 'node:readline';
 import PQueue from 'p-queue';
-import { plainText, visible } from '../../core/content.ts';
-import { reasonOf } from '../../core/errors.ts';
-import { OPERATOR, Principal } from '../../core/policy/roles.ts';
-import { intentOf, overtakes } from '../../core/request/conversation/intent.ts';
-import { cancel, receive } from '../../core/request/inbox.ts';
-import { indexes, keyOf, read } from '../../core/request/storage.ts';
-import type { Runtime } from '../../core/runtime.ts';
-import { fireDue } from '../../core/schedule/fire.ts';
-import { answerInWords } from './answer.ts';
-import { type Report, reportOf } from './report.ts';
-import { isSettled, settle } from './settle.ts';
-import { terminalMessage, terminalUser } from './surface.ts';
+import { plainText, visible } from '../../core/base/content.ts';
+import { reasonOf } from '../../core/base/errors.ts';
+import type { Report, Skillbot } from '../../core/skillbot.ts';
+import { OPERATOR, TERMINAL, terminalUser } from './surface.ts';
 
+const SURFACE = TERMINAL.ids.name;
 const CHANNEL = 'chat';
 const WATCH_EVERY_MS = 500;
 const GREETING = `Skillbot. Try "help", "what is 12 * 12" or "run uptime".
@@ -21,7 +14,7 @@ const GREETING = `Skillbot. Try "help", "what is 12 * 12" or "run uptime".
 
 /** The chat that opens when no platform has a token. It takes one line at a time, typed or piped. */
 export class TerminalChat {
-  readonly #runtime: Runtime;
+  readonly #core: Skillbot;
   readonly #output: NodeJS.WritableStream;
   readonly #lines: Interface;
   readonly #turns = new PQueue({ concurrency: 1 });
@@ -33,8 +26,8 @@ export class TerminalChat {
   #running: string | undefined;
   #open = true;
 
-  constructor(runtime: Runtime, input: NodeJS.ReadableStream, output: NodeJS.WritableStream, interactive: boolean) {
-    this.#runtime = runtime;
+  constructor(core: Skillbot, input: NodeJS.ReadableStream, output: NodeJS.WritableStream, interactive: boolean) {
+    this.#core = core;
     this.#output = output;
     this.#lines = createInterface({ input, output: interactive ? output : undefined, terminal: interactive });
   }
@@ -46,22 +39,26 @@ export class TerminalChat {
     if (lines.terminal) this.#say(GREETING);
     this.#turn(() => this.#resume());
     lines.on('line', (text) => {
-      const isStop = overtakes(intentOf(this.#runtime, { text: text.trim() }));
+      const intent = this.#core.intentOf(text.trim());
+      const isStop = intent?.kind === 'cancel' && !intent.tentative;
       if (isStop && this.#running && this.#turns.size === 0) this.interrupt();
       else this.#turn(() => this.#take(text.trim()));
     });
+    const onScheduled = (id: string) => this.#turn(() => this.#showIfOwn(id), false);
+    this.#core.on('scheduled', onScheduled);
     lines.on('SIGINT', () => this.interrupt());
     const watch = setInterval(() => this.#turns.pending || this.#turn(() => this.#refresh(), false), WATCH_EVERY_MS);
     await ended;
     this.#open = false;
     clearInterval(watch);
+    this.#core.off('scheduled', onScheduled);
     await this.#turns.onIdle();
   }
 
   /** Stops the running request if there is one, and otherwise the chat. */
   interrupt(): void {
     if (!this.#running) this.close();
-    else cancel(this.#runtime, this.#running, this.#user).catch((error) => this.#say(reasonOf(error)));
+    else this.#core.cancel(this.#running, this.#user).catch((error) => this.#say(reasonOf(error)));
   }
 
   close(): void {
@@ -91,7 +88,7 @@ export class TerminalChat {
     if (!target?.question) return this.#send(text);
     if (target.request_id !== this.#focus)
       return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');
-    const verdict = await answerInWords(this.#runtime, target.question.id, this.#user, value);
+    const verdict = await this.#core.answer(target.question.id, { user: this.#user, value });
     return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(plainText([verdict.notice]));
   }
 
@@ -107,34 +104,35 @@ export class TerminalChat {
 
   async #send(text: string): Promise<void> {
     const id = `terminal:${randomUUID()}`;
-    const fields = { id, user: this.#user, channel: CHANNEL, thread: CHANNEL, text, sentAt: this.#runtime.now() };
-    await receive(this.#runtime, terminalMessage(fields));
+    const place = { surface: SURFACE, channel: CHANNEL, thread: CHANNEL };
+    await this.#core.receive({ ...place, id, user: this.#user, text, sentAt: this.#core.now() });
     await this.#follow(id);
   }
 
-  #become(user: string): void {
-    if (Principal.safeParse(user).success) this.#user = user;
-    this.#say(user === this.#user ? `You are ${user}.` : 'Give one word as the name: /user lead');
+  #become(user: string | undefined): void {
+    this.#user = user ?? this.#user;
+    this.#say(user ? `You are ${user}.` : 'Give one word as the name: /user lead');
   }
 
   /** Takes up what an earlier chat left unfinished. */
   async #resume(): Promise<void> {
-    for (const key of await this.#runtime.store.range(indexes.due('terminal'))) {
-      const message = (await read(this.#runtime, key))?.request.message;
-      if (message?.channel === CHANNEL) await this.#follow(message.id, `From before: ${message.text}`);
-    }
+    for (const { origin, asked } of await this.#core.unfinished(SURFACE))
+      if (origin.channel === CHANNEL) await this.#follow(origin.id, `From before: ${asked}`);
   }
 
-  /** Shows what changed meanwhile: a reminder, an expiry, a late result, an answer from another terminal. */
+  /** A scheduled request, unless it has been shown as it stands or is followed already. */
+  async #showIfOwn(id: string): Promise<void> {
+    const status = await this.#core.statusOf({ request: id });
+    if (status?.origin.surface !== SURFACE || this.#waiting.has(id) || this.#focus === id) return;
+    this.#show(status, '');
+    this.#prompt();
+  }
+
+  /** Shows what changed meanwhile: an expiry, a late result, an answer from another terminal. */
   async #refresh(): Promise<void> {
-    for (const id of await fireDue(this.#runtime, 'terminal')) {
-      await this.#follow(id, '');
-      this.#prompt();
-    }
     for (const [id, shown] of [...this.#waiting]) {
-      const request = (await read(this.#runtime, keyOf(id)))?.request;
-      if (request && isSettled(request, this.#runtime.now()) && reportOf(this.#runtime, request).text === shown.text)
-        continue;
+      const status = await this.#core.statusOf({ request: id });
+      if (status?.isSettled && status.text === shown.text) continue;
       this.#waiting.delete(id);
       await this.#follow(id, '');
       this.#prompt();
@@ -145,13 +143,13 @@ export class TerminalChat {
     this.#running = id;
     let shown: string | undefined;
     const watch = setInterval(async () => {
-      const activity = (await read(this.#runtime, keyOf(id)).catch(() => undefined))?.request.activity;
-      const text = activity && (activity.progress ?? (this.#lines.terminal ? 'Working on it…' : undefined));
-      if (text && text !== shown && this.#running === id) this.#say(visible(this.#runtime.secrets.mask(text)));
-      shown = text ?? shown;
+      const { progress } = (await this.#core.statusOf({ request: id }).catch(() => undefined)) ?? {};
+      const text = progress === '' && this.#lines.terminal ? 'Working on it…' : progress;
+      if (text && text !== shown && this.#running === id) this.#say(visible(text));
+      shown = text || shown;
     }, WATCH_EVERY_MS);
     try {
-      this.#show(reportOf(this.#runtime, await settle(this.#runtime, id)), heading);
+      this.#show(await this.#core.settle(id), heading);
     } finally {
       clearInterval(watch);
       this.#running = undefined;

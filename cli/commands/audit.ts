@@ -1,31 +1,27 @@
-import { visible } from '../../core/content.ts';
-import { toCsv } from '../../core/csv.ts';
-import { readAudit } from '../../core/request/audit.ts';
+import { visible } from '../../core/base/content.ts';
+import { toCsv } from '../../core/base/csv.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { momentOf } from '../period.ts';
-import { openProject } from '../project.ts';
-import { openStore } from '../wiring.ts';
+import { openBot, openProject } from '../project.ts';
 
 type Filters = Partial<Record<'since' | 'until' | 'user' | 'skill' | 'event' | 'request', string>>;
 
 export async function audit(options: GlobalOptions & Filters & { format: string }): Promise<Output> {
-  const project = await openProject(options);
+  const { observe } = await openBot(await openProject(options));
   const [from, to] = [await momentOf(options.since, 'starts_at'), await momentOf(options.until, 'ends_before')];
-  const all = await readAudit(await openStore(project), {
+  const all = await observe.audit({
     ...(from !== undefined && { from }),
     ...(to !== undefined && { to }),
   });
   const is = (wanted: string | undefined, ...values: (string | undefined)[]) =>
     wanted === undefined || values.includes(wanted);
   const { user, skill, event, request } = options;
-  const entries = project.secrets.mask(
-    all.filter(
-      (each) =>
-        is(user, each.requester, each.by) &&
-        is(skill, each.skill) &&
-        is(event, each.event) &&
-        is(request, each.request_id),
-    ),
+  const entries = all.filter(
+    (each) =>
+      is(user, each.requester, each.by) &&
+      is(skill, each.skill) &&
+      is(event, each.event) &&
+      is(request, each.request_id),
   );
 
   const columns = ['at', 'event', 'skill', 'requester', 'by', 'request_id', 'detail'];

@@ -1,11 +1,11 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ConfigError, reasonOf } from '../../core/errors.ts';
+import { ConfigError, reasonOf } from '../../core/base/errors.ts';
 import { LABEL, markRestored } from '../../core/storage/label.ts';
+import { storeFileIn } from '../../core/storage/open.ts';
 import type { Store } from '../../core/storage/store.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { openProject } from '../project.ts';
-import { openStore, storeFileOf } from '../wiring.ts';
+import { openProject, storeOf } from '../project.ts';
 
 const sqlite = () => import('../../core/storage/sqlite.ts');
 
@@ -14,7 +14,7 @@ export async function backup(target: string, options: GlobalOptions): Promise<Ou
   if (project.environment.REDIS_URL) throw new ConfigError('The store is Redis. Back it up with: redis-cli --rdb FILE');
   const file = resolve(target);
   if (existsSync(file)) throw new ConfigError(`${file} exists. Choose another name.`);
-  await copy(storeFileOf(project), file);
+  await copy(storeFileIn(project.dataFolder), file);
   return { json: { file }, text: `Wrote ${file}.`, exitCode: EXIT.ok };
 }
 
@@ -36,7 +36,7 @@ export async function restore(source: string | undefined, options: GlobalOptions
     }
   }
   if (source) {
-    const file = storeFileOf(project);
+    const file = storeFileIn(project.dataFolder);
     // SQLite would lay a log that was left behind over the restored file.
     if (existsSync(file) || existsSync(`${file}-wal`))
       throw new ConfigError(`There is a store at ${file}. Stop the bot, and move the data folder aside.`);
@@ -47,7 +47,7 @@ export async function restore(source: string | undefined, options: GlobalOptions
     await mark((await sqlite()).openSqlite(draft, 'DELETE'));
     renameSync(draft, file);
   } else {
-    await mark(await openStore(project));
+    await mark(await storeOf(project));
   }
   return {
     json: { restored: true },

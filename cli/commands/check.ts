@@ -5,7 +5,7 @@ import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 /** What a start checks, that every body loads, and what would make routing fail. */
 export async function check(options: GlobalOptions & { strict?: boolean }): Promise<Output> {
   const { catalog, registry } = await openGuarded(options);
-  const { lint } = await import('../../core/skill/lint.ts');
+  const { lint } = await import('../../core/routing/lint.ts');
   const remarks = await lint(catalog, registry);
   const isOwn = ({ folder }: { folder: string }) => folder !== '' && within(registry.paths, folder);
   const problems = [...catalog.problems, ...remarks.filter(({ fatal }) => fatal).map(({ message }) => message)];

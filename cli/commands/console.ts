@@ -2,15 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { serveConsole } from '../console.ts';
 import type { GlobalOptions } from '../output.ts';
-import { openProject } from '../project.ts';
-import { wire } from '../wiring.ts';
+import { openBot, openProject } from '../project.ts';
 
 /** The console alone, on the bot's store. With no token set, it makes one up for this run. */
 export async function consoleCommand(options: GlobalOptions): Promise<undefined> {
   const project = await openProject(options);
   const own = project.environment.SKILLBOT_CONSOLE_TOKEN;
   const token = own ?? randomBytes(18).toString('base64url');
-  const { url } = await serveConsole(await wire(project), project.environment, token);
+  const { url } = await serveConsole(await openBot(project), project.environment, token);
   process.stderr.write(`The console is at ${url}/${own ? '' : `#token=${token}`}\n`);
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
 }

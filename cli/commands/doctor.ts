@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Finding, failed, ok, skipped, warning } from '../../bots/finding.ts';
-import { reasonOf } from '../../core/errors.ts';
+import { reasonOf } from '../../core/base/errors.ts';
 import { platformSettings } from '../environment.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import type { Project } from '../project.ts';
+import type { CliProject } from '../project.ts';
 
 const GIVE_UP_AFTER_MS = 90_000;
 
@@ -34,27 +34,27 @@ function explain(error: unknown): Finding[] {
   return [failed(detail, fix)];
 }
 
-async function skills({ catalog, confiners }: Project): Promise<Finding[]> {
+async function skills({ catalog, project }: CliProject): Promise<Finding[]> {
   const unconfined = warning(
     'processes run without a sandbox',
     'Install bubblewrap, and allow it to make user namespaces.',
   );
   return [
-    confiners().bwrap ? ok('processes run under bubblewrap') : unconfined,
+    project.confiners().bwrap ? ok('processes run under bubblewrap') : unconfined,
     ok(`${catalog.skills.size} are on offer`),
     ...catalog.problems.flatMap(explain),
     ...[...catalog.withheld].map(([name, reason]) => skipped(`${name} is not offered: ${reason}`)),
   ];
 }
 
-async function slack({ environment, registry }: Project): Promise<Finding[]> {
+async function slack({ environment, registry }: CliProject): Promise<Finding[]> {
   const settings = platformSettings(environment).slack;
   if (!settings) return [skipped('SLACK_BOT_TOKEN is not set')];
   const { examineSlack } = await import('../../bots/slack/doctor.ts');
   return [...(await examineSlack(settings, registry)), ...admins(registry, 'slack')];
 }
 
-async function discord({ environment: { DISCORD_TOKEN, DISCORD_API_URL }, registry }: Project): Promise<Finding[]> {
+async function discord({ environment: { DISCORD_TOKEN, DISCORD_API_URL }, registry }: CliProject): Promise<Finding[]> {
   if (!DISCORD_TOKEN) return [skipped('DISCORD_TOKEN is not set')];
   const { examineDiscord } = await import('../../bots/discord/doctor.ts');
   return [
@@ -63,7 +63,7 @@ async function discord({ environment: { DISCORD_TOKEN, DISCORD_API_URL }, regist
   ];
 }
 
-function admins({ roles }: Project['registry'], platform: string): Finding[] {
+function admins({ roles }: CliProject['registry'], platform: string): Finding[] {
   if (roles.individuals(['admin'], platform).length + roles.groups(['admin'], platform).length > 0) return [];
   return [warning('has no admin', `Add your id to roles.admin, as ${platform}:ID. A refusal from the bot shows it.`)];
 }

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { visible } from '../../core/content.ts';
-import { ConfigError } from '../../core/errors.ts';
+import { visible } from '../../core/base/content.ts';
+import { ConfigError } from '../../core/base/errors.ts';
+import { BUILT_IN_SKILLS } from '../../core/base/package.ts';
+import { openModel } from '../../core/model/open.ts';
 import { type Case, readCases, readSkills, routableOf, shuffled } from '../../core/routing/eval/data-set.ts';
 import { type Bench, fillableOf, runCases } from '../../core/routing/eval/run.ts';
 import { type Scores, SHARES, scoresOf } from '../../core/routing/eval/scores.ts';
@@ -9,11 +11,11 @@ import { routable } from '../../core/routing/routable.ts';
 import { defaultSettings } from '../../core/skill/registry.ts';
 import type { Skill } from '../../core/skill/skill.ts';
 import { openGuarded } from '../guard.ts';
-import { createRecall, openModel } from '../models.ts';
+import { createRecall, modelServerOf } from '../models.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { progressBar } from '../progress-bar.ts';
-import { BUILT_IN_SKILLS, type Project, readSetup, registryFileOf } from '../project.ts';
-import { openStore } from '../wiring.ts';
+import type { CliProject } from '../project.ts';
+import { readSetup, registryFileOf, storeOf } from '../project.ts';
 
 interface EvalOptions extends GlobalOptions {
   skills?: string;
@@ -43,14 +45,15 @@ export async function evaluate(options: EvalOptions): Promise<Output> {
     throw new ConfigError(`There are no cases in ${options.cases ?? 'any skill.yaml'}. Add some.`);
 
   const store = project
-    ? await openStore(project)
+    ? await storeOf(project)
     : (await import('../../core/storage/sqlite.ts')).openSqlite(':memory:');
+  const server = modelServerOf(setup);
   const bench: Bench = {
     ...settings,
     skills: skills.map((skill) => ({ ...skill, examples: skill.examples.slice(0, examples) })),
     fillable,
     recall: createRecall(setup),
-    model: await openModel(setup, settings.model, store),
+    model: server && (await openModel(server, settings.model, { ...setup, store })),
   };
   const scores = scoresOf(await runCases(bench, cases, progressBar(setup.log)));
 
@@ -66,12 +69,12 @@ function skillsInFile(file: string | undefined): Pick<Bench, 'skills' | 'fillabl
   return { skills: described.map(routableOf), fillable };
 }
 
-function skillsInProject({ catalog: { skills } }: Project): Pick<Bench, 'skills' | 'fillable'> {
+function skillsInProject({ catalog: { skills } }: CliProject): Pick<Bench, 'skills' | 'fillable'> {
   return { skills: [...skills.values()].map(routable), fillable: async (name) => skills.get(name)?.fillable() };
 }
 
 /** The built-in skills' cases count only for a team that has written none. */
-function casesInProject({ catalog, registry }: Project): Case[] {
+function casesInProject({ catalog, registry }: CliProject): Case[] {
   const shipped = (skill: Skill) =>
     skill.folder.startsWith(BUILT_IN_SKILLS) && !skill.override.cases ? (skill.manifest.cases?.length ?? 0) : 0;
   const casesOf = (skip: (skill: Skill) => number) =>

@@ -2,11 +2,12 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } fr
 import { dirname, join, relative } from 'node:path';
 import { parseDocument } from 'yaml';
 import { applicationOf, inviteLink } from '../../bots/discord/invite.ts';
-import { ConfigError } from '../../core/errors.ts';
-import { Account } from '../../core/policy/roles.ts';
-import { readText } from '../../core/skill/yaml-file.ts';
+import { ConfigError } from '../../core/base/errors.ts';
+import { isGroup, isId } from '../../core/base/ids.ts';
+import { PACKAGE_ROOT } from '../../core/base/package.ts';
+import { readText } from '../../core/base/yaml-file.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { PACKAGE_ROOT, REGISTRY_FILE, readSetup, registryFileOf } from '../project.ts';
+import { REGISTRY_FILE, readSetup, registryFileOf, SURFACE_IDS } from '../project.ts';
 import { copySchemas } from '../schemas.ts';
 import { manifest } from './manifest.ts';
 
@@ -64,7 +65,7 @@ Then:     skillbot doctor`;
 }
 
 const shipped = (path: string) => readText(join(PACKAGE_ROOT, path));
-const isAccount = (id: string) => Account.safeParse(id).success;
+const isAccount = (id: string) => isId(id, 'principal', SURFACE_IDS) && !isGroup(id);
 /** As the platforms' "copy id" gives it. */
 const withPlatform = (id: string) =>
   /^[UW][A-Z0-9]{6,}$/.test(id) ? `slack:${id}` : /^\d{5,}$/.test(id) ? `discord:${id}` : id;

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { applicationOf, inviteLink } from '../../bots/discord/invite.ts';
 import { slackManifest } from '../../bots/slack/manifest.ts';
-import { ConfigError } from '../../core/errors.ts';
+import { ConfigError } from '../../core/base/errors.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { openProject } from '../project.ts';
 

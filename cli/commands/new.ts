@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { ConfigError } from '../../core/errors.ts';
+import { ConfigError } from '../../core/base/errors.ts';
+import { PACKAGE_ROOT } from '../../core/base/package.ts';
+import { readText } from '../../core/base/yaml-file.ts';
 import { SkillName } from '../../core/skill/manifest.ts';
-import { readText } from '../../core/skill/yaml-file.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { openProject, PACKAGE_ROOT } from '../project.ts';
+import { openProject } from '../project.ts';
 import { copySchemas } from '../schemas.ts';
 
 const TEMPLATES = join(PACKAGE_ROOT, 'templates/skills');

@@ -1,11 +1,11 @@
-import { visible } from '../../core/content.ts';
-import { milliseconds } from '../../core/duration.ts';
-import { ConfigError } from '../../core/errors.ts';
+import { visible } from '../../core/base/content.ts';
+import { milliseconds } from '../../core/base/duration.ts';
+import { ConfigError } from '../../core/base/errors.ts';
 import { dropPicks, dropPicksBefore, listPicks } from '../../core/routing/picks.ts';
 import { addLearned, type Learned, learnedFile } from '../../core/skill/learned.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { openStore } from '../wiring.ts';
+import { storeOf } from '../project.ts';
 
 /** With no ids, an action takes every pick. */
 export async function picks(
@@ -15,7 +15,7 @@ export async function picks(
   if (action && action !== 'accept' && action !== 'drop')
     throw new ConfigError('Say "picks", "picks accept" or "picks drop".');
   const project = await openGuarded(options);
-  const store = await openStore(project);
+  const store = await storeOf(project);
   await dropPicksBefore(store, Date.now() - milliseconds(project.registry.retention));
   const all = await listPicks(store);
   const stranger = ids.find((id) => !all.some((pick) => pick.id === id));

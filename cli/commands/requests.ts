@@ -3,22 +3,17 @@ import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { join } from 'shlex';
-import { answerInWords } from '../../bots/terminal/answer.ts';
-import { type Report, reportOf } from '../../bots/terminal/report.ts';
-import { settle } from '../../bots/terminal/settle.ts';
-import { terminalMessage, terminalSurface, terminalUser } from '../../bots/terminal/surface.ts';
-import { keep, MAX_ATTACHMENT_BYTES } from '../../core/attachments.ts';
-import { type Attachment, plainText } from '../../core/content.ts';
-import { ConfigError, reasonOf } from '../../core/errors.ts';
-import { OPERATOR, Principal } from '../../core/policy/roles.ts';
-import * as inbox from '../../core/request/inbox.ts';
-import { requestKeyOf } from '../../core/request/question.ts';
-import type { Request } from '../../core/request/record.ts';
-import { keyOf, read } from '../../core/request/storage.ts';
-import type { Runtime } from '../../core/runtime.ts';
+import { OPERATOR, TERMINAL, terminalUser } from '../../bots/terminal/surface.ts';
+import { type Attachment, plainText } from '../../core/base/content.ts';
+import { ConfigError, reasonOf } from '../../core/base/errors.ts';
+import type { Report } from '../../core/observe/report.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../core/request/attachments.ts';
+import type { Skillbot, Status } from '../../core/skillbot.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
-import { wire } from '../wiring.ts';
+import { openBot } from '../project.ts';
+
+const SURFACE = TERMINAL.ids.name;
 
 interface AsUser extends GlobalOptions {
   user: string;
@@ -31,79 +26,79 @@ interface AskOptions extends AsUser {
 }
 
 export async function ask(text: string, options: AskOptions): Promise<Output> {
-  const runtime = await wire(await openGuarded(options));
+  const core = await openBot(await openGuarded(options));
   const { requestId: id = `terminal:${randomUUID()}`, thread = id } = options;
   if (!id) throw new ConfigError('--request-id cannot be empty.');
-  const message = terminalMessage({
+  const attachments = await Promise.all((options.attach ?? []).map((path) => attach(core, path)));
+  const message = {
     id,
+    surface: SURFACE,
     user: userOf(options),
     channel: 'command',
     thread,
-    text,
-    attachments: await Promise.all((options.attach ?? []).map((path) => attach(runtime, path))),
-    sentAt: runtime.now(),
-  });
-  await inbox.receive(runtime, message);
-  const stored = await find(runtime, keyOf(id), `request ${id}`);
-  if ((stored.message.text !== message.text && !stored.redacted) || stored.message.surface !== message.surface) {
+    text: text.trim(),
+    attachments,
+  };
+  await core.receive({ ...message, sentAt: core.now() });
+
+  const status = await find(core, { request: id });
+  if ((status.asked ?? message.text) !== message.text || status.origin.surface !== SURFACE) {
     throw new ConfigError(`The request id ${id} was used for another message. Choose a new one.`);
   }
-  return outputOf(await follow(runtime, stored));
+  return outputOf(await follow(core, status));
 }
 
-export async function answer(questionId: string, value: string, options: AsUser): Promise<Output> {
-  const runtime = await wire(await openGuarded(options));
-  const verdict = await answerInWords(runtime, questionId, userOf(options), value);
+export async function answer(question: string, value: string, options: AsUser): Promise<Output> {
+  const core = await openBot(await openGuarded(options));
+  const verdict = await core.answer(question, { user: userOf(options), value });
   const notice = verdict.kind === 'accepted' ? '' : plainText([verdict.notice]);
   if (verdict.kind === 'unknown' || verdict.kind === 'invalid') throw new ConfigError(notice);
-  const report = await follow(runtime, await find(runtime, requestKeyOf(questionId), `question ${questionId}`));
+
+  const report = await follow(core, await find(core, { question }));
   if (verdict.kind === 'forbidden') return outputOf({ ...report, status: 'refused', data: null, text: notice });
   return outputOf({ ...report, text: `${notice}\n${report.text}`.trim() });
 }
 
-export async function cancel(requestId: string, options: GlobalOptions): Promise<Output> {
-  const runtime = await wire(await openGuarded(options));
-  const inTime = await inbox.cancel(runtime, requestId, OPERATOR);
-  const request = await find(runtime, keyOf(requestId), `request ${requestId}`);
-  const report = await follow(runtime, request);
-  if (inTime && request.message.surface !== 'terminal') {
-    const text = `Asked to stop. The bot will say how it ended on ${request.message.surface}.`;
+export async function cancel(request: string, options: GlobalOptions): Promise<Output> {
+  const core = await openBot(await openGuarded(options));
+  const isInTime = await core.cancel(request, OPERATOR);
+  const status = await find(core, { request });
+  const report = await follow(core, status);
+  if (isInTime && status.origin.surface !== SURFACE) {
+    const text = `Asked to stop. The bot will say how it ended on ${status.origin.surface}.`;
     return outputOf({ ...report, status: 'cancelled', question: null, text });
   }
   return outputOf(
-    inTime && report.status === 'cancelled' ? report : { ...report, text: `Too late to cancel.\n${report.text}` },
+    isInTime && report.status === 'cancelled' ? report : { ...report, text: `Too late to cancel.\n${report.text}` },
   );
 }
 
-async function attach(runtime: Runtime, path: string): Promise<Attachment> {
+async function attach(core: Skillbot, path: string): Promise<Attachment> {
   try {
     // One byte more than fits is enough to be refused.
-    return await keep(runtime, basename(path), await buffer(createReadStream(path, { end: MAX_ATTACHMENT_BYTES })));
+    return await core.attach(basename(path), await buffer(createReadStream(path, { end: MAX_ATTACHMENT_BYTES })));
   } catch (error) {
     throw new ConfigError(`Cannot attach ${path}: ${reasonOf(error)}`);
   }
 }
 
-function userOf({ user }: AsUser): string {
-  const principal = Principal.safeParse(terminalUser(user));
-  if (!principal.success) throw new ConfigError('--user takes one word, such as lead.');
-  return principal.data;
+function userOf(options: AsUser): string {
+  const user = terminalUser(options.user);
+  if (!user) throw new ConfigError('--user takes one word, such as lead.');
+  return user;
 }
 
-async function find(runtime: Runtime, key: string, what: string): Promise<Request> {
-  const snapshot = await read(runtime, key);
-  if (!snapshot) throw new ConfigError(`There is no ${what}.`);
-  return snapshot.request;
+async function find(core: Skillbot, of: { request: string } | { question: string }): Promise<Status> {
+  const status = await core.statusOf(of);
+  if (!status) throw new ConfigError(`There is no ${Object.entries(of).flat().join(' ')}.`);
+  return status;
 }
 
 /** Only a server can advance a platform's request, so that is reported as it stands. */
-async function follow(runtime: Runtime, request: Request): Promise<Report> {
-  const { id, surface } = request.message;
-  if (surface !== 'terminal') return reportOf({ ...runtime, surface: () => terminalSurface }, request);
-  process.once('SIGINT', () => void inbox.cancel(runtime, id, OPERATOR));
-  const report = reportOf(runtime, await settle(runtime, id));
-  await runtime.close();
-  return report;
+async function follow(core: Skillbot, { origin, isSettled, asked, progress, ...report }: Status): Promise<Report> {
+  if (origin.surface !== SURFACE) return report;
+  process.once('SIGINT', () => void core.cancel(origin.id, OPERATOR));
+  return core.settle(origin.id).finally(() => core.close());
 }
 
 function outputOf(report: Report): Output {

@@ -10,14 +10,14 @@ const DRAIN_MS = 25_000;
 
 export async function start({ role, ...options }: GlobalOptions & { role: Role }): Promise<undefined> {
   const server = await startServer(await openGuarded({ ...options, serving: true }), { role });
-  const { log } = server.runtime;
+  const { log } = server.core;
 
   if (server.platforms.length === 0) {
     const { stdin, stdout } = process;
     // As under a service manager, where an exit in silence would only start it again.
     if (!stdin.isTTY && fstatSync(0).isCharacterDevice())
       log.warn('No platform has a token, and there is no terminal.');
-    const chat = new TerminalChat(server.runtime, stdin, stdout, Boolean(stdin.isTTY && stdout.isTTY));
+    const chat = new TerminalChat(server.core, stdin, stdout, Boolean(stdin.isTTY && stdout.isTTY));
     process.on('SIGINT', () => chat.interrupt()).once('SIGTERM', () => chat.close());
     await chat.run();
   } else {

@@ -1,13 +1,11 @@
-import { type Part, plainText, visible } from '../../core/content.ts';
-import { statistics } from '../../core/trace/statistics.ts';
-import type { SkillStatistics, Spread, Statistics } from '../../core/trace/types.ts';
+import { type Part, plainText, visible } from '../../core/base/content.ts';
+import type { SkillStatistics, Spread, Statistics } from '../../core/base/trace.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { periodOf } from '../period.ts';
-import { openProject } from '../project.ts';
-import { wire } from '../wiring.ts';
+import { openBot, openProject } from '../project.ts';
 
 export async function stats(options: GlobalOptions & { period: string }): Promise<Output> {
-  const figures = await statistics(await wire(await openProject(options)), periodOf(options.period));
+  const figures = await (await openBot(await openProject(options))).observe.statistics(periodOf(options.period));
   return { json: figures, text: visible(plainText(describe(figures, options.period))), exitCode: EXIT.ok };
 }
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ConfigError } from '../../core/errors.ts';
+import { ConfigError } from '../../core/base/errors.ts';
 import { within } from '../../core/policy/files.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import { openProject } from '../project.ts';

@@ -1,4 +1,4 @@
-import type { Pending, Statistics, Trace, TraceRouting, TraceSummary } from '../../core/trace/types.ts';
+import type { Pending, Statistics, Trace, TraceRouting, TraceSummary } from '../../core/base/trace.ts';
 
 interface Answers {
   requests: TraceSummary[];

@@ -1,4 +1,4 @@
-import type { TraceRouting } from '../../core/trace/types.ts';
+import type { TraceRouting } from '../../core/base/trace.ts';
 import { load } from './api.ts';
 import { badge, bar, type Child, element, facts, form, section, table, track } from './dom.ts';
 

@@ -1,4 +1,4 @@
-import type { SkillStatistics, Spread, Statistics } from '../../core/trace/types.ts';
+import type { SkillStatistics, Spread, Statistics } from '../../core/base/trace.ts';
 import { load } from './api.ts';
 import {
   bar,

@@ -1,4 +1,4 @@
-import type { TraceStep } from '../../core/trace/types.ts';
+import type { TraceStep } from '../../core/base/trace.ts';
 import { load } from './api.ts';
 import { badge, bar, type Child, durationOf, element, facts, quiet, section, timeOf, toneOf, track } from './dom.ts';
 import { routingSections } from './routing.ts';

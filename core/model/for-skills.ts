@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { SkillError } from '../skill/result.ts';
+import { SkillError } from '../base/skill-error.ts';
 import { askModelFor, type Model, type Prompt, type Urgency, withoutThinking } from './model.ts';
 
 export interface ModelRequest {

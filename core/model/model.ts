@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { type Json, type JsonObject, parseJson } from '../json.ts';
-import { coerce, zodShape } from '../skill/shape.ts';
+import { type Json, type JsonObject, parseJson } from '../base/json.ts';
+import { coerce, zodShape } from '../base/shape.ts';
 import { strictSchema, withoutNulls } from './strict-schema.ts';
 
 export interface Turn {

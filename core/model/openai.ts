@@ -1,9 +1,9 @@
 import OpenAI from 'openai';
 import type { Logger } from 'pino';
-import { reasonOf } from '../errors.ts';
-import { digest } from '../json.ts';
-import { tokensIn } from '../memory/budget.ts';
+import { reasonOf } from '../base/errors.ts';
+import { digest } from '../base/json.ts';
 import type { Secrets } from '../policy/secrets.ts';
+import { tokensIn } from './budget.ts';
 import type { Model } from './model.ts';
 
 /** Reasoning counts against the cap on OpenAI's own models. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { reasonOf } from '../errors.ts';
+import { reasonOf } from '../base/errors.ts';
 import { SharedValue } from '../storage/shared-value.ts';
 import type { Store } from '../storage/store.ts';
 import { type Model, PRIORITIES } from './model.ts';

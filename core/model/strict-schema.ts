@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../json.ts';
-import { propertiesOf, requiredOf } from '../skill/shape.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { propertiesOf, requiredOf } from '../base/shape.ts';
 
 /**
  * The model's copy of a schema, in the subset that every server's constrained decoding takes: all keys required,

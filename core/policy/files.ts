@@ -1,8 +1,8 @@
 import { lstat, opendir, readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Attachment } from '../content.ts';
-import { codesOf } from '../errors.ts';
-import { SkillError } from '../skill/result.ts';
+import type { Attachment } from '../base/content.ts';
+import { codesOf } from '../base/errors.ts';
+import { SkillError } from '../base/skill-error.ts';
 import { isLinkTo } from './hard-links.ts';
 
 /** Copies such as .env.bak hold the same secrets. */

@@ -36,7 +36,8 @@ export async function otherNames(
   folders: string[],
 ): Promise<{ found: string[]; elsewhere: string[] }> {
   const wanted = new Map<string, { path: string; names: Set<string>; count: bigint }>();
-  for await (const { path, stats } of linkedFiles(files, 0))
+  // One level down takes in the store.
+  for await (const { path, stats } of linkedFiles(files, 1))
     wanted.set(idOf(stats), { path, names: new Set([path]), count: stats.nlink });
   if (wanted.size > 0) {
     for await (const { path, stats } of linkedFiles([...files, ...folders], Number.POSITIVE_INFINITY))

@@ -3,9 +3,9 @@ import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Response } from 'undici';
-import { codesOf, reasonOf } from '../errors.ts';
-import { type Json, parseJson } from '../json.ts';
-import { SkillError } from '../skill/result.ts';
+import { codesOf, reasonOf } from '../base/errors.ts';
+import { type Json, parseJson } from '../base/json.ts';
+import { SkillError } from '../base/skill-error.ts';
 
 const MAX_RESPONSE_BYTES = 1_000_000;
 const MAX_REDIRECTS = 5;

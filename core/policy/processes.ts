@@ -4,8 +4,8 @@ import { basename, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import pidtree from 'pidtree';
 import which from 'which';
-import { codesOf } from '../errors.ts';
-import { SkillError } from '../skill/result.ts';
+import { codesOf } from '../base/errors.ts';
+import { SkillError } from '../base/skill-error.ts';
 import { type Confinement, type Confiners, sandboxArguments } from './sandbox.ts';
 import type { Secrets } from './secrets.ts';
 

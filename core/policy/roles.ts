@@ -1,33 +1,21 @@
-import { z } from 'zod';
-import type { Surface } from '../surface.ts';
+import type { SurfaceIds } from '../base/ids.ts';
+import { isGroup, isId, surfaceOf } from '../base/ids.ts';
+import type { Surface } from '../base/surface.ts';
 import type { Approval } from './rules.ts';
-
-/** A person (`slack:U01LEAD`) or a platform's group (`discord:role:9912`). */
-export const Principal = z
-  .string('expected an id with its platform in front, such as slack:U01LEAD')
-  .regex(
-    /^(slack:(group:)?\w+|discord:((role|server):)?\d+|terminal:[^\s:]+)$/,
-    'expected slack:USER, slack:group:ID, discord:USER, discord:role:ID, discord:server:ID or terminal:NAME',
-  );
-
-export const Account = Principal.refine((id) => !isGroup(id), 'expected one person’s account, not a group');
-
-export const OPERATOR = 'terminal:local';
-
-export const surfaceOf = (principal: string) => principal.slice(0, principal.indexOf(':'));
-/** The platform's own id in a principal such as `slack:U01LEAD`. */
-export const idOf = (principal: string) => principal.slice(principal.lastIndexOf(':') + 1);
-const isGroup = (principal: string) => /^\w+:(members$|\w+:)/.test(principal);
 
 /** Turns the names in `allow` and `by`, which are roles or principals, into people. */
 export class Roles {
   readonly #roles: Map<string, string[]>;
   readonly #people: [name: string, accounts: string[]][];
 
-  constructor(roles: Record<string, string[]>, people: Record<string, string[]>) {
+  readonly #surfaces: SurfaceIds[];
+
+  constructor(roles: Record<string, string[]>, people: Record<string, string[]>, surfaces: SurfaceIds[]) {
+    this.#surfaces = surfaces;
     this.#people = Object.entries(people);
-    const admin = [...(roles.admin ?? []), OPERATOR];
-    const everyone = [...admin, 'slack:members', 'terminal:members', ...(roles.everyone ?? [])];
+    const admin = [...(roles.admin ?? []), ...surfaces.flatMap(({ operator }) => operator ?? [])];
+    const members = surfaces.flatMap(({ name, hasMembers }) => (hasMembers ? `${name}:members` : []));
+    const everyone = [...admin, ...members, ...(roles.everyone ?? [])];
     this.#roles = new Map(Object.entries({ ...roles, admin, everyone }));
   }
 
@@ -36,7 +24,7 @@ export class Roles {
   }
 
   knows(name: string): boolean {
-    return this.#roles.has(name) || Principal.safeParse(name).success;
+    return this.#roles.has(name) || isId(name, 'principal', this.#surfaces);
   }
 
   async includes(names: string[], user: string, belongs: Surface['belongs']): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { Duration, milliseconds } from '../duration.ts';
-import { isObject } from '../json.ts';
+import { Duration, milliseconds } from '../base/duration.ts';
+import type { Path } from '../base/json.ts';
+import { isObject } from '../base/json.ts';
 
 /** From least to most consequential. */
 export const Effect = z.enum(['pure', 'read', 'write', 'risky']);
@@ -42,8 +43,6 @@ export function approvalOf(...settings: Rule['approval'][]): Approval {
   const { by = ['admin'], count = 1, self = count === 1, expires = '1h' } = merged;
   return { by, count, self, expiresMs: milliseconds(expires) };
 }
-
-export type Path = PropertyKey[];
 
 /** Every rule written anywhere in these settings, with where it stands. */
 export function rulesIn(value: unknown, path: Path = []): { rule: Rule; path: Path }[] {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import which from 'which';
-import { SkillError } from '../skill/result.ts';
+import { SkillError } from '../base/skill-error.ts';
 import { ENV_FILE, type FileBoundary, within } from './files.ts';
 import { otherNames } from './hard-links.ts';
 
@@ -83,7 +83,9 @@ export async function sandboxArguments(confinement: Confinement, program: string
       ];
   const exposed = machine ? ['/'] : [...SYSTEM, ...tools, ...files.read, ...files.write];
   const outer = hiding(files.closed.filter((path) => path !== '/proc' && within(exposed, path)));
-  const inner = hiding(files.closed.filter((path) => within(own, path) && !own.includes(path)));
+  // A folder of libraries may hold the bot's own, which the process needs as well.
+  const isHidden = (path: string) => within(own, path) && !own.includes(path) && basename(path) !== 'node_modules';
+  const inner = hiding(files.closed.filter(isHidden));
   const visible = [...exposed, ...own];
   return [
     ...ISOLATION,

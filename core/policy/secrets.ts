@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { isObject } from '../json.ts';
+import { isObject } from '../base/json.ts';
 
 export const MASK = '[secret]';
 /** Masking anything shorter would garble ordinary text, and give the secret away by where it does. */
@@ -98,6 +98,12 @@ export class Secrets {
     };
   }
 }
+
+const STRING_OR_MASKED_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![-+\d.e])((?:[-+\d.e]*\[secret\])+[-+\d.e]*)/g;
+
+/** JSON that was masked as bytes is broken where a number held a secret. This makes text of those numbers. */
+export const quoteMasks = (json: string) =>
+  json.includes(MASK) ? json.replace(STRING_OR_MASKED_NUMBER, (all, number) => (number ? `"${all}"` : all)) : json;
 
 const OTHER_ENCODINGS = [
   (text: string) => Buffer.from(text, 'latin1'),

@@ -1,6 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { milliseconds } from '../base/duration.ts';
+import type { Secrets } from '../policy/secrets.ts';
+import type { Registry } from '../skill/registry.ts';
 import { readRecords } from '../storage/records.ts';
-import type { Bounds, Store } from '../storage/store.ts';
+import type { Bounds, Store, Write } from '../storage/store.ts';
+import type { Request } from './record.ts';
+import { isPublic } from './visibility.ts';
 
 export const AUDIT_INDEX = 'audit';
 
@@ -22,7 +28,28 @@ export const AuditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export type Audit = (entry: Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'approved_by'>) => void;
+export type AuditEvent = Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'approved_by'>;
+
+interface Occurrence {
+  event: AuditEvent;
+  request: Request;
+  /** Among the entries of one commit. */
+  order: number;
+  at: number;
+}
+
+export function auditWrite({ event, request, order, at }: Occurrence, { audit }: Registry, secrets: Secrets): Write {
+  const { origin, skill } = request;
+  const channel = isPublic(request) ? origin.channel : undefined;
+  const entry: AuditEntry = { format: 1, at, request_id: origin.id, requester: origin.user, skill, channel, ...event };
+  return {
+    key: `audit:${order}:${randomUUID()}`,
+    version: 0,
+    value: JSON.stringify(secrets.mask(entry)),
+    ttlMs: audit.retention === undefined ? undefined : milliseconds(audit.retention),
+    indexes: new Map([[AUDIT_INDEX, at]]),
+  };
+}
 
 const BATCH = 500;
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { Attachment, Part } from '../content.ts';
-import { isObject, type JsonObject, StoredJson, StoredObject } from '../json.ts';
+import { Attachment, Part } from '../base/content.ts';
+import { isObject, type JsonObject, StoredJson, StoredObject } from '../base/json.ts';
+import { Origin } from '../base/surface.ts';
+import { Activity, EngineFields, EngineQuestion, EngineStep } from '../engine/record.ts';
 import { Approval, Effect } from '../policy/rules.ts';
 import { Candidate } from '../routing/routing.ts';
 import { Failure } from '../skill/result.ts';
-import { FORMAT } from '../storage/records.ts';
-import { Message } from '../surface.ts';
 
 /** How a step or a whole request ended. */
 export const Outcome = z.object({
@@ -51,22 +51,26 @@ export const Attempt = z.object({
 });
 export type Attempt = z.infer<typeof Attempt>;
 
-const StepState = z.enum(['idle', 'running', 'waiting', 'done', 'failed']);
+export const StepKind = z.enum([
+  'conversation',
+  'route',
+  'router',
+  'bind',
+  'call',
+  'plan',
+  'approval',
+  'question',
+  'model',
+  'other',
+]);
+export type StepKind = z.infer<typeof StepKind>;
 
-/** A step that has no record yet is idle too. */
-export const StepRecord = z.object({
-  state: StepState,
-  /** Its latest states, with when each began. */
-  history: z.array(z.tuple([StepState, z.number()])).optional(),
+export const StepRecord = EngineStep.extend({
+  kind: StepKind,
   /** For the trace. They hold no values. */
   remarks: z.array(z.string()).optional(),
   /** How long the skill ran, without any wait for a person. */
   ranMs: z.number().optional(),
-  startedAt: z.number(),
-  endedAt: z.number().optional(),
-  result: StoredJson.optional(),
-  /** Why it ended without a result. */
-  error: z.string().optional(),
   frozen: Frozen.optional(),
   /** Which action was approved, and by whom. */
   approved: z.object({ digest: z.string(), by: z.array(z.string()) }).optional(),
@@ -93,11 +97,7 @@ export type Vote = z.infer<typeof Vote>;
 export const Texts = z.record(z.string(), z.string());
 export type Texts = z.infer<typeof Texts>;
 
-export const Question = z.object({
-  id: z.string(),
-  step: z.string(),
-  /** Tells a step's questions apart, so that an answer is only ever used for what it was given to. */
-  topic: z.string(),
+export const Question = EngineQuestion.extend({
   kind: z.enum(['choice', 'form', 'approval', 'unknown']),
   body: z.array(Part),
   /** The valid answers; for a form, the fields. */
@@ -106,23 +106,18 @@ export const Question = z.object({
   form: z.object({ skill: z.string(), args: StoredObject, choices: z.array(z.string()).optional() }).optional(),
   /** By person, what they last entered in the dialog if it was turned down. */
   drafts: z.record(z.string(), z.object({ values: Texts, errors: Texts })).optional(),
-  /** An option that becomes valid later. */
-  later: z.object({ option: z.string(), at: z.number() }).optional(),
   /** The roles and people who may answer. */
   by: z.array(z.string()),
   /** Someone in `by` who may only deny. */
   except: z.string().optional(),
   /** How many must approve. Any other answer decides at once. */
   count: z.number(),
-  /** The people, and the channels such as `slack:channel:C1`, that get a copy. */
+  /** The people, and the channels as `PLATFORM:channel:ID`, that get a copy. */
   copies: z.array(z.string()),
   /** The original goes to the requester alone. */
   private: z.boolean(),
-  askedAt: z.number().optional(),
-  expiresAt: z.number().optional(),
   /** The person has asked for something else since, so only `field=value` still answers this form. */
   passedOver: z.boolean().optional(),
-  state: z.enum(['open', 'answered', 'expired', 'withdrawn']),
   votes: z.array(Vote),
 });
 export type Question = z.infer<typeof Question>;
@@ -154,24 +149,40 @@ export const Basis = z.object({
 });
 export type Basis = z.infer<typeof Basis>;
 
-/** What is shown of work that is under way. */
-export const Activity = z.object({ progress: z.string().optional(), draft: z.string().optional() });
-export type Activity = z.infer<typeof Activity>;
+/** What made a scheduled request: a skill, which its owner must still be allowed, and what to say first. */
+const Scheduled = z.object({ maker: z.string(), preface: z.array(Part) });
 
-export const Request = z.object({
-  format: z.literal(FORMAT),
-  message: Message,
-  receivedAt: z.number(),
-  /** Holds a place in its thread, until it first waits or ends. */
-  inLine: z.boolean(),
-  /** When it next needs attention. */
-  dueAt: z.number().optional(),
-  lease: z.object({ owner: z.string(), until: z.number() }).optional(),
-  /** Crashes and internal errors since it last came to rest. */
-  setbacks: z.number(),
+/** What is asked for. */
+export const Input = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('words'), text: z.string() }),
+  z.object({
+    kind: z.literal('call'),
+    skill: z.string(),
+    args: StoredObject,
+    /** Further arguments as they were typed after a command. */
+    line: z.string().optional(),
+    /** The arguments are taken as they are, and nobody is asked for what they lack. */
+    isStrict: z.boolean().optional(),
+    scheduled: Scheduled.optional(),
+  }),
+  z.object({ kind: z.literal('reminder'), text: z.string(), scheduled: Scheduled }),
+  /** A button on the posts of the request with the key `about`. */
+  z.object({
+    kind: z.literal('button'),
+    action: z.enum(['other', 'again', 'next']),
+    about: z.string(),
+    label: z.string(),
+  }),
+  /** News for the person, which nobody asked for. */
+  z.object({ kind: z.literal('notice') }),
+]);
+export type Input = z.infer<typeof Input>;
+
+export const Request = EngineFields.extend({
+  origin: Origin,
+  input: Input,
   /** Why it came at a moment when it could not be taken on. */
   overload: z.string().optional(),
-  cancelledBy: z.string().optional(),
   /** The result is for the requester alone. */
   private: z.boolean(),
   basis: Basis.optional(),
@@ -183,7 +194,6 @@ export const Request = z.object({
   args: StoredObject.optional(),
   /** The request that this message answered or cancelled. */
   answers: z.string().optional(),
-  /** By path: the step ids from the top, joined with slashes. */
   steps: z.record(z.string(), StepRecord),
   questions: z.array(Question),
   outcome: Outcome.optional(),
@@ -200,14 +210,36 @@ export const Request = z.object({
     .optional(),
   /** Only the shape of its content is left. */
   redacted: z.boolean().optional(),
-  /** The time that workers have spent on it, without the waits. */
-  workedMs: z.number().optional(),
   /** The platforms that are not taking posts. */
   outages: z.record(z.string(), z.object({ since: z.number(), retryAt: z.number() })),
 });
 export type Request = z.infer<typeof Request>;
 
-export const openQuestions = (request: Request) => request.questions.filter((question) => question.state === 'open');
+/** The request in words: as it was said, or as a command. */
+export function spelledOut(input: Input): string {
+  if (input.kind !== 'call') return 'text' in input ? input.text : 'label' in input ? input.label : '';
+  const pairs = Object.entries(input.args).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
+  return [`/${input.skill}`, ...pairs, input.line ?? ''].join(' ').trim();
+}
+
+/** What the person asked for, which after a follow-up is an earlier message. */
+export const askedIn = ({ basis, input }: Request) => basis?.text ?? spelledOut(input);
+
+export const scheduleOf = ({ input }: Request) => ('scheduled' in input ? input.scheduled : undefined);
+
+/** The first step of a kind. */
+export const stepOf = ({ steps }: Request, kind: StepKind) => Object.values(steps).find((step) => step.kind === kind);
+
+/** The call of the request's own skill. A plan has none. */
+export const mainCallOf = (request: Request) => (stepOf(request, 'plan') ? undefined : stepOf(request, 'call'));
+
+/** Whether it asked for work, and was not only an answer, a cancellation or the like. */
+export const isWork = (request: Request) => Boolean(stepOf(request, 'route') ?? stepOf(request, 'plan'));
+
+/** The kind of step that asked the question. */
+export const askerOf = ({ steps }: Request, { step }: Question) => steps[step]?.kind;
+
+export const succeeded = ({ status }: Outcome) => status === 'done' || status === 'partial';
 
 /** The answers that are valid now. */
 export function optionsOf({ options, later }: Question, now: number): string[] {
@@ -215,14 +247,17 @@ export function optionsOf({ options, later }: Question, now: number): string[] {
 }
 
 /** The arguments as they stand now: after any edit, or as far as a form has got. */
-export function argsOf({ steps, args, questions }: Request): JsonObject | undefined {
-  return steps.run?.frozen?.given ?? args ?? questions.findLast(({ step }) => step === 'bind')?.form?.args;
+export function argsOf(request: Request): JsonObject | undefined {
+  const form = request.questions.findLast(
+    (each) => askerOf(request, each) === 'bind' && !each.step.includes('/'),
+  )?.form;
+  return mainCallOf(request)?.frozen?.given ?? request.args ?? form?.args;
 }
 
 /** Latest first, so that of two with one name the newer is found. */
-export function attachmentsOf({ basis, message, questions }: Request): Attachment[] {
+export function attachmentsOf({ basis, origin, questions }: Request): Attachment[] {
   const inAnswers = questions.flatMap(({ votes }) => votes.flatMap((vote) => vote.attachments ?? []));
-  return [...inAnswers.reverse(), ...(basis?.attachments ?? message.attachments ?? [])];
+  return [...inAnswers.reverse(), ...(basis?.attachments ?? origin.attachments ?? [])];
 }
 
 /** Whether any effect has begun. */

@@ -1,21 +1,28 @@
-import type { z } from 'zod';
-import { line, type Part } from '../content.ts';
-import { reasonOf } from '../errors.ts';
-import { type Json, toJson } from '../json.ts';
+import { line, type Part } from '../base/content.ts';
+import { reasonOf } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import type { Origin } from '../base/surface.ts';
+import { DurableStep, MAX_SETBACKS, type Turn, Waiting } from '../engine/step.ts';
 import type { Urgency } from '../model/model.ts';
-import type { Runtime } from '../runtime.ts';
-import type { Message } from '../surface.ts';
-import type { Audit } from './audit.ts';
-import type { Lease } from './lease.ts';
-import { hasStarted, type Outcome, openQuestions, outcomeIn, type Request, type StepRecord } from './record.ts';
+import type { Secrets } from '../policy/secrets.ts';
+import type { AuditEvent } from './audit.ts';
+import {
+  askedIn,
+  hasStarted,
+  type Outcome,
+  outcomeIn,
+  type Question,
+  type Request,
+  type StepKind,
+  type StepRecord,
+  succeeded,
+  type Vote,
+} from './record.ts';
 
-/** Keeps a request that crashes its worker from doing so for ever. */
-export const MAX_SETBACKS = 5;
-
-const MAX_HISTORY = 12;
-
-/** Unwinds a request that needs a person or its turn. It is entered again from the top. */
-export class Waiting extends Error {}
+/** The answer by which a requester drops a choice or a form. No skill can have this name. */
+export const DISMISS = '-';
+/** How long a choice or a form stays open. */
+export const REPLY_WITHIN_MS = 15 * 60_000;
 
 /** Ends the nearest step that yields an outcome, without a result. */
 export class Stop extends Error {
@@ -27,46 +34,63 @@ export class Stop extends Error {
   }
 }
 
-export const succeeded = ({ status }: Outcome) => status === 'done' || status === 'partial';
+export type Asking = Pick<Question, 'topic' | 'kind' | 'body' | 'options'> &
+  Partial<Pick<Question, 'by' | 'except' | 'count' | 'copies' | 'private' | 'later' | 'form'>> & { expiresMs?: number };
 
-/** A place in a request's tree of steps. A step that has finished returns what it recorded, and does not run again. */
-export class Step {
-  readonly lease: Lease;
-  /** The step ids from the top, joined with slashes. Empty for the request itself. */
-  readonly path: string;
-  readonly #begun: Promise<unknown>[];
+export interface Answer {
+  /** The vote that decided. */
+  last: Vote;
+  votes: Vote[];
+}
 
-  constructor(lease: Lease, path = '', begun: Promise<unknown>[] = []) {
-    this.#begun = begun;
-    this.lease = lease;
-    this.path = path;
+/** What the work finds out about the request as a whole. */
+type Findings = Partial<
+  Pick<Request, 'skill' | 'args' | 'guessed' | 'private' | 'basis' | 'answers' | 'board' | 'activity'>
+>;
+
+export interface StepDeps {
+  secrets: Secrets;
+}
+
+/** A step of a request. `deps` is what the layer that holds it has asked for. */
+export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request, AuditEvent, StepKind> {
+  readonly deps: Deps;
+  readonly #kind: StepKind;
+
+  constructor(turn: Turn<Request, AuditEvent>, deps: Deps, path = '', kind: StepKind = 'other') {
+    super(turn, path);
+    this.deps = deps;
+    this.#kind = kind;
   }
 
-  get runtime(): Runtime {
-    return this.lease.runtime;
+  /** The same step, for another layer. */
+  with<Other extends StepDeps>(deps: Other): Step<Other> {
+    return new Step(this.turn, deps, this.path, this.#kind);
   }
 
-  get message(): Message {
-    return this.lease.request.message;
+  get origin(): Origin {
+    return this.request.origin;
   }
 
   /** What the person asked for, which after a follow-up is an earlier message. */
   get text(): string {
-    return this.lease.request.basis?.text ?? this.message.text;
+    return askedIn(this.request);
   }
 
-  get record(): StepRecord {
-    return this.#recordIn(this.lease.request);
+  /** The same on every entry, in every process, and safe in a header. */
+  get key(): string {
+    return `${this.origin.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
   }
 
-  get hasBegun(): boolean {
-    return this.record.state !== 'idle';
+  get questions(): Question[] {
+    return this.request.questions.filter(({ step }) => step === this.path);
   }
 
   /** The records of all the steps inside this one, in the order in which they began. */
   get descendants(): StepRecord[] {
-    const inside = Object.entries(this.lease.request.steps).filter(([path]) => path.startsWith(`${this.path}/`));
-    return inside.map(([, record]) => record);
+    return Object.entries(this.request.steps).flatMap(([path, record]) =>
+      path.startsWith(`${this.path}/`) ? record : [],
+    );
   }
 
   /** Whether it, or any step inside it, is in the ledger. */
@@ -74,94 +98,88 @@ export class Step {
     return [this.record, ...this.descendants].some(({ attempts }) => attempts.length > 0);
   }
 
-  /** For a model call: it ends with the request, and its tokens are booked to this step. */
-  urgency(priority: Urgency['priority']): Urgency {
-    const meter = (tokens: number) =>
-      this.note((record) => Object.assign(record, { tokens: (record.tokens ?? 0) + tokens }));
-    return { priority, signal: this.lease.cancelled, meter };
+  /** Stored along with the next write. */
+  set(findings: Findings): void {
+    this.noteRequest((draft) => void Object.assign(draft, findings));
   }
 
-  /** The same on every entry, in every process, and safe in a header. */
-  get key(): string {
-    return `${this.message.id}/${this.path}`.replace(/[^!-$&-~]/gu, encodeURIComponent);
+  setOwn(fields: Partial<Pick<StepRecord, 'frozen' | 'approved' | 'ranMs' | 'tokens' | 'remarks'>>): void {
+    this.note((record) => void Object.assign(record, fields));
   }
 
-  get top(): Step {
-    return new Step(this.lease, '', this.#begun);
+  /** Resolves once all that was set is in the store. */
+  flush(): Promise<void> {
+    return this.save(() => {});
   }
 
-  child(id: string): Step {
-    return new Step(this.lease, this.path ? `${this.path}/${id}` : id, this.#begun);
-  }
-
-  async run<T>(id: string, schema: z.ZodType<T>, work: (step: Step) => Promise<T>): Promise<T> {
-    const step = this.child(id);
-    if (step.record.result !== undefined) return schema.parse(step.record.result);
-    // Once anything is in the ledger, only the gate may stop the request: it knows what has to be told.
-    if (!hasStarted(this.lease.request)) this.stopIfCalledOff();
-    const running = step.#perform(work);
-    this.#begun.push(running);
-    return schema.parse(await running);
-  }
-
-  /** Resolves when no step of this entry is running. One branch may unwind while another is in mid-effect. */
-  async drain(): Promise<void> {
-    while (this.#begun.length > 0) await Promise.allSettled(this.#begun.splice(0));
-  }
-
-  /** Changes this step's record along with the next write. */
-  note(edit: (record: StepRecord, audit: Audit) => void): void {
-    const now = this.runtime.now();
-    this.lease.note((draft, audit) => {
-      draft.steps[this.path] ??= { state: 'idle', startedAt: now, attempts: [] };
-      edit(this.#recordIn(draft), audit);
-    });
+  audit(event: AuditEvent): void {
+    this.note((_, audit) => audit(event));
   }
 
   /** Leaves a line in the trace, once however often the step is entered. */
   remark(text: string): void {
-    if (!this.record.remarks?.includes(text))
-      this.note((record) => Object.assign(record, { remarks: [...(record.remarks ?? []), text] }));
+    const { remarks = [] } = this.record;
+    if (!remarks.includes(text)) this.setOwn({ remarks: [...remarks, text] });
   }
 
-  stopIfCalledOff({ cancelledBy, setbacks, message }: Request = this.lease.request): void {
-    if (cancelledBy)
-      throw new Stop(
-        'cancelled',
-        cancelledBy === message.user ? 'Cancelled.' : line`Cancelled by ${{ person: cancelledBy }}.`,
-      );
-    if (setbacks > MAX_SETBACKS)
-      throw new Stop('failed', `I kept failing at this, so I stopped (request ${message.id}).`);
+  /** For a model call: it ends with the request, and its tokens are booked to this step. */
+  urgency(priority: Urgency['priority']): Urgency {
+    const meter = (tokens: number) => this.setOwn({ tokens: (this.record.tokens ?? 0) + tokens });
+    return { priority, signal: this.cancelled, meter };
   }
 
-  async #perform(work: (step: Step) => Promise<unknown>): Promise<Json> {
-    this.#enter('running');
-    try {
-      const result = toJson(await work(this));
-      const outcome = outcomeIn(result);
-      this.#enter(outcome && !succeeded(outcome) ? 'failed' : 'done', { result });
-      return result;
-    } catch (error) {
-      if (error instanceof Waiting) this.#enter('waiting');
-      else this.#enter('failed', { error: this.runtime.secrets.mask(reasonOf(error)) });
-      throw error;
+  /**
+   * Choices, forms, approvals and unknown outcomes are all this. The first call stores the question and unwinds the
+   * request with `Waiting`; a later entry returns the answer. By default the question is for the requester.
+   */
+  async ask({ expiresMs, ...asking }: Asking): Promise<Answer> {
+    const defaults = { by: [this.origin.user], count: 1, copies: [], private: this.request.private };
+    const expiresAt = expiresMs === undefined ? undefined : this.now() + expiresMs;
+    const question = await this.question(
+      asking.topic,
+      (own) => ({ ...defaults, ...asking, ...own, expiresAt, votes: [] }),
+      {
+        beforeAsking: (draft) => this.stopIfCancelled(draft),
+        onExpiry: { event: 'expired', detail: asking.kind },
+      },
+    );
+
+    if (question?.state === 'expired') {
+      const cause = question.kind === 'approval' ? 'It was not approved in time' : 'No answer came in time';
+      throw new Stop('expired', `${cause}, so the request expired. Send it again if you still want it.`);
     }
+    const last = question?.votes.at(-1);
+    if (question?.state !== 'answered' || !last) throw new Waiting();
+    if (last.value === DISMISS) throw new Stop('cancelled', 'Cancelled.');
+    return { last, votes: question.votes };
   }
 
-  #enter(state: StepRecord['state'], ending?: Pick<StepRecord, 'result' | 'error'>): void {
-    const now = this.runtime.now();
-    this.note((record) => {
-      if (record.state === 'idle') record.startedAt = now;
-      if (record.state !== state) record.history = [...(record.history ?? []).slice(1 - MAX_HISTORY), [state, now]];
-      Object.assign(record, { state, endedAt: ending && now, error: undefined }, ending);
-    });
-    if (ending?.result === undefined) return;
-    this.lease.note((draft) => {
-      for (const question of openQuestions(draft)) if (question.step === this.path) question.state = 'withdrawn';
-    });
+  stopIfCancelled({ cancelledBy, setbacks, origin }: Request = this.request): void {
+    if (cancelledBy === origin.user) throw new Stop('cancelled', 'Cancelled.');
+    if (cancelledBy) throw new Stop('cancelled', line`Cancelled by ${{ person: cancelledBy }}.`);
+    if (setbacks > MAX_SETBACKS)
+      throw new Stop('failed', `I kept failing at this, so I stopped (request ${origin.id}).`);
   }
 
-  #recordIn(request: Request): StepRecord {
-    return request.steps[this.path] ?? { state: 'idle', startedAt: this.runtime.now(), attempts: [] };
+  protected override at(path: string, kind?: StepKind): this {
+    return Reflect.construct(this.constructor, [this.turn, this.deps, path, kind]);
+  }
+
+  protected override recordIn({ steps }: Request): StepRecord {
+    return steps[this.path] ?? { kind: this.#kind, state: 'idle', startedAt: this.now(), attempts: [] };
+  }
+
+  protected override isFailure(result: Json): boolean {
+    const outcome = outcomeIn(result);
+    return outcome !== undefined && !succeeded(outcome);
+  }
+
+  protected override describe(error: unknown): string {
+    return this.deps.secrets.mask(reasonOf(error));
+  }
+
+  /** Once anything is in the ledger, only the gate may stop the request: it knows what has to be told. */
+  protected override checkMayBegin(): void {
+    if (!hasStarted(this.request)) this.stopIfCancelled();
   }
 }

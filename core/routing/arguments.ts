@@ -1,5 +1,5 @@
-import type { JsonObject } from '../json.ts';
-import { propertiesOf, typesOf } from '../skill/shape.ts';
+import type { JsonObject } from '../base/json.ts';
+import { propertiesOf, typesOf } from '../base/shape.ts';
 
 /** An optional `key=`, then code, a quoted value or a run of non-blanks. Chat clients curl quotes. */
 const TOKEN =

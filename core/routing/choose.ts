@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { digest, type JsonObject } from '../json.ts';
+import { digest, type JsonObject } from '../base/json.ts';
 import { askModel, type Model, type Turn, type Urgency } from '../model/model.ts';
 import type { Routable } from './routable.ts';
 

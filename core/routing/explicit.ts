@@ -1,4 +1,4 @@
-import { closest } from '../spelling.ts';
+import { closest } from '../base/spelling.ts';
 import type { Routable } from './routable.ts';
 import type { Routing } from './routing.ts';
 

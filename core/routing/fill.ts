@@ -1,8 +1,8 @@
-import { isObject, type Json, type JsonObject } from '../json.ts';
-import { asData, DATA_RULE, tokensIn } from '../memory/budget.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { coerce, propertiesOf, type Shape, typesOf } from '../base/shape.ts';
+import { asData, DATA_RULE, tokensIn } from '../model/budget.ts';
 import { askModel, type Model, type Review, type Turn, type Urgency } from '../model/model.ts';
 import { strictSchema, withoutNulls } from '../model/strict-schema.ts';
-import { coerce, propertiesOf, type Shape, typesOf } from '../skill/shape.ts';
 import type { Fillable } from '../skill/skill.ts';
 
 const MAX_EXAMPLES = 3;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { digest } from '../json.ts';
+import { digest } from '../base/json.ts';
 import { readRecords } from '../storage/records.ts';
 import type { Store } from '../storage/store.ts';
 

@@ -1,5 +1,5 @@
-import { digest, type Json, JsonObject, mapStrings } from '../json.ts';
-import { coerce, optionsIn, propertiesOf, requiredOf } from '../skill/shape.ts';
+import { digest, type Json, JsonObject, mapStrings } from '../base/json.ts';
+import { coerce, optionsIn, propertiesOf, requiredOf } from '../base/shape.ts';
 import { parseArguments, unfenced } from './arguments.ts';
 
 export interface Revision {

@@ -1,5 +1,5 @@
-import { actsUnasked } from '../policy/permission.ts';
 import type { Manifest } from '../skill/manifest.ts';
+import { actsUnasked } from '../skill/permission.ts';
 import type { Skill } from '../skill/skill.ts';
 
 /** What routing may know of a skill: never its body, schema or instructions. */

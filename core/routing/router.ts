@@ -1,3 +1,4 @@
+import { spaced } from '../base/words.ts';
 import type { Model, Urgency } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Registry } from '../skill/registry.ts';
@@ -10,7 +11,6 @@ import { MAX_CHOICES, type Routing } from './routing.ts';
 import { byStrength, type RuleMatch, ruleMatcher } from './rules.ts';
 import type { Tallies } from './tallies.ts';
 import { Trust } from './trust.ts';
-import { spaced } from './words.ts';
 
 /** A fixed number, so that a prompt is no longer for a thousand skills than for ten. */
 export const SHOWN_TO_MODEL = 10;

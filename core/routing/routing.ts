@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { JsonObject } from '../json.ts';
+import { JsonObject } from '../base/json.ts';
 
 export const MAX_CHOICES = 3;
 

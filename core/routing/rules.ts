@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { JsonObject } from '../json.ts';
-import { TOO_SLOW, withinTimeLimit } from '../time-limit.ts';
+import type { JsonObject } from '../base/json.ts';
+import { TOO_SLOW, withinTimeLimit } from '../base/time-limit.ts';
+import { spaced } from '../base/words.ts';
 import type { Routable } from './routable.ts';
-import { spaced } from './words.ts';
 
 export interface RuleMatch {
   skill: Routable;

@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { ConfigError } from '../errors.ts';
+import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { ConfigError } from '../base/errors.ts';
+import { readText, unknown, YamlFile } from '../base/yaml-file.ts';
 import { within } from '../policy/files.ts';
 import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills.ts';
 import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
@@ -8,14 +11,13 @@ import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
 import { type Means, withholdUnmet } from './requirements.ts';
+import type { Offer } from './skill.ts';
 import { isGenerated, type Skill } from './skill.ts';
-import { unknown, YamlFile } from './yaml-file.ts';
 
-export interface Catalog {
-  /** The skills on offer, by name. */
-  skills: Map<string, Skill>;
-  /** For each skill that exists but is not on offer, the reason. */
-  withheld: Map<string, string>;
+const MAX_BUSY_MS = 10;
+const Named = Manifest.pick({ name: true }).loose();
+
+export interface Catalog extends Offer {
   /** Every skill that could be opened, on offer or not. */
   all: Skill[];
   /** One for each broken skill, with file, line and fix. */
@@ -26,8 +28,11 @@ export interface Catalog {
 
 export interface CatalogSources extends Loaders, Means {
   registry: Registry;
-  builtIn: string;
-  /** Skills that have no folder. */
+  /** The folder of the built-in skills, unless they are left out. */
+  builtIn: string | undefined;
+  /** Those that a program gave. */
+  given: SkillFolder[];
+  /** The tools of MCP servers. */
   imported: Pick<Catalog, 'all' | 'problems'>;
   /** The catalog that this one replaces. A skill that has broken since keeps what it had there. */
   previous?: Catalog | undefined;
@@ -45,7 +50,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
   };
 
   /** Reports the fault, and gives the last good version if there is one. */
-  function setBack(name: string, folder: string, error: unknown, failed?: SkillFolder): SkillFolder | undefined {
+  function useLastGood(name: string, folder: string, error: unknown, failed?: SkillFolder): SkillFolder | undefined {
     if (!(error instanceof ConfigError) || error.message.startsWith(`${registry.file}:`)) throw error;
     const good = previous?.sources.get(folder);
     const usable = good && good !== failed && (!failed || good.manifest.name === name) ? good : undefined;
@@ -61,21 +66,23 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
       const twin = clashOf(skill, catalog);
       if (twin) throw found.source.error(['slash'], `that already calls ${twin.name}. Choose another`);
       catalog.skills.set(name, skill);
-      catalog.sources.set(found.folder, found);
+      catalog.sources.set(found.folder || name, found);
     } catch (error) {
-      const good = setBack(name, found.folder, error, found);
+      const good = useLastGood(name, found.folder, error, found);
       if (good) await open(good);
     }
   }
 
   const seen = new Set<string>();
-  const builtIns = readFolders(findFolders(builtIn, seen), setBack);
-  const teams = readFolders(
-    registry.paths.flatMap((path) => findFolders(path, seen)),
-    setBack,
-  );
+  const pause = pauses();
+  const read = async (paths: string[]) => readFolders(await findFolders(paths, seen, pause), useLastGood, pause);
+  const [builtIns, teams] = [await read(builtIn ? [builtIn] : []), await read(registry.paths)];
+  const given = sources.given.map((found) => [found.manifest.name, found] as const);
   // A broken skill still shadows: the built-in one may be more open than the team wanted.
-  for (const [name, found] of new Map([...builtIns, ...teams])) if (!catalog.withheld.has(name)) await open(found);
+  for (const [name, found] of new Map([...builtIns, ...teams, ...given])) {
+    if (!catalog.withheld.has(name)) await open(found);
+    await pause();
+  }
   for (const skill of imported.all) {
     if (!catalog.skills.has(skill.name) && !catalog.withheld.has(skill.name)) catalog.skills.set(skill.name, skill);
     else
@@ -84,12 +91,12 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
 
   async function link(skill: Skill): Promise<void> {
     // Checking a chain loads its steps, so the built-in ones, which are tested, are left to "skillbot check".
-    const isOwn = skill.manifest.steps && (!within([builtIn], skill.folder) || skill.override.steps);
+    const isOwn = skill.manifest.steps && (!(builtIn && within([builtIn], skill.folder)) || skill.override.steps);
     const fault = linkFault(skill, catalog) ?? (isOwn ? await chainFault(skill, catalog) : undefined);
-    const found = catalog.sources.get(skill.folder);
+    const found = catalog.sources.get(skill.folder || skill.name);
     if (!fault || !found) return;
     catalog.skills.delete(skill.name);
-    const good = setBack(skill.name, skill.folder, found.source.error(fault.path, fault.problem), found);
+    const good = useLastGood(skill.name, skill.folder, found.source.error(fault.path, fault.problem), found);
     if (good) await open(good);
     const older = catalog.skills.get(skill.name);
     if (older) await link(older);
@@ -128,42 +135,78 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
   }
 }
 
-function findFolders(path: string, seen: Set<string>): string[] {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) return [];
-  seen.add(realpathSync(path));
-  if (['skill.yaml', 'skill.yml', 'skill.md', AGENT_SKILL_FILE].some((name) => existsSync(join(path, name))))
-    return [path];
-  const names = readdirSync(path).filter((name) => !isGenerated(name));
-  return names.sort().flatMap((name) => findFolders(join(path, name), seen));
+/** Gives a function to await in a long loop, which lets messages be acknowledged meanwhile. */
+function pauses(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < MAX_BUSY_MS) return;
+    await setImmediate();
+    since = performance.now();
+  };
 }
 
-function sourceIn(folder: string): YamlFile {
+async function findFolders(paths: string[], seen: Set<string>, pause: () => Promise<void>): Promise<string[]> {
+  const found: string[] = [];
+  for (const path of paths) {
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) continue;
+    seen.add(realpathSync(path));
+    await pause();
+    const isSkill = ['skill.yaml', 'skill.yml', 'skill.md', AGENT_SKILL_FILE].some((name) =>
+      existsSync(join(path, name)),
+    );
+    const inside = isSkill
+      ? []
+      : readdirSync(path)
+          .filter((name) => !isGenerated(name))
+          .sort();
+    found.push(
+      ...(isSkill
+        ? [path]
+        : await findFolders(
+            inside.map((name) => join(path, name)),
+            seen,
+            pause,
+          )),
+    );
+  }
+  return found;
+}
+
+/** By file, what was last read there. Parsing is most of the cost of a reload. */
+const parsed = new LRUCache<string, { text: string; found: SkillFolder }>({ max: 20_000 });
+
+function textIn(folder: string): [file: string, text: string] {
   const [own, foreign] = [join(folder, 'skill.yaml'), join(folder, AGENT_SKILL_FILE)];
-  if (existsSync(own)) return new YamlFile(own);
-  if (existsSync(foreign)) return new YamlFile(foreign, JSON.stringify(readAgentSkill(folder)));
+  if (existsSync(own)) return [own, readText(own)];
+  if (existsSync(foreign)) return [foreign, JSON.stringify(readAgentSkill(folder))];
   const [found, wanted] = existsSync(join(folder, 'skill.yml'))
     ? ['skill.yml', 'skill.yaml']
     : ['skill.md', AGENT_SKILL_FILE];
   throw new ConfigError(`${join(folder, found)}:1: rename this file to ${wanted}.`);
 }
 
-type SetBack = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
+type UseLastGood = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
 
-function readFolders(folders: string[], setBack: SetBack): Map<string, SkillFolder> {
-  const found = new Map<string, SkillFolder>();
+async function readFolders(folders: string[], useLastGood: UseLastGood, pause: () => Promise<void>) {
+  const all = new Map<string, SkillFolder>();
   for (const folder of folders) {
     let name = basename(folder);
     try {
-      const source = sourceIn(folder);
-      source.keepAsText(TEXT_PATHS);
-      name = source.parse(Manifest.pick({ name: true }).loose()).name;
-      const twin = found.get(name);
+      const [file, text] = textIn(folder);
+      const known = parsed.get(file)?.text === text ? parsed.get(file)?.found : undefined;
+      const source = known?.source ?? new YamlFile(file, text);
+      if (!known) source.keepAsText(TEXT_PATHS);
+      name = known?.manifest.name ?? source.parse(Named).name;
+      const twin = all.get(name);
       if (twin) throw source.error(['name'], `${twin.folder} is called ${name} too. Rename one of them`);
-      found.set(name, { folder, source, manifest: source.parse(Manifest) });
+      const found = known ?? { folder, source, manifest: source.parse(Manifest) };
+      parsed.set(file, { text, found });
+      all.set(name, found);
     } catch (error) {
-      const good = setBack(name, folder, error);
-      if (good) found.set(good.manifest.name, good);
+      const good = useLastGood(name, folder, error);
+      if (good) all.set(good.manifest.name, good);
     }
+    await pause();
   }
-  return found;
+  return all;
 }

@@ -1,21 +1,18 @@
 import { z } from 'zod';
-import type { Part } from '../content.ts';
-import type { Json } from '../json.ts';
-import type { Memory } from '../memory/facts.ts';
+import type { Part } from '../base/content.ts';
+import type { Json } from '../base/json.ts';
+import { FILE_FORMAT, REQUEST_FORMAT } from '../base/shape.ts';
+import type { Dates } from '../base/time/dates.ts';
 import type { SkillModel } from '../model/for-skills.ts';
-import type { Chat } from '../policy/chat.ts';
 import type { Files } from '../policy/files.ts';
 import type { Network } from '../policy/network.ts';
 import type { ProcessResult } from '../policy/processes.ts';
 import type { Effect, Rule } from '../policy/rules.ts';
-import type { Schedules } from '../schedule/schedules.ts';
-import type { Dates } from '../time/dates.ts';
-import type { History } from '../trace/history.ts';
 import type { SkillResult } from './result.ts';
-import { FILE_FORMAT, REQUEST_FORMAT } from './shape.ts';
+import type { Services } from './services.ts';
 
-export interface SkillContext<Settings = unknown> {
-  /** Who asked, such as `slack:U01LEAD`. */
+export interface SkillContext<Settings = unknown> extends Services {
+  /** Who asked, with their platform in front. */
   user: string;
   channel: string;
   /** The message as the person wrote it. */
@@ -46,13 +43,6 @@ export interface SkillContext<Settings = unknown> {
   network: Network;
   /** Runs a program without a shell, in the sandbox. By default it starts in an empty folder that is gone afterwards. */
   exec(argv: string[], options?: ExecOptions): Promise<ProcessResult>;
-  chat: Chat;
-  /** What is kept about this person. Needs `access.memory`. */
-  memory: Pick<Memory, 'list' | 'put' | 'forget'>;
-  /** Needs `access.schedules`. */
-  schedules: Schedules;
-  /** Needs `access.history`. */
-  history: History;
   /** With every secret replaced. Mask a file's bytes before they are decoded, searched or cut. */
   mask(text: string): string;
   mask(bytes: Buffer): Buffer;

@@ -3,8 +3,8 @@ import { access, constants, mkdir, readFile, rm, writeFile } from 'node:fs/promi
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { lock } from 'proper-lockfile';
-import { ConfigError, reasonOf } from '../errors.ts';
-import { digest } from '../json.ts';
+import { ConfigError, reasonOf } from '../base/errors.ts';
+import { digest } from '../base/json.ts';
 
 export const VENV_PYTHON = '.venv/bin/python';
 const INSTALL_TIMEOUT_MS = 600_000;

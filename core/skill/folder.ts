@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
-import { reasonOf } from '../errors.ts';
-import { type Json, JsonObject, toJson } from '../json.ts';
-import { hasEffects, type Path } from '../policy/rules.ts';
+import { reasonOf } from '../base/errors.ts';
+import type { Path } from '../base/json.ts';
+import { type Json, JsonObject, toJson } from '../base/json.ts';
+import { bounded, jsonShape, propertiesOf, type Shape, zodShape } from '../base/shape.ts';
+import { expand, expandText, referencesIn, secretsIn, withSecrets } from '../base/template.ts';
+import { readText, unknown, type YamlFile } from '../base/yaml-file.ts';
+import { hasEffects } from '../policy/rules.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import { AGENT_SKILL_FILE, bodyOf, toolsOf } from './agent-skills.ts';
 import type { Fault } from './bodies/body.ts';
@@ -13,11 +17,8 @@ import { type Modules, modulesNamed } from './bodies/module.ts';
 import { scriptBody, scriptFaults } from './bodies/script.ts';
 import type { SkillDefinition } from './define.ts';
 import type { Manifest } from './manifest.ts';
-import { checkRoles, type Registry } from './registry.ts';
-import { jsonShape, propertiesOf, type Shape, zodShape } from './shape.ts';
+import { checkChannels, checkRoles, type Registry } from './registry.ts';
 import { Skill } from './skill.ts';
-import { expand, expandText, referencesIn, secretsIn, withSecrets } from './template.ts';
-import { readText, unknown, type YamlFile } from './yaml-file.ts';
 
 const BODY_KEYS = ['http', 'command', 'script', 'steps', 'agent'] as const;
 const NO_ARGUMENTS = { type: 'object', properties: {} };
@@ -26,6 +27,8 @@ export interface SkillFolder {
   folder: string;
   source: YamlFile;
   manifest: Manifest;
+  /** The body of a skill that a program gave, which has no folder. */
+  definition?: SkillDefinition;
 }
 
 export interface Loaders {
@@ -47,12 +50,14 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
       : source.error(path, problem);
 
   const override = Object.hasOwn(registry.skills, own.name) ? registry.skills[own.name] : undefined;
-  const skill = new Skill({ folder, own, override, learned: registry.learned.get(own.name) }, async () => {
+  const code =
+    found.definition && Object.values(found.definition).flatMap((each) => (each instanceof Function ? `${each}` : []));
+  const skill = new Skill({ folder, code, own, override, learned: registry.learned.get(own.name) }, async () => {
     const { input, output, settings, ...methods } = await definition();
     return {
       body: {
         ...methods,
-        input: input ? zodShape(input) : (shapes.input ?? jsonShape(NO_ARGUMENTS, 'input')),
+        input: bounded(input ? zodShape(input) : (shapes.input ?? jsonShape(NO_ARGUMENTS, 'input'))),
         output: output ? zodShape(output) : shapes.output,
         settings: settings ? checkSettings(settings) : given,
       },
@@ -67,6 +72,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   const [module, ...otherModules] = modulesNamed('index', folder).filter((file) => basename(file) !== script);
 
   async function definition(): Promise<SkillDefinition> {
+    if (found.definition) return found.definition;
     if (module || script) await install(folder);
     if (module) return modules.definition(module);
     if (skill.makesSteps) return { run: () => Promise.reject(new Error('Its steps are run by the gate')) };
@@ -74,7 +80,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   }
 
   function instructions(): string {
-    const text = existsSync(prompt) ? readText(prompt) : '';
+    const text = folder && existsSync(prompt) ? readText(prompt) : '';
     if (basename(prompt) === AGENT_SKILL_FILE) return bodyOf(text);
     return agent ? expandText(text, { settings: skill.settings }) : text;
   }
@@ -96,7 +102,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
 
   const files = [module ?? [], otherModules].flat().map((file) => basename(file));
   const keys = BODY_KEYS.filter((key) => skill.manifest[key]);
-  const bodies = [...files, ...keys];
+  const bodies = [...files, ...keys, ...(found.definition ? ['run'] : [])];
   if (bodies.length === 0)
     throw source.error([], `the skill has no body. Add index.ts, or one of the keys ${BODY_KEYS.join(', ')}`);
   if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
@@ -105,7 +111,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
     ...(http ? httpFaults(http) : []),
     ...commandFaults(command ?? []),
     ...(script ? scriptFaults(script, folder) : []),
-    ...referenceFaults(skill, !module),
+    ...referenceFaults(skill, !module && !found.definition),
     ...effectFaults(skill),
     ...(agent && !existsSync(prompt)
       ? [{ path: ['agent'], problem: `there is no ${basename(prompt)} beside skill.yaml. Write the prompt there` }]
@@ -113,6 +119,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   ];
   if (fault) throw blame(fault);
   checkRoles(source, registry.roles, { rule: { ...own, ...override }, path: [] });
+  checkChannels(source, registry.surfaces, own.channels, ['channels']);
   if (basename(prompt) === AGENT_SKILL_FILE) skill.tools = toolsOf(skill, loaders.hasSandbox());
   if (module) modules.remember(module);
   // Settings that wait for a secret cannot be judged yet, and the skill is not offered.

@@ -2,7 +2,7 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, isSeq, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { readText, YamlFile } from './yaml-file.ts';
+import { readText, YamlFile } from '../base/yaml-file.ts';
 
 const HEADING = ' Messages that an admin accepted, by skill. Edit freely.';
 const Texts = z.array(z.string()).default([]);

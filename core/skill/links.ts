@@ -1,10 +1,9 @@
-import { isObject, type Json, type JsonObject } from '../json.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { coerce, propertiesOf, requiredOf, type Shape, typesOf } from '../base/shape.ts';
+import { unknown } from '../base/yaml-file.ts';
 import type { Fault } from './bodies/body.ts';
 import { type ChainStep, referencesOf } from './bodies/chain.ts';
-import type { Catalog } from './catalog.ts';
-import { coerce, propertiesOf, requiredOf, type Shape, typesOf } from './shape.ts';
-import type { Skill } from './skill.ts';
-import { unknown } from './yaml-file.ts';
+import type { Offer, Skill } from './skill.ts';
 
 const MAX_NESTING = 4;
 
@@ -17,7 +16,7 @@ const OUTPUTS = {
 };
 
 /** A skill that a chain or a sub-agent names but that does not exist, a way back to itself, or one too far down. */
-export function linkFault(skill: Skill, { skills, withheld }: Catalog): Fault | undefined {
+export function linkFault(skill: Skill, { skills, withheld }: Offer): Fault | undefined {
   const path = [skill.manifest.steps ? 'steps' : 'agent'];
   const known = [...skills.keys(), ...withheld.keys()];
   const stranger = skill.callees.find((name) => !known.includes(name));
@@ -36,7 +35,7 @@ export function linkFault(skill: Skill, { skills, withheld }: Catalog): Fault | 
 }
 
 /** Checks a chain's arguments and references against the schemas of its steps' skills, which it has to load. */
-export async function chainFault({ manifest }: Skill, { skills }: Catalog): Promise<Fault | undefined> {
+export async function chainFault({ manifest }: Skill, { skills }: Offer): Promise<Fault | undefined> {
   const outputs: JsonObject = {};
   const scope = () => object({ input: manifest.input ?? object({}), steps: object(outputs), settings: {}, now: NOW });
   for (const [index, step] of (manifest.steps ?? []).entries()) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Duration, milliseconds } from '../duration.ts';
-import { Json, JsonObject } from '../json.ts';
+import { Duration, milliseconds } from '../base/duration.ts';
+import { Json, JsonObject } from '../base/json.ts';
 import { ApprovalSetting, Effect } from '../policy/rules.ts';
 
 import { Agent } from './bodies/agent.ts';
@@ -12,9 +12,6 @@ const DAY_MS = 86_400_000;
 export const SkillName = z
   .string()
   .regex(/^[a-z][a-z0-9_]{0,30}$/, 'use up to 31 lower-case letters, digits and underscores, starting with a letter');
-
-const CHANNEL_ADVICE = 'expected a channel’s id with its platform in front, such as slack:C0OPS';
-export const Channel = z.string(CHANNEL_ADVICE).regex(/^(slack:[A-Z0-9_]+|discord:\d+)$/, CHANNEL_ADVICE);
 
 const Words = z.string().trim().min(1, 'must not be empty');
 /** A list, or a reference to one such as `${settings.roots}`. */
@@ -71,9 +68,7 @@ export const Manifest = z.strictObject({
   idempotent: z.boolean().optional(),
   private: z.boolean().optional(),
   allow: z.array(z.string()).optional(),
-  channels: z
-    .array(z.union([z.enum(['direct', 'terminal']), Channel], `${CHANNEL_ADVICE}, direct or terminal`))
-    .optional(),
+  channels: z.array(z.string('expected a channel’s id with its platform in front')).optional(),
   approval: z
     .union([z.boolean().refine(Boolean, 'only the registry can waive an approval'), ApprovalSetting])
     .optional(),

@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { Duration, milliseconds } from '../duration.ts';
-import { Account, Principal, Roles } from '../policy/roles.ts';
-import { type Path, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
-import { TimeZone } from '../time-zone.ts';
+import { Duration, milliseconds } from '../base/duration.ts';
+import type { SurfaceIds } from '../base/ids.ts';
+import { isGroup, isId } from '../base/ids.ts';
+import type { Path } from '../base/json.ts';
+import { unknown, type YamlFile } from '../base/yaml-file.ts';
+import { Roles } from '../policy/roles.ts';
+import { type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
 import { type Learned, readLearned } from './learned.ts';
-import { Channel, Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
+import { Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
 import { ServerName, ServerSettings } from './mcp/settings.ts';
-import { unknown, YamlFile } from './yaml-file.ts';
 
-/** Slack redelivers for up to a day, and the ledger must outlive that. */
+/** A platform may redeliver for up to a day, and the ledger must outlive that. */
 const MIN_RETENTION = '2d';
 
 /** A heading with nothing under it reads as null. */
@@ -21,6 +23,16 @@ const Override = Manifest.omit({ name: true })
   .extend({ ...ruleFields, enabled: z.union([z.boolean(), z.array(z.string())]).optional() });
 export type Override = z.infer<typeof Override>;
 
+const Id = z.string('expected an id with its platform in front, as in PLATFORM:ID');
+
+const TimeZone = z.string().refine((timeZone) => {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}, 'expected a time zone such as Europe/Berlin');
+
 const Score = z.number().min(0).max(1);
 
 export const RegistryFile = z.strictObject({
@@ -29,10 +41,10 @@ export const RegistryFile = z.strictObject({
     (text) => milliseconds(text) >= milliseconds(MIN_RETENTION),
     `must be at least ${MIN_RETENTION}`,
   ).default('30d'),
-  roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Principal))),
-  people: section(z.record(z.string(), z.array(Account))),
-  approvals: section(z.strictObject({ channels: z.array(Channel).default([]) })),
-  time_zones: section(z.record(z.union([z.literal('default'), Account]), TimeZone)),
+  roles: section(z.record(z.string().regex(/^[\w-]+$/, 'use letters, digits, - and _'), z.array(Id))),
+  people: section(z.record(z.string(), z.array(Id))),
+  approvals: section(z.strictObject({ channels: z.array(Id).default([]) })),
+  time_zones: section(z.record(z.string(), TimeZone)),
   mcp: section(z.record(ServerName, ServerSettings)),
   groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
   routing: section(
@@ -76,6 +88,8 @@ export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | '
   home: string;
   paths: string[];
   roles: Roles;
+  /** Every surface whose ids it may hold, connected or not. */
+  surfaces: SurfaceIds[];
   learned: Map<string, Learned>;
 }
 
@@ -83,15 +97,16 @@ export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | '
 export const defaultSettings = () => RegistryFile.parse({});
 
 /** Throws a `ConfigError` on any fault, since the file holds the permissions. */
-export function readRegistry(file: string): Registry {
-  const source = new YamlFile(file);
+export function readRegistry(source: YamlFile, surfaces: SurfaceIds[]): Registry {
+  const { file } = source;
   source.keepAsText(source.keysAt(['skills']).flatMap((name) => TEXT_PATHS.map((path) => ['skills', name, ...path])));
   source.keepAsText(
     source.keysAt(['mcp']).flatMap((name) => ['command', 'env', 'headers'].map((key) => ['mcp', name, key])),
   );
   const written = source.parse(RegistryFile);
   const home = dirname(file);
-  const roles = new Roles(written.roles, written.people);
+  const roles = new Roles(written.roles, written.people, surfaces);
+  checkIds(source, written, surfaces);
   const accounts = Object.entries(written.people).flatMap(([name, own]) => own.map((account) => ({ name, account })));
   const shared = accounts.find(({ name, account }) =>
     accounts.some((other) => other.account === account && other.name !== name),
@@ -99,18 +114,50 @@ export function readRegistry(file: string): Registry {
   if (shared) throw source.error(['people', shared.name], `${shared.account} is listed for two people. Keep one`);
   for (const [name, override] of Object.entries(written.skills)) {
     checkRoles(source, roles, { rule: override, path: ['skills', name] });
+    checkChannels(source, surfaces, override.channels, ['skills', name, 'channels']);
     for (const entry of rulesIn(override.settings, ['skills', name, 'settings'])) checkRoles(source, roles, entry);
   }
   const groups = { ...written.groups };
   for (const [name, { description, ...rule }] of Object.entries(written.mcp)) {
     checkRoles(source, roles, { rule, path: ['mcp', name] });
+    checkChannels(source, surfaces, rule.channels, ['mcp', name, 'channels']);
     if (description) groups[name] ??= { description };
   }
   for (const [index, path] of (written.paths ?? []).entries()) {
     if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
   }
   const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path));
-  return { ...written, groups, source, file, home, paths, roles, learned: readLearned(home) };
+  return { ...written, groups, source, file, home, paths, roles, surfaces, learned: readLearned(home) };
+}
+
+function checkIds(source: YamlFile, written: z.infer<typeof RegistryFile>, surfaces: SurfaceIds[]): void {
+  const listed = (section: 'roles' | 'people') =>
+    Object.entries(written[section]).flatMap(([name, ids]) =>
+      ids.map((id, at): [Path, string] => [[section, name, at], id]),
+    );
+  const zones = Object.keys(written.time_zones).flatMap((id): [Path, string][] =>
+    id === 'default' ? [] : [[['time_zones', id], id]],
+  );
+  const examples = surfaces.flatMap((surface) => surface.examples).join(', ');
+  for (const [path, id] of [...listed('roles'), ...listed('people'), ...zones]) {
+    if (!isId(id, 'principal', surfaces)) throw source.error(path, `expected one of ${examples}`);
+    if (path[0] !== 'roles' && isGroup(id)) throw source.error(path, 'expected one person’s account, not a group');
+  }
+  const stranger = written.approvals.channels.findIndex((id) => !isId(id, 'channel', surfaces));
+  if (stranger >= 0) throw source.error(['approvals', 'channels', stranger], CHANNEL_ADVICE);
+}
+
+const CHANNEL_ADVICE = 'expected a channel’s id with its platform in front, as in PLATFORM:ID';
+
+export function checkChannels(
+  source: YamlFile,
+  surfaces: SurfaceIds[],
+  channels: string[] | undefined,
+  path: Path,
+): void {
+  const words = ['direct', ...surfaces.flatMap(({ name, isLocal }) => (isLocal ? name : []))];
+  const stranger = (channels ?? []).findIndex((id) => !words.includes(id) && !isId(id, 'channel', surfaces));
+  if (stranger >= 0) throw source.error([...path, stranger], `${CHANNEL_ADVICE}, or ${words.join(' or ')}`);
 }
 
 export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rule: Rule; path: Path }): void {

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import which from 'which';
-import { isObject, type Json } from '../json.ts';
+import { isObject, type Json } from '../base/json.ts';
 import type { Secrets } from '../policy/secrets.ts';
-import type { Catalog } from './catalog.ts';
-import type { Skill } from './skill.ts';
+import type { Offer, Skill } from './skill.ts';
 
 /** What this installation has to offer a skill. */
 export interface Means {
@@ -20,7 +19,7 @@ const isEmpty = (value: Json | undefined) =>
   Array.isArray(value) || isObject(value) ? Object.keys(value).length === 0 : (value ?? '') === '';
 
 /** Takes each skill whose needs are not met off the offer, with the reason. */
-export function withholdUnmet({ skills, withheld }: Catalog, means: Means): void {
+export function withholdUnmet({ skills, withheld }: Offer, means: Means): void {
   // Withholding one skill can leave another without what it requires.
   for (let before = -1; before !== skills.size; ) {
     before = skills.size;

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { milliseconds } from '../duration.ts';
-import { digest, type JsonObject } from '../json.ts';
+import { milliseconds } from '../base/duration.ts';
+import { digest, type JsonObject } from '../base/json.ts';
+import type { Shape } from '../base/shape.ts';
+import { secretsIn } from '../base/template.ts';
 import { type Effect, type Rule, rulesIn, strongest } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
 import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
 import type { Override } from './registry.ts';
-import type { Shape } from './shape.ts';
-import { secretsIn } from './template.ts';
 
 export interface Example {
   text: string;
@@ -33,6 +33,8 @@ export interface Loaded {
 
 export interface SkillSources {
   folder: string;
+  /** For a skill without a folder, the text of its functions. */
+  code?: string[] | undefined;
   own: Manifest;
   override: Override | undefined;
   learned: Learned | undefined;
@@ -64,13 +66,18 @@ export class Skill {
   parts: Skill[] = [];
   /** Skills that only this sub-agent can call. */
   tools: Skill[] = [];
+  readonly #code: string[] | undefined;
   readonly #open: () => Promise<Omit<Loaded, 'revision'>>;
   #loaded: Loaded | undefined;
 
-  constructor({ folder, own, override = {}, learned }: SkillSources, open: () => Promise<Omit<Loaded, 'revision'>>) {
+  constructor(
+    { folder, code, own, override = {}, learned }: SkillSources,
+    open: () => Promise<Omit<Loaded, 'revision'>>,
+  ) {
     this.settings = { ...own.settings, ...override.settings };
     const manifest = Object.assign({}, own, override, { settings: this.settings });
     this.folder = folder;
+    this.#code = code;
     this.manifest = manifest;
     this.override = override;
     this.rules = rulesIn(override.settings).map(({ rule }) => rule);
@@ -112,7 +119,7 @@ export class Skill {
 
   /** Looks at the disk again, so that the code that runs is the code that the revision names. */
   async reload(): Promise<Loaded> {
-    const revision = digest([this.manifest, await fingerprint(this.folder)]);
+    const revision = digest([this.manifest, this.#code ?? (await fingerprint(this.folder))]);
     if (this.#loaded?.revision !== revision) this.#loaded = { ...(await this.#open()), revision };
     return this.#loaded;
   }
@@ -136,4 +143,11 @@ async function fingerprint(path: string): Promise<unknown> {
   const entries = await readdir(path, { withFileTypes: true });
   const names = entries.filter((entry) => entry.isFile() || !isGenerated(entry.name)).map((entry) => entry.name);
   return Promise.all(names.sort().map(async (name) => [name, await fingerprint(join(path, name))]));
+}
+
+export interface Offer {
+  /** The skills on offer, by name. */
+  skills: Map<string, Skill>;
+  /** For each skill that exists but is not on offer, the reason. */
+  withheld: Map<string, string>;
 }

@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { Part, Table } from '../content.ts';
-import { isObject, type Json, JsonObject, mapStrings } from '../json.ts';
-import { markdown } from '../markdown.ts';
+import { Part, Table } from '../base/content.ts';
+import { isObject, type Json, JsonObject, mapStrings } from '../base/json.ts';
+import { markdown } from '../base/markdown.ts';
+import { expandText, lookUp, type Scope, textOf } from '../base/template.ts';
 import type { Body } from './bodies/body.ts';
 import type { Skill } from './skill.ts';
-import { expandText, lookUp, type Scope, textOf } from './template.ts';
 
 const ProcessOutput = z.strictObject({ exit_code: z.number(), stdout: z.string(), stderr: z.string() });
 

@@ -10,9 +10,9 @@ const Label = z
 export const LABEL = 'label';
 const labelOf = (store: Store) => new SharedValue(store, LABEL, Label);
 
-/** What the store says of itself. A new store is labelled, and one that is too new is refused untouched. */
+/** What the store says of itself. It is marked with this format, and one that is too new is refused untouched. */
 export function readLabel(store: Store): Promise<{ restoredAt: number }> {
-  return labelOf(store).change((found) => (found.format === 0 ? { ...found, format: FORMAT } : found));
+  return labelOf(store).change((found) => (found.format < FORMAT ? { ...found, format: FORMAT } : found));
 }
 
 /** A backup knows nothing of what happened after it, so no message from before this moment may lead to an effect. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { ConfigError, reasonOf } from '../errors.ts';
-import type { Store, Write } from './store.ts';
+import { ConfigError, reasonOf } from '../base/errors.ts';
+import type { Commit, Store } from './store.ts';
 
 /** Raise this, with a migration, whenever anything stored would read differently. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 const KEPT_MS = 30 * 86_400_000;
 /** What is left under the key of a record that was set aside. The key stays taken, so that nothing runs again. */
@@ -13,7 +13,10 @@ export const UNREADABLE = { all: 'unreadable', untold: 'unreadable-untold' };
 /** A record that could not be read, as it was found. */
 export const Unreadable = z.object({ key: z.string(), reason: z.string(), text: z.string(), at: z.number() });
 
-export function checkFormat(format: number, what: string): void {
+/** A record that is valid by itself, and does not fit the others. */
+export class Corrupt extends Error {}
+
+function checkFormat(format: number, what: string): void {
   if (format <= FORMAT) return;
   throw new ConfigError(
     `${what} is from a newer Skillbot (format ${format}; this one reads ${FORMAT}). Upgrade this process.`,
@@ -30,8 +33,8 @@ export const problemIn = (error: unknown) =>
 export async function readRecord<T>(
   store: Store,
   key: string,
-  schema: z.ZodType<T>,
-  salvage?: (value: unknown) => Omit<Write, 'key' | 'version'> | undefined,
+  schema: { parse(value: unknown): T | Promise<T> },
+  salvage?: (value: unknown, version: number) => Commit | undefined,
 ): Promise<{ version: number; value: T | undefined }> {
   const { version = 0, value: text = VACANT } = (await store.get(key)) ?? {};
   if (text === VACANT) return { version, value: undefined };
@@ -40,15 +43,15 @@ export async function readRecord<T>(
     value = JSON.parse(text);
     const { format } = Object(value);
     if (typeof format === 'number') checkFormat(format, key === 'label' ? 'The store' : `Record ${key}`);
-    return { version, value: schema.parse(value) };
+    return { version, value: await schema.parse(value) };
   } catch (error) {
-    if (error instanceof ConfigError) throw error;
+    if (!(error instanceof z.ZodError || error instanceof SyntaxError || error instanceof Corrupt)) throw error;
     const at = Date.now();
     const copy = JSON.stringify({ key, reason: problemIn(error), text, at });
     const indexes = new Map(Object.values(UNREADABLE).map((index) => [index, at]));
     await store.commit([
-      { key: `unreadable:${key}:${at}`, version: 0, value: copy, indexes, ttlMs: KEPT_MS },
-      { ...(salvage?.(value) ?? { value: VACANT, ttlMs: KEPT_MS }), key, version },
+      { key: `unreadable:${key}:${at}`, version: 0, value: copy, indexes },
+      ...(salvage?.(value, version) ?? [{ key, version, value: VACANT, ttlMs: KEPT_MS }]),
     ]);
     return readRecord(store, key, schema, salvage);
   }
@@ -65,6 +68,8 @@ export async function reportUnreadable(store: Store, tell: (news: string) => Pro
   for (const { key, version, value } of await readRecords(store, await store.range(UNREADABLE.untold), Unreadable)) {
     await tell(`The record ${value.key} could not be read (${value.reason}). I set it aside as ${key}.`);
     const indexes = new Map([[UNREADABLE.all, value.at]]);
-    await store.commit([{ key, version, value: JSON.stringify(value), indexes, ttlMs: KEPT_MS }]);
+    // The audit record is kept for good, and so is a damaged entry of it.
+    const ttlMs = value.key.startsWith('audit:') ? undefined : KEPT_MS;
+    await store.commit([{ key, version, value: JSON.stringify(value), indexes, ttlMs }]);
   }
 }

@@ -1,12 +1,12 @@
 import { Queue as BullQueue, Worker } from 'bullmq';
 import { Redis, type Result } from 'ioredis';
 import type { Logger } from 'pino';
-import { ConfigError, reasonOf } from '../errors.ts';
+import { ConfigError, reasonOf } from '../base/errors.ts';
 import { batched } from './batch.ts';
-import type { Bounds, Queue, Store, Write } from './store.ts';
+import type { Bounds, Expiry, Queue, Store, Write } from './store.ts';
 
 const PREFIX = 'skillbot';
-/** Short enough to answer Slack and Discord within their three seconds. */
+/** Short enough to answer a chat platform within the three seconds that it allows. */
 const COMMAND_TIMEOUT_MS = 2000;
 /** A server that has gone without closing its sockets is given up after this. A worker's wait for a job is shorter. */
 const SOCKET_TIMEOUT_MS = { commands: 6000, worker: 30_000 };
@@ -34,28 +34,33 @@ const COMMIT = `
     end
     redis.call('ZREM', expiry, listing)
   end
+  local function put(write, record, old, value)
+    write.indexes = {}
+    for _, place in ipairs(write.places) do write.indexes[place[1]] = place[2] end
+    local new, before = cjson.encode({ record, write.key, write.indexes }), old and cjson.decode(old)[3] or {}
+    if old and redis.call('PERSIST', record) == 1 then redis.call('ZREM', expiry, old) end
+    for index in pairs(before) do
+      if not write.indexes[index] then redis.call('ZREM', index, write.key) end
+    end
+    for index, at in pairs(write.indexes) do
+      if before[index] ~= at then redis.call('ZADD', index, at, write.key) end
+    end
+    redis.call('HSET', record, 'version', write.version + 1, 'value', value, 'listing', new)
+    if write.ttl then redis.call('PEXPIRE', record, write.ttl) end
+    if write.ttl and next(write.indexes) then redis.call('ZADD', expiry, now + write.ttl, new) end
+  end
   local function apply(writes, offset)
     local olds = {}
     for i, write in ipairs(writes) do
       local stored = redis.call('HMGET', KEYS[offset + i], 'version', 'listing')
-      if tonumber(stored[1] or 0) ~= write.version then return 0 end
+      if write.version and tonumber(stored[1] or 0) ~= write.version then return 0 end
       olds[i] = stored[2]
     end
     for i, write in ipairs(writes) do
-      local record, old = KEYS[offset + i], olds[i]
-      write.indexes = {}
-      for _, place in ipairs(write.places) do write.indexes[place[1]] = place[2] end
-      local new, before = cjson.encode({ record, write.key, write.indexes }), old and cjson.decode(old)[3] or {}
-      if old and redis.call('PERSIST', record) == 1 then redis.call('ZREM', expiry, old) end
-      for index in pairs(before) do
-        if not write.indexes[index] then redis.call('ZREM', index, write.key) end
-      end
-      for index, at in pairs(write.indexes) do
-        if before[index] ~= at then redis.call('ZADD', index, at, write.key) end
-      end
-      redis.call('HSET', record, 'version', write.version + 1, 'value', ARGV[offset + i + 1], 'listing', new)
-      if write.ttl then redis.call('PEXPIRE', record, write.ttl) end
-      if write.ttl and next(write.indexes) then redis.call('ZADD', expiry, now + write.ttl, new) end
+      local record = KEYS[offset + i]
+      if write.version then put(write, record, olds[i], ARGV[offset + i + 1])
+      elseif write.ttl then redis.call('PEXPIRE', record, write.ttl)
+      else redis.call('PERSIST', record) end
     end
     return 1
   end
@@ -77,11 +82,13 @@ const recordKey = (key: string) => `${PREFIX}:record:${key}`;
 const indexKey = (index: string) => `${PREFIX}:index:${index}`;
 
 /** Numbers travel as strings because Lua's JSON keeps only 14 digits. */
-const planOf = ({ key, version, indexes, ttlMs }: Write) => ({
-  key,
-  version,
-  places: [...(indexes ?? [])].map(([index, at]) => [indexKey(index), String(at)]),
-  ttl: ttlMs === undefined ? undefined : String(Math.ceil(ttlMs)),
+const planOf = (write: Write | Expiry) => ({
+  key: write.key,
+  ttl: write.ttlMs === undefined ? undefined : String(Math.ceil(write.ttlMs)),
+  ...('value' in write && {
+    version: write.version,
+    places: [...(write.indexes ?? [])].map(([index, at]) => [indexKey(index), String(at)]),
+  }),
 });
 
 /** The shared store: any number of processes on any number of machines. */
@@ -162,7 +169,7 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     },
     commit: batched(async (commits) => {
       const keys = commits.flat().map((write) => recordKey(write.key));
-      const values = commits.flat().map((write) => write.value);
+      const values = commits.flat().map((write) => ('value' in write ? write.value : ''));
       const plan = JSON.stringify(commits.map((writes) => writes.map(planOf)));
       return (await redis.commitWrites(keys.length, ...keys, plan, ...values).catch(explainWrite)).map(Boolean);
     }),

@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import Database from 'libsql';
 import PQueue from 'p-queue';
 import { z } from 'zod';
-import { ConfigError, codesOf, reasonOf } from '../errors.ts';
+import { ConfigError, codesOf, reasonOf } from '../base/errors.ts';
 import { batched } from './batch.ts';
-import type { Job, Queue, Store, Write } from './store.ts';
+import type { Commit, Job, Queue, Store } from './store.ts';
 
 /** More records are purged than written, so the file does not outgrow its retention. */
 const PURGED_PER_BATCH = 16;
@@ -47,6 +47,7 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
   const expired = query('SELECT json_group_array(key) FROM (SELECT key FROM records WHERE expires <= ? LIMIT ?)');
   const upsert = db.prepare(`INSERT INTO records VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
     SET version = excluded.version, expires = excluded.expires, listing = excluded.listing, value = excluded.value`);
+  const expire = db.prepare('UPDATE records SET expires = ? WHERE key = ?');
   const remove = db.prepare('DELETE FROM records WHERE key = ?');
   const list = db.prepare('INSERT INTO entries VALUES (?, ?, ?)');
   const unlist = db.prepare('DELETE FROM entries WHERE name = ? AND at = ? AND key = ?');
@@ -60,8 +61,8 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
     };
   }
 
-  function apply(writes: Write[], now: number): boolean {
-    const heads = writes.map((write) => ({ write, ...headOf(write.key, now) }));
+  function apply(writes: Commit, now: number): boolean {
+    const heads = writes.flatMap((write) => ('value' in write ? { write, ...headOf(write.key, now) } : []));
     if (heads.some(({ write, version }) => write.version !== version)) return false;
     for (const { write, places } of heads) {
       const { key, version, value, indexes, ttlMs } = write;
@@ -70,10 +71,12 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
       for (const [name, at] of places) if (indexes?.get(name) !== at) unlist.run(name, at, key);
       for (const [name, at] of listing) if (places.get(name) !== at) list.run(name, at, key);
     }
+    for (const write of writes)
+      if (!('value' in write)) expire.run(write.ttlMs === undefined ? null : now + write.ttlMs, write.key);
     return true;
   }
 
-  function applyAll(commits: Write[][]): boolean[] {
+  function applyAll(commits: Commit[]): boolean[] {
     const now = Date.now();
     for (const key of KeysRow.parse(expired.get(now, PURGED_PER_BATCH + commits.flat().length))) {
       for (const [name, at] of headOf(key, now).places) unlist.run(name, at, key);
@@ -103,7 +106,7 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
     commit: batched(async (commits) => transact(() => applyAll(commits))),
     async checkWritable() {
       const value = randomBytes(PROBE_BYTES).toString('hex');
-      transact(() => upsert.run(`probe:${value.slice(0, 16)}`, 1, Date.now(), '[]', value));
+      transact(() => upsert.run('probe', 1, null, '[]', value));
     },
     count: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE } = {}) =>
       CountRow.parse(count.get(index, from, to))[0],

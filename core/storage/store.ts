@@ -1,8 +1,8 @@
 /** All that Skillbot needs from a database. Every decision is made above this port. */
 export interface Store {
-  get(key: string): Promise<Stored | undefined>;
+  get(key: string): Promise<Row | undefined>;
   /** Applies all writes, or none if any version is out of date. After a rejection either may be true. */
-  commit(writes: Write[]): Promise<boolean>;
+  commit(writes: (Write | Expiry)[]): Promise<boolean>;
   /** The index's keys, by time and then by key. One that has expired may be listed until a later commit. */
   range(index: string, bounds?: Bounds): Promise<string[]>;
   count(index: string, bounds?: Pick<Bounds, 'from' | 'to'>): Promise<number>;
@@ -12,7 +12,7 @@ export interface Store {
   close(): Promise<void>;
 }
 
-export interface Stored {
+export interface Row {
   version: number;
   value: string;
 }
@@ -27,6 +27,15 @@ export interface Write {
   /** Forget the key after this long. */
   ttlMs?: number | undefined;
 }
+
+/** Changes only when a key is forgotten, whatever its version. For keys that are in no index. */
+export interface Expiry {
+  key: string;
+  /** Undefined keeps it. */
+  ttlMs: number | undefined;
+}
+
+export type Commit = Parameters<Store['commit']>[0];
 
 export interface Bounds {
   from?: number;

@@ -76,7 +76,7 @@ test.for([1500, 6000, 24_000])('search, read, summarise and archive a document o
   let report = await bot.ask(TASK);
   if (report.question) report = await bot.answer(report, 'approve');
   expect(report.text).toContain('archive/project_docs');
-  const [ours, loop] = [spent.reduce((sum, { total }) => sum + total, 0), await oneLoop(bot.runtime, document)];
+  const [ours, loop] = [spent.reduce((sum, { total }) => sum + total, 0), await oneLoop(bot.core, document)];
   const largest = Math.max(...spent.map(({ prompt, room }) => prompt + room));
   print({
     document_tokens: count(document),

@@ -53,23 +53,15 @@ async function measure(work) {
 }
 
 async function askBot(home, args) {
-  const { settle } = await import('../../bots/terminal/settle.ts');
-  const { terminalMessage } = await import('../../bots/terminal/surface.ts');
   const { openProject } = await import('../../cli/project.ts');
   const { startServer } = await import('../../cli/server.ts');
-  const { receive } = await import('../../core/request/inbox.ts');
   const variables = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off', PORT: '0', LOG_LEVEL: 'error' };
-  const server = await startServer(
-    await openProject({ registry: join(home, 'skills.registry.yaml'), variables }),
-    Date.now,
-  );
+  const server = await startServer(await openProject({ registry: join(home, 'skills.registry.yaml'), variables }));
   await server.connected;
   const ask = async (id, text) => {
-    const fields = { id, thread: id, user: 'terminal:local', channel: 'bench', text, sentAt: Date.now() };
-    await receive(server.runtime, terminalMessage(fields));
-    const { outcome } = await settle(server.runtime, id);
-    if (outcome?.status !== 'done') throw new Error(JSON.stringify(outcome));
-    return outcome.data.rows;
+    const report = await server.core.ask({ id, user: 'terminal:local', text });
+    if (report.status !== 'done') throw new Error(report.text);
+    return report.data.rows;
   };
   await ask(`${process.pid}-load`, '!data_analyze rows=[]');
   const figures = await measure(() => ask(`${process.pid}`, `!data_analyze ${args}`));

@@ -1,6 +1,6 @@
 // Four ways to choose a skill, on one sample, with the model at OPENAI_BASE_URL.
 // npx jiti test/bench/model-stage.ts FOLDER SAMPLE_SIZE
-import { openModel } from '../../cli/models.ts';
+import { openModel } from '../../core/model/open.ts';
 import { choose, chooseSkill, optionOf } from '../../core/routing/choose.ts';
 import { routableOf } from '../../core/routing/eval/data-set.ts';
 import { SHOWN_TO_MODEL } from '../../core/routing/router.ts';

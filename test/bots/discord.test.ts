@@ -157,7 +157,7 @@ test('a DM whose approvers are a role that cannot be listed is refused, with the
 test('a session that cannot be resumed is followed by a catch-up', async () => {
   const chat = await startDiscord();
   const { bot } = await connect(chat);
-  await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
+  await expect.poll(async () => (await bot.core.store.get('presence:discord'))?.value).toContain('heard');
   chat.miss('dev', 'what is 5 * 5', { at: Date.now() + 10 });
   for (const socket of chat.sockets.clients) socket.terminate();
   await postWith(chat, '= 25');
@@ -180,7 +180,7 @@ test.each([
 ])('catches up on a message with %i others before it and %i after', async (earlier, later, isGapReported) => {
   const chat = await startDiscord();
   const { bot, launch } = await connect(chat);
-  await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
+  await expect.poll(async () => (await bot.core.store.get('presence:discord'))?.value).toContain('heard');
   await bot.stop();
   const chatter = (count) => {
     for (let n = 0; n < count; n++) chat.miss('dev', '').event.content = 'chatter';

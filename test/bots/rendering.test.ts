@@ -5,9 +5,9 @@ import { encodePost as discord } from '../../bots/discord/encode.ts';
 import { encodeDialog as discordDialog } from '../../bots/discord/modal.ts';
 import { encodePost as slack } from '../../bots/slack/encode.ts';
 import { encodeDialog as slackDialog } from '../../bots/slack/modal.ts';
-import { markdown } from '../../core/markdown.ts';
-import { fieldsOf } from '../../core/request/dialog.ts';
-import { shorten } from '../../core/request/posts/shorten.ts';
+import { markdown } from '../../core/base/markdown.ts';
+import { fieldsOf } from '../../core/conversation/dialog.ts';
+import { shorten } from '../../core/posts/shorten.ts';
 import { commandViolations, discordViolations, modalViolations } from '../stand-ins/discord-limits.ts';
 import { slackViewViolations, slackViolations } from '../stand-ins/slack-limits.ts';
 

@@ -1,10 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { answerInWords } from '../../bots/terminal/answer.ts';
-import { keyOf } from '../../core/request/storage.ts';
-import { redactDue } from '../../core/trace/redact.ts';
-import { statistics } from '../../core/trace/statistics.ts';
-import { traceOf } from '../../core/trace/trace.ts';
+import { keyOf } from '../../core/engine/records.ts';
 import { startModelFor } from '../stand-ins/model.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { runCommand, runJson, startBot } from '../support/bot.ts';
@@ -52,13 +48,12 @@ test('with content: shape, a trace never has the values, and the store loses the
   const bot = await startBot(makeProject({ trace: { content: 'shape' } }, noteSkill()));
   const form = await bot.ask('!note', { id: 'r1', thread: 't' });
   expect((await bot.answer(await bot.answer(form, 'maple'), 'approve')).text).toBe('Noted maple');
-  const stored = async () => (await bot.runtime.store.get(keyOf('r1'))).value;
-  const trace = traceOf(bot.runtime, JSON.parse(await stored()));
+  const stored = async () => (await bot.core.store.get(keyOf('r1'))).value;
+  const trace = await bot.core.observe.trace('r1');
   expect(trace).toMatchObject({ status: 'done', args: { text: 'string' } });
   expect(JSON.stringify(trace)).not.toContain('maple');
   bot.clock.ahead = 3_600_000;
-  await redactDue(bot.runtime);
-  expect(await stored()).not.toContain('maple');
+  await expect.poll(stored).not.toContain('maple');
   expect((await bot.ask('do it again', { thread: 't' })).status).toBe('no_skill');
 });
 
@@ -118,7 +113,7 @@ onBothStores('statistics', (storeEnv) => {
       await bot.ask(text, { thread: 't' });
     await bot.answer(await bot.ask('not what I meant', { thread: 't' }), 'order');
 
-    const figures = await statistics(bot.runtime, 7 * DAY);
+    const figures = await bot.core.observe.statistics(7 * DAY);
     const of = (name) => figures.skills.find(({ skill }) => skill === name);
     expect(figures).toMatchObject({
       requests: 7,
@@ -142,12 +137,7 @@ test('the audit record can be filtered and exported, and no cell of it is a form
   const project = makeProject({}, moduleSkill('post', { allow: ['everyone'] }, body));
   const bot = await startBot(project);
   await bot.answer(await bot.ask('!post =SUM(A1)', { user: 'dev' }), 'approve');
-  await answerInWords(
-    bot.runtime,
-    (await bot.ask('!post x', { user: 'ops' })).question.id,
-    'terminal:local',
-    'deny not today',
-  );
+  await bot.answer(await bot.ask('!post x', { user: 'ops' }), 'deny not today');
   await bot.ask('run uptime', { user: 'ops' });
   const audit = async (...args) => (await runCommand(project, ['audit', ...args])).stdout.trim();
   expect(await audit('--user', 'terminal:ops')).toMatch(/^.*deny \(not today\)\n.*refused.*shell_run.*$/);

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, connect as dial } from 'node:net';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { indexes, keyOf } from '../../core/request/storage.ts';
+import { keyOf } from '../../core/engine/records.ts';
+import { indexes } from '../../core/request/requests.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { runCommand, spawnBot, startBot } from '../support/bot.ts';
@@ -48,7 +49,7 @@ onBothStores('a record that cannot be read', (storeEnv) => {
   test('is set aside, its person and the admins are told, and all else goes on', async () => {
     const chat = await startSlack('http');
     const { bot, project } = await connect(chat, { env: await storeEnv(), files: noteSkill({ allow: ['everyone'] }) });
-    const { store } = bot.runtime;
+    const { store } = bot.core;
     async function spoil(index, change) {
       const [key] = await store.range(index);
       const { version, value } = await store.get(key);
@@ -80,10 +81,10 @@ onBothStores('a record that cannot be read', (storeEnv) => {
 test('a record that could not be read back is not written, and its request ends', async () => {
   const bot = await startBot(makeProject({}, moduleSkill('odd', { effect: 'pure' }, "run: () => 'x'")));
   // As a fault of the bot's own would.
-  bot.runtime.catalog.skills.get('odd').manifest.version = 7;
+  bot.core.catalog.skills.get('odd').manifest.version = 7;
   const report = await bot.ask('!odd');
-  expect(report).toMatchObject({ status: 'failed', text: expect.stringContaining('could not keep track') });
-  expect((await bot.runtime.store.get(keyOf(report.request_id))).value).not.toContain('"version":7');
+  expect(report).toMatchObject({ status: 'failed', text: expect.stringContaining('could not finish that') });
+  expect((await bot.core.store.get(keyOf(report.request_id))).value).not.toContain('"version":7');
 });
 
 test('a runaway pattern holds nothing up, and check names it', async () => {

@@ -76,8 +76,8 @@ onBothStores('limits', (storeEnv) => {
 
   test('a store from a newer version is refused, and left as it is', async () => {
     const [project, env] = [makeProject(), await storeEnv()];
-    const { store } = (await startBot(project, env)).runtime;
-    await store.commit([{ key: 'label', version: 1, value: '{"format":2}' }]);
+    const { store } = (await startBot(project, env)).core;
+    await store.commit([{ key: 'label', version: 1, value: '{"format":3}' }]);
     expect(await runJson(project, ['ask', 'help'], env)).toEqual({
       code: 2,
       error: expect.stringContaining('from a newer Skillbot'),
@@ -92,7 +92,7 @@ test('chains nest four deep, and no deeper', async () => {
     makeProject({}, Object.assign(moduleSkill('link0', { effect: 'pure' }, "run: () => 'Bottom'"), ...links)),
   );
   expect((await bot.ask('!link4')).text).toBe('Bottom');
-  expect(bot.runtime.catalog.problems).toEqual([expect.stringMatching(/link5.*nests more than 4 deep/)]);
+  expect(bot.core.catalog.problems).toEqual([expect.stringMatching(/link5.*nests more than 4 deep/)]);
 });
 
 test('an argument that nests without end is refused', async () => {

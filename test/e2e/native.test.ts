@@ -24,7 +24,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
 
   test('a command that lacks arguments opens a form, which shows errors by the field and loses nothing', async () => {
     const { chat, bot } = await setUp();
-    await bot.runtime.catalog.skills.get('restart').load();
+    await bot.core.catalog.skills.get('restart').load();
     const dialog = await dialogOf(chat, () => chat.command('dev', 'restart'));
     expect(dialog.fields).toMatchObject({ service: { required: true }, env: { options: ['staging', 'prod'] } });
     const refused = await chat.submit(dialog, { service: 'API!', env: 'prod' });
@@ -195,7 +195,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
 
   test('a missed request that its sender went on to correct does not run unasked', async () => {
     const { chat, bot, launch, project } = await setUp({ files: restartSkill({ effect: 'write' }) });
-    await expect.poll(async () => (await bot.runtime.store.get(`presence:${chat.surface}`))?.value).toContain('heard');
+    await expect.poll(async () => (await bot.core.store.get(`presence:${chat.surface}`))?.value).toContain('heard');
     await chat.say('dev', 'what is 1 + 1', { direct: true });
     await postWith(chat, '= 2');
     await bot.stop();
@@ -210,7 +210,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     const { chat, bot, launch, project } = await setUp();
     await chat.say('dev', 'what is 1 + 1', { direct: true });
     await postWith(chat, '= 2');
-    await expect.poll(async () => (await bot.runtime.store.get(`presence:${chat.surface}`))?.value).toContain('heard');
+    await expect.poll(async () => (await bot.core.store.get(`presence:${chat.surface}`))?.value).toContain('heard');
     await bot.stop();
     const at = Date.now() + 60_000;
     chat.miss('dev', 'what is 5 * 5', { at });

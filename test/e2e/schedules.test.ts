@@ -33,6 +33,31 @@ onBothStores('schedules', (storeEnv) => {
     };
   }
 
+  test('an admin can see and cancel a schedule that another made in private', async () => {
+    const { chat, say, clock, effects, bot } = await setUp();
+    await say('dev', 'schedule in 2 minutes !note hidden', { direct: true });
+    const [, id] = /\((\w{6})\)/.exec((await postWith(chat, 'Scheduled note')).text);
+    await say('ops', `!task_cancel ${id}`, { direct: true });
+    await expect.poll(() => chat.posts.length).toBe(2);
+    await say('lead', `!task_cancel ${id}`, { direct: true });
+    await postWith(chat, 'Cancelled');
+    expect(chat.posts[1].text).not.toMatch(/Cancelled|hidden/);
+    clock.ahead += 3 * MINUTE;
+    await say('dev', '!note after');
+    await bot.idle('slack');
+    expect(effects()).toEqual(['after']);
+  });
+
+  test('a day that is named after "skip" is never dropped', async () => {
+    const { chat, say } = await setUp();
+    await say('dev', 'remind me every day at 9am to stretch');
+    await postWith(chat, 'I will remind you');
+    await say('dev', '!task_skip said="leave out Jan 14"');
+    expect((await postWith(chat, 'I will skip 2027-01-14')).text).not.toContain('14 Jan');
+    await say('dev', '!task_skip said="skip next week"');
+    await postWith(chat, 'Which day');
+  });
+
   test('snooze never brings a finished run back', async () => {
     const { chat, say, clock, effects } = await setUp();
     await say('dev', 'schedule in 2 minutes !note pay');

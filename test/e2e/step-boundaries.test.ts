@@ -1,12 +1,8 @@
-import { describe, expect, test } from 'vitest';
-import { terminalMessage } from '../../bots/terminal/surface.ts';
-import { advance } from '../../core/request/advance.ts';
-import { answer } from '../../core/request/answer.ts';
-import { receive } from '../../core/request/inbox.ts';
-import { LEASE_MS } from '../../core/request/lease.ts';
-import { keyOf } from '../../core/request/storage.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { DEFAULT_LEASE_MS } from '../../core/resources.ts';
+import { createSkillbot } from '../../core/skillbot.ts';
 import { startModelFor } from '../stand-ins/model.ts';
-import { runCommand, runJson, startBot } from '../support/bot.ts';
+import { openProjectWith, runCommand, runJson, SHORT_LEASE } from '../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../support/project.ts';
 
 const steps = ['a', 'b', 'c'].map((text) => ({ id: text, skill: 'note', args: { text } }));
@@ -31,43 +27,35 @@ test.each(['chain', 'agent'])(
   'the worker of a %s dies before each of its writes, and no effect happens twice',
   async (name) => {
     const project = makeProject({}, files);
-    const bot = await startBot(project, (await scriptedAgent()).env);
-    const { runtime } = bot;
+    const { options } = await openProjectWith(project, (await scriptedAgent()).env);
+    const clock = { ahead: 0 };
+    const now = () => Date.now() + clock.ahead;
+    const bot = await createSkillbot({ ...options, now });
+    onTestFinished(() => bot.close());
+    const user = 'terminal:local';
     let doubts = 0;
     let died = true;
     for (let fatal = 1; died; fatal++) {
       project.write('effects.txt', '');
       const id = `r${fatal}`;
-      await receive(
-        runtime,
-        terminalMessage({
-          id,
-          user: 'terminal:local',
-          channel: 'c',
-          thread: id,
-          text: `!${name}`,
-          sentAt: runtime.now(),
-        }),
-      );
-      let writes = 0;
+      await bot.receive({ id, surface: 'terminal', user, channel: 'c', thread: id, text: `!${name}`, sentAt: now() });
+      let [writes, onDeath] = [0];
+      const commit = (batch) => (++writes < fatal ? bot.store.commit(batch) : new Promise(() => onDeath(true)));
+      const doomed = await createSkillbot({ ...options, now, store: { ...bot.store, commit } });
       died = false;
-      for (let report; report?.status !== 'done'; ) {
+      for (;;) {
         if (!died) {
           died = await new Promise((resolve) => {
-            const commit = (batch) =>
-              ++writes < fatal ? runtime.store.commit(batch) : new Promise(() => resolve(true));
-            void advance({ ...runtime, store: { ...runtime.store, commit } }, keyOf(id)).then(() => resolve(false));
+            onDeath = resolve;
+            void doomed.settle(id).then(() => resolve(false));
           });
-          if (died) bot.clock.ahead += LEASE_MS + 1;
+          if (died) clock.ahead += DEFAULT_LEASE_MS + 1;
         }
-        report = await bot.status(id);
+        const report = await bot.settle(id);
         if (report.status === 'done') break;
         if (report.status === 'unknown') doubts++;
         expect(['unknown', 'needs_approval']).toContain(report.status);
-        await answer(runtime, report.question.id, {
-          user: 'terminal:local',
-          value: report.status === 'unknown' ? 'happened' : 'approve',
-        });
+        await bot.answer(report.question.id, { user, value: report.status === 'unknown' ? 'happened' : 'approve' });
       }
       expect([fatal, project.lines('effects.txt')]).toEqual([fatal, ['a', 'b', 'c']]);
     }
@@ -92,8 +80,8 @@ describe('with a real kill -9', () => {
     });
     const project = makeProject({}, { ...files, ...killer, ...chain });
     const ask = ['ask', '!chain', '--request-id', 'r1'];
-    for (const _ of steps) expect((await runCommand(project, ask)).code).toBeNull();
-    expect((await runJson(project, ask)).status).toBe('done');
+    for (const _ of steps) expect((await runCommand(project, ask, SHORT_LEASE)).code).toBeNull();
+    expect((await runJson(project, ask, SHORT_LEASE)).status).toBe('done');
     expect(project.lines('effects.txt')).toEqual(['a', 'b', 'c']);
   });
 });

@@ -15,6 +15,7 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
     await redis.stop();
     const message = chat.compose('dev', 'what is 12 * 12');
     expect(await message.send()).toBeUndefined();
+    await postWith(chat, 'do not send it again');
     expect((await chat.command('dev', 'help')).text).toContain('could not confirm');
     expect(await readiness(bot)).toBe(503);
 
@@ -27,7 +28,7 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
   test('what Slack gave up on is caught up afterwards', async () => {
     const [chat, redis] = [await startSlack('http'), await startRedis('--appendfsync', 'always')];
     const { bot } = await connect(chat, { env: { REDIS_URL: redis.url } });
-    await expect.poll(async () => (await bot.runtime.store.get('presence:slack'))?.value).toContain('heard');
+    await expect.poll(async () => (await bot.core.store.get('presence:slack'))?.value).toContain('heard');
     await redis.stop();
     chat.miss('dev', 'what is 12 * 12', { at: Date.now() + 60_000 });
     bot.clock.ahead = 20 * 60_000;
@@ -38,7 +39,7 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
   test('a person on Discord is told, and their message is taken in once Redis is back', async () => {
     const [chat, redis] = [await startDiscord(), await startRedis('--appendfsync', 'always')];
     const { bot } = await connect(chat, { env: { REDIS_URL: redis.url }, files: noteSkill() });
-    await expect.poll(async () => (await bot.runtime.store.get('presence:discord'))?.value).toContain('heard');
+    await expect.poll(async () => (await bot.core.store.get('presence:discord'))?.value).toContain('heard');
     await chat.say('lead', '!note x');
     const card = await postWith(chat, 'Approve');
     await redis.stop();
@@ -69,7 +70,7 @@ describe.skipIf(!inject('redis'))('while Redis is down', () => {
 
   test('a queue whose first job failed works afterwards', async () => {
     const redis = await startRedis();
-    const { store } = (await startBot(makeProject(), { REDIS_URL: redis.url })).runtime;
+    const { store } = (await startBot(makeProject(), { REDIS_URL: redis.url })).core;
     const add = () => store.queue('jobs').add({ id: '1', key: 'k' });
     redis.signal('SIGSTOP');
     await expect(add()).rejects.toThrow('timed out');

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
-import { LEASE_MS } from '../../core/request/lease.ts';
+import { DEFAULT_LEASE_MS } from '../../core/resources.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 import { spawnCommand } from '../support/bot.ts';
 
@@ -41,7 +41,7 @@ export async function startFleet(project, env, size, redis) {
     terminate: ({ command }) => command.kill('SIGTERM'),
     async freeze({ command: { child } }) {
       child.kill('SIGSTOP');
-      await sleep(LEASE_MS + 1500);
+      await sleep(DEFAULT_LEASE_MS + 1500);
       child.kill('SIGCONT');
     },
     ...(redis && {

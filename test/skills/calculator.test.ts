@@ -67,6 +67,7 @@ test.each([
 });
 
 const refusals = {
+  'like a date': ['2027-01-02', '12/25/2024 + 3'],
   'cannot be sure': [
     'floor(sqrt(2)^2)',
     'ceil(ln(exp(3)))',

@@ -17,7 +17,7 @@ async function setUp(code_run = {}) {
 
 test('is not offered without a sandbox', async () => {
   const bot = await startBot(makeProject(), { PATH: tempFolder() });
-  expect(bot.runtime.catalog.withheld.has('code_run')).toBe(true);
+  expect(bot.core.catalog.withheld.has('code_run')).toBe(true);
 });
 
 describe.skipIf(!inject('sandbox'))('in the sandbox', () => {

@@ -5,9 +5,6 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
 import writeXlsx from 'write-excel-file/node';
-import { terminalMessage } from '../../bots/terminal/surface.ts';
-import { bytesOf, keep } from '../../core/attachments.ts';
-import { receive } from '../../core/request/inbox.ts';
 import { startBot } from '../support/bot.ts';
 import { makeProject } from '../support/project.ts';
 
@@ -62,7 +59,7 @@ test('answers the common phrasings with no model', async () => {
     { column: 'amount', type: 'number', min: -34.6, max: 1200.1, sum: 1165.8 },
     { column: 'day', type: 'date', min: '2024-03-01', max: '2024-04-09' },
   ]);
-  const { patterns } = bot.runtime.catalog.skills.get('data_analyze');
+  const { patterns } = bot.core.catalog.skills.get('data_analyze');
   for (const text of [
     'read budget.csv',
     'describe package.json',
@@ -215,10 +212,8 @@ test('reads a workbook’s sheets, dates and errors, and refuses a bomb', async 
 
 test('takes an attachment, or the rows of a query', async () => {
   const { bot, project } = await setUp();
-  const attachments = [await keep(bot.runtime, 'sent.csv', readFileSync(join(project.home, 'outside.csv')))];
-  const message = { id: 'sent', thread: 'sent', user: 'terminal:local', channel: 'test', sentAt: bot.runtime.now() };
-  await receive(bot.runtime, terminalMessage({ ...message, text: `!data_analyze ${SUM} group_by=team`, attachments }));
-  expect((await bot.status('sent')).data.rows).toEqual(BY_TEAM);
+  const attachments = [await bot.core.attach('sent.csv', readFileSync(join(project.home, 'outside.csv')))];
+  expect((await bot.ask(`!data_analyze ${SUM} group_by=team`, { attachments })).data.rows).toEqual(BY_TEAM);
 
   new Database(join(project.home, 'app.db')).exec(
     "CREATE TABLE t (amount); INSERT INTO t VALUES ('1.234'), (2), (NULL)",
@@ -234,7 +229,7 @@ test('draws bars and lines, with lettering', async () => {
   for (const kind of ['bar', 'line']) {
     const { data, text } = await bot.ask(`${kind} chart of amount by day in budget.csv`);
     expect(text).toContain('[chart.png]');
-    const image = await loadImage(await bytesOf(bot.runtime, 'terminal', data.chart, AbortSignal.timeout(30_000)));
+    const image = await loadImage(await bot.core.bytesOf(data.chart));
     const pen = createCanvas(image.width, image.height).getContext('2d');
     pen.drawImage(image, 0, 0);
     const pixels = (top, height) => Buffer.from(pen.getImageData(0, top, image.width, height).data);

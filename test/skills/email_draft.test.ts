@@ -73,5 +73,5 @@ test('bad input is asked for again, and a useless answer is a failure', async ()
 
 test('is not offered without a model', async () => {
   const bot = await startBot(makeProject());
-  expect(bot.runtime.catalog.withheld.get('email_draft')).toBe('no language model is set');
+  expect(bot.core.catalog.withheld.get('email_draft')).toBe('no language model is set');
 });

@@ -69,7 +69,7 @@ test('posts nothing that it should not', async () => {
 });
 
 test('needs listed channels, and their platform', async () => {
-  expect((await startBot(makeProject())).runtime.catalog.withheld.get('message_post')).toContain('settings.channels');
+  expect((await startBot(makeProject())).core.catalog.withheld.get('message_post')).toContain('settings.channels');
   const bot = await startBot(makeProject({ skills }));
   expect((await bot.ask('post in #alerts: hi')).text).toContain('not connected to discord');
 });

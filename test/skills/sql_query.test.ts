@@ -123,11 +123,11 @@ describe('SQLite', () => {
     for (const text of ['select id\nfrom notes where id = 1', '```sql\nSELECT 1 AS id\n```']) {
       expect((await bot.ask(text)).data.rows).toEqual([{ id: 1 }]);
     }
-    const { patterns } = bot.runtime.catalog.skills.get('sql_query');
+    const { patterns } = bot.core.catalog.skills.get('sql_query');
     for (const text of ['select a winner from the list', 'select red, green or blue', 'select one from each team']) {
       expect(patterns.filter((pattern) => pattern.test(text))).toEqual([]);
     }
-    expect((await setUp({})).bot.runtime.catalog.withheld.get('sql_query')).toContain('settings.databases');
+    expect((await setUp({})).bot.core.catalog.withheld.get('sql_query')).toContain('settings.databases');
   });
 });
 

@@ -79,6 +79,6 @@ test('a wrong key is named and never shown, and a bad query is never sent', asyn
 
 test('is not offered until it is set up', async () => {
   const bot = await startBot(makeProject());
-  expect(bot.runtime.catalog.problems).toEqual([]);
-  expect(bot.runtime.catalog.withheld.get('web_search')).toContain('settings.provider');
+  expect(bot.core.catalog.problems).toEqual([]);
+  expect(bot.core.catalog.withheld.get('web_search')).toContain('settings.provider');
 });

@@ -27,12 +27,12 @@ export function startTerminal() {
         .join(' ');
       return say(name, label === 'Edit' ? `edit ${pairs}` : label === 'Fill in' ? pairs : `deny ${values.reason}`);
     },
-    route({ runtime }) {
+    route({ core }) {
       const write = (chunk, _, done) => {
         terminal.posts.push({ id: terminal.posts.length, text: `${chunk}`.trimEnd(), buttons: {} });
         done();
       };
-      const running = new TerminalChat(runtime, input, new Writable({ write }), false).run();
+      const running = new TerminalChat(core, input, new Writable({ write }), false).run();
       onTestFinished(() => input.end() && running);
     },
   };

@@ -4,16 +4,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
-import { reportOf } from '../../bots/terminal/report.ts';
-import { settle } from '../../bots/terminal/settle.ts';
-import { terminalMessage } from '../../bots/terminal/surface.ts';
 import { openProject } from '../../cli/project.ts';
 import { startServer } from '../../cli/server.ts';
-import { plainText } from '../../core/content.ts';
-import { answer } from '../../core/request/answer.ts';
-import { readAudit } from '../../core/request/audit.ts';
-import { receive } from '../../core/request/inbox.ts';
-import { indexes } from '../../core/request/storage.ts';
+import { plainText } from '../../core/base/content.ts';
+import { dueIndex, keyOf } from '../../core/engine/records.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
@@ -23,15 +17,20 @@ const baseEnv = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off' };
 
 export const WITH_ENCODERS = { SKILLBOT_EMBEDDINGS: '' };
 
+/** For a test that kills a process, and so has to wait for its leases to run out. */
+export const SHORT_LEASE = { SKILLBOT_LEASE: '1s' };
+
+export const openProjectWith = (project, env, logs = []) =>
+  openProject({
+    registry: project.registry,
+    variables: { ...baseEnv, PORT: '0', ...env },
+    logOutput: { write: (line) => logs.push(line) },
+  });
+
 /** The whole bot in this process, with a clock that the test can put forward. */
 export async function startBot(project, env = {}, clock = { ahead: 0 }) {
   const logs = [];
-  const variables = { ...baseEnv, PORT: '0', ...env };
-  const opened = await openProject({
-    registry: project.registry,
-    variables,
-    logOutput: { write: (line) => logs.push(line) },
-  });
+  const opened = await openProjectWith(project, env, logs);
   const server = await startServer(opened, { now: () => Date.now() + clock.ahead });
   let stopped;
   const stop = () => {
@@ -40,38 +39,45 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
   };
   onTestFinished(stop);
   await server.connected;
-  const { runtime } = server;
-  const status = async (id) => reportOf(runtime, await settle(runtime, id));
+  const { core } = server;
 
   return {
-    runtime,
+    core,
     logs,
     clock,
     stop,
-    status,
+    status: (id) => core.settle(id),
     port: server.port,
     consoleUrl: server.consoleUrl,
-    audit: () => readAudit(runtime.store),
-    async ask(text, { user = 'local', id = randomUUID(), thread = id, sentAt = runtime.now() } = {}) {
-      await receive(runtime, terminalMessage({ id, user: `terminal:${user}`, channel: 'test', thread, text, sentAt }));
-      return status(id);
-    },
+    audit: () => core.observe.audit(),
+    ask: (text, { user = 'local', id = randomUUID(), ...origin } = {}) =>
+      core.ask({ channel: 'test', ...origin, id, user: `terminal:${user}`, text }),
     /** The request as it stands afterwards, with the `notice` if the answer was not taken. */
     async answer(report, value, user = 'local') {
-      const verdict = await answer(runtime, report.question.id, { user: `terminal:${user}`, value });
-      return { ...(await status(report.request_id)), notice: verdict.notice && plainText([verdict.notice]) };
+      const verdict = await core.answer(report.question.id, { user: `terminal:${user}`, value });
+      return { ...(await core.settle(report.request_id)), notice: verdict.notice && plainText([verdict.notice]) };
     },
     /** Resolves when no request of the surface has work or a retry ahead of it, so that counts are final. */
-    idle: (surface) =>
-      expect.poll(() => runtime.store.range(indexes.due(surface), { to: runtime.now() + 120_000 })).toEqual([]),
+    idle: (surface) => expect.poll(() => core.store.range(dueIndex(surface), { to: core.now() + 120_000 })).toEqual([]),
   };
 }
 
-/** The built command, as a process of its own. */
-export function spawnCommand(project, args, env = {}, isBrief = args[0] !== 'eval') {
+/** Changes a request's stored record behind the bot's back. */
+export async function tamper({ store }, id, change) {
+  const key = keyOf(id);
+  for (let isWritten = false; !isWritten; ) {
+    const { value, version } = await store.get(key);
+    const record = JSON.parse(value);
+    change(record);
+    isWritten = await store.commit([{ key, version, value: JSON.stringify(record) }]);
+  }
+}
+
+/** The built command, as a process of its own. `MAIN` among the variables names another build. */
+export function spawnCommand(project, args, { MAIN: main = MAIN, ...env } = {}, isBrief = args[0] !== 'eval') {
   // A process this brief gains nothing from the optimising compiler, which takes a fifth of its time.
   const flags = isBrief ? ['--no-opt'] : [];
-  const child = spawn(process.execPath, [...flags, MAIN, ...args], {
+  const child = spawn(process.execPath, [...flags, main, ...args], {
     cwd: project.home,
     env: { ...baseEnv, NODE_COMPILE_CACHE: join(inject('compiled'), 'node'), ...env },
   });

@@ -1,6 +1,8 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { createRecall } from '../../cli/models.ts';
 import { readSetup } from '../../cli/project.ts';
@@ -30,12 +32,28 @@ export function postgresFolder() {
 export const chromiumPath = () =>
   ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
 
+/** The commit that wrote format 1. */
+const RELEASED = 'a1fdc4c';
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const RELEASED_FOLDER = join(ROOT, 'node_modules/.cache', `skillbot-${RELEASED}`);
+export const RELEASED_MAIN = join(RELEASED_FOLDER, 'dist/cli/main.js');
+
+/** Builds the released version from the history, once. Gives what went wrong. */
+function buildReleased() {
+  if (existsSync(RELEASED_MAIN)) return '';
+  mkdirSync(RELEASED_FOLDER, { recursive: true });
+  const script = `git archive ${RELEASED} | tar -x -C "$1" && node_modules/.bin/tsc -p "$1/tsconfig.build.json" --noCheck`;
+  const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', RELEASED_FOLDER], { cwd: ROOT });
+  return status === 0 ? '' : `commit ${RELEASED} could not be built: ${stderr}`;
+}
+
 export async function setup(project) {
   const lacks = {
     redis: which.sync('redis-server', { nothrow: true }) ? '' : 'redis-server is not installed.',
     sandbox: findConfiners(process.env.PATH).bwrap ? '' : 'bubblewrap is not installed, or may not make namespaces.',
     postgres: postgresFolder() ? '' : 'PostgreSQL is not installed.',
     chromium: chromiumPath() ? '' : 'Chromium is not installed.',
+    released: buildReleased(),
     encoders: await fetchEncoders(),
   };
   for (const [name, lack] of Object.entries(lacks)) {

@@ -13,7 +13,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { BUILT_IN_SKILLS } from '../../cli/project.ts';
+import { BUILT_IN_SKILLS } from '../../core/base/package.ts';
 
 export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'skillbot-')));

@@ -4,7 +4,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { EnvHttpProxyAgent, fetch } from 'undici';
-import type { OnProgress } from '../../progress.ts';
+import type { OnProgress } from '../../base/progress.ts';
 
 const SILENCE_MS = 30_000;
 const WORTH_A_BAR_BYTES = 1_000_000;

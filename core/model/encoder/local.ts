@@ -4,7 +4,7 @@ import { isAbsolute, join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
 import { z } from 'zod';
-import type { OnProgress } from '../../progress.ts';
+import type { OnProgress } from '../../base/progress.ts';
 import { BertConfig, bertGraph, embed } from './bert.ts';
 import { download } from './download.ts';
 import { type Encoder, type EncoderSettings, KNOWN_ENCODERS } from './encoder.ts';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import Database from 'libsql';
 import { z } from 'zod';
-import { digest } from '../../json.ts';
-import type { OnProgress } from '../../progress.ts';
+import { digest } from '../../base/json.ts';
+import type { OnProgress } from '../../base/progress.ts';
 import type { Encoder } from './encoder.ts';
 
 const WORTH_A_BAR = 50;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ConfigError } from '../../errors.ts';
-import { digest, Json, JsonObject, parseJson } from '../../json.ts';
-import { readText } from '../../skill/yaml-file.ts';
+import { ConfigError } from '../../base/errors.ts';
+import { digest, Json, JsonObject, parseJson } from '../../base/json.ts';
+import { readText } from '../../base/yaml-file.ts';
 import type { Routable } from '../routable.ts';
 
 const Described = z.object({

@@ -1,6 +1,6 @@
+import type { OnProgress } from '../../base/progress.ts';
+import { coerce, jsonShape } from '../../base/shape.ts';
 import type { Model } from '../../model/model.ts';
-import type { OnProgress } from '../../progress.ts';
-import { coerce, jsonShape } from '../../skill/shape.ts';
 import type { Fillable } from '../../skill/skill.ts';
 import { fillArguments } from '../fill.ts';
 import { Router, type RouterParts } from '../router.ts';

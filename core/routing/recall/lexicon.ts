@@ -1,4 +1,4 @@
-import { wordsOf } from '../words.ts';
+import { wordsOf } from '../../base/words.ts';
 import type { Sparse } from './algebra.ts';
 
 const PIECE_LENGTH = 4;

@@ -1,26 +1,31 @@
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
+import type { Logger } from 'pino';
+import { PACKAGE_ROOT } from '../../base/package.ts';
+import type { OnProgress } from '../../base/progress.ts';
 import type { EncoderSettings } from '../../model/encoder/encoder.ts';
+import type { Secrets } from '../../policy/secrets.ts';
 import type { Listener, RecallService } from './service.ts';
 import type { Recollection, SkillTexts } from './skill-index.ts';
+
+const THREAD = join(PACKAGE_ROOT, 'dist/core/routing/recall/thread.js');
 
 export type RecallCalls = Pick<RecallService, 'learn' | 'recall'>;
 
 /** Recall in a thread of its own, so that loading and encoding never hold up an acknowledgement. */
 export class Recall {
-  readonly #script: string;
   #settings: EncoderSettings;
   readonly #listener: Listener;
   readonly #mask: (text: string) => string;
   #skills: SkillTexts[] = [];
   #thread: { worker: Worker; calls: BirpcReturn<RecallCalls, Listener> } | undefined;
 
-  /** `script` is the compiled `thread.ts`. Messages are masked, since an encoder may be another's server. */
-  constructor(script: string, settings: EncoderSettings, listener: Listener, mask: (text: string) => string) {
-    this.#mask = mask;
-    this.#script = script;
+  /** Messages are masked, since an encoder may be another's server. */
+  constructor(settings: EncoderSettings, secrets: Secrets, log: Logger, progress: OnProgress = () => {}) {
+    this.#mask = (text) => secrets.mask(text);
     this.#settings = settings;
-    this.#listener = listener;
+    this.#listener = { progress, warn: (message) => log.warn(message) };
   }
 
   /** Costs nothing until the thread is started, by `warmUp` or by the first message that needs it. */
@@ -44,7 +49,7 @@ export class Recall {
   }
 
   #start(patienceMs?: number) {
-    const worker = new Worker(this.#script, { workerData: this.#settings, execArgv: [] });
+    const worker = new Worker(THREAD, { workerData: this.#settings, execArgv: [] });
     const calls = createBirpc<RecallCalls, Listener>(this.#listener, {
       post: (data) => worker.postMessage(data),
       on: (listener) => worker.on('message', listener),

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { reasonOf } from '../../errors.ts';
+import { reasonOf } from '../../base/errors.ts';
+import type { OnProgress } from '../../base/progress.ts';
 import type { Encoder, EncoderSettings } from '../../model/encoder/encoder.ts';
 import type { VectorCache } from '../../model/encoder/vector-cache.ts';
-import type { OnProgress } from '../../progress.ts';
 import { BACKGROUND } from './background.ts';
 import { corpusOf, type Recollection, SkillIndex, type SkillTexts } from './skill-index.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { JsonObject } from '../../json.ts';
+import { JsonObject } from '../../base/json.ts';
 
 const FixedCall = z.strictObject({ skill: z.string(), args: JsonObject.default({}) });
 export type FixedCall = z.infer<typeof FixedCall>;

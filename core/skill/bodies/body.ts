@@ -1,6 +1,6 @@
-import type { Path } from '../../policy/rules.ts';
+import type { Path } from '../../base/json.ts';
+import type { Shape } from '../../base/shape.ts';
 import type { SkillDefinition } from '../define.ts';
-import type { Shape } from '../shape.ts';
 
 /** What every kind of body comes to, so that the gate treats them alike. */
 export interface Body extends Pick<SkillDefinition, 'prepare' | 'run' | 'reply'> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isObject, Json, JsonObject } from '../../json.ts';
-import { referencesIn } from '../template.ts';
+import { isObject, Json, JsonObject } from '../../base/json.ts';
+import { referencesIn } from '../../base/template.ts';
 import { CONDITION } from './condition.ts';
 
 const StepId = z.string().regex(/^[a-z][a-z0-9_]*$/, 'use lower-case letters, digits and underscores');

@@ -1,9 +1,9 @@
 import { join } from 'shlex';
-import { JsonObject } from '../../json.ts';
+import { JsonObject } from '../../base/json.ts';
+import { propertiesOf, takesFiles } from '../../base/shape.ts';
+import { SkillError } from '../../base/skill-error.ts';
+import { expandVector, referencesIn } from '../../base/template.ts';
 import type { SkillContext } from '../define.ts';
-import { SkillError } from '../result.ts';
-import { propertiesOf, takesFiles } from '../shape.ts';
-import { expandVector, referencesIn } from '../template.ts';
 import type { Body, Fault } from './body.ts';
 
 export function commandFaults(template: string[]): Fault[] {

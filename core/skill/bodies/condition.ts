@@ -1,11 +1,11 @@
 import { Decimal } from 'decimal.js';
-import { isObject, type Json } from '../../json.ts';
-import { SkillError } from '../result.ts';
-import { expand, expandText, type Scope, textOf } from '../template.ts';
+import { isObject, type Json } from '../../base/json.ts';
+import { SkillError } from '../../base/skill-error.ts';
+import { expand, expandText, type Scope, textOf } from '../../base/template.ts';
 
 /** `${steps.x.y}` alone, or compared with one value. */
 export const CONDITION =
-  /^(?<left>\$\{[^}]+\})(?: +(?<operator>==|!=|<=|>=|<|>|contains) +(?:"(?<double>[^"]*)"|'(?<single>[^']*)'|(?!.*(?: (?:and|or) .*[$<>=]|&&|\|\|))(?<bare>.+)))?$/;
+  /^(?<left>\$\{[^}]+\})(?: +(?<operator>==|!=|<=|>=|<|>|contains) +(?:"(?<double>[^"]*)"|'(?<single>[^']*)'|(?!['"]|null$|.*(?: (?:and|or) |&&|\|\|))(?<bare>.+)))?$/;
 
 const NUMBER = /^[-+]?(?:\d+(?:\.\d+)?|\.\d+)$/;
 /** These sort as text does, among those of one length. */
@@ -24,6 +24,8 @@ export function holds(condition: string, scope: Scope): boolean {
   const areNumbers = NUMBER.test(a) && NUMBER.test(b);
 
   if (operator === '==' || operator === '!=') {
+    if (typeof value === 'number' && quoted === undefined && !areNumbers && /^[-+]?\d[\d.,_e+-]*$/i.test(b))
+      throw new SkillError('invalid', `${b} is not a plain number. Write it in digits, with a point for decimals`);
     const isSameNumber = areNumbers && quoted === undefined && new Decimal(a).eq(b);
     // As versions or codes, 1.10 and 1.1 differ. As amounts they do not.
     if (isSameNumber && a !== b && typeof value !== 'number') {

@@ -1,10 +1,10 @@
-import { isObject, JsonObject } from '../../json.ts';
+import { isObject, JsonObject } from '../../base/json.ts';
+import { SkillError } from '../../base/skill-error.ts';
+import { expand, expandUrl, type Scope, textOf } from '../../base/template.ts';
 import { type HttpRequest, onlyReads } from '../../policy/network.ts';
 import { MASK } from '../../policy/secrets.ts';
 import type { SkillContext } from '../define.ts';
 import type { HttpTemplate } from '../manifest.ts';
-import { SkillError } from '../result.ts';
-import { expand, expandUrl, type Scope, textOf } from '../template.ts';
 import type { Body, Fault } from './body.ts';
 
 /** Undefined unless the scheme and the host are written out in full. */

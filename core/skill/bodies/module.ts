@@ -2,11 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createJiti } from 'jiti';
 import { z } from 'zod';
-import * as skillbot from '../../../index.ts';
-import { ConfigError, reasonOf } from '../../errors.ts';
-import { isObject } from '../../json.ts';
+import { ConfigError, reasonOf } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
+import { readText } from '../../base/yaml-file.ts';
 import type { SkillDefinition } from '../define.ts';
-import { readText } from '../yaml-file.ts';
 
 const Schema = z.instanceof(z.ZodType, { error: 'must be a zod schema' });
 const method = <T>() => z.custom<T>((value) => typeof value === 'function', 'must be a function');
@@ -20,17 +19,22 @@ const Definition = z.strictObject({
   reply: method<NonNullable<SkillDefinition['reply']>>().optional(),
 });
 
+/** By file, the settings' schemas. Every reload needs them all. */
+const schemas = new Map<string, { text: string; schema: z.ZodType }>();
+
 export function modulesNamed(name: string, folder: string): string[] {
-  return ['ts', 'js'].map((extension) => join(folder, `${name}.${extension}`)).filter((file) => existsSync(file));
+  return (folder ? ['ts', 'js'] : [])
+    .map((extension) => join(folder, `${name}.${extension}`))
+    .filter((file) => existsSync(file));
 }
 
-/** Loads TypeScript and JavaScript from any folder, with `skillbot` standing for this very package. */
+/** Loads TypeScript and JavaScript from any folder, with `skillbot` standing for the given module. */
 export class Modules {
   readonly #jiti;
   /** By file: its text when it was first seen, and its latest definition that loaded. */
   readonly #known = new Map<string, { text: Buffer; good?: SkillDefinition }>();
 
-  constructor(cacheFolder: string | false) {
+  constructor(skillbot: object, cacheFolder: string | false) {
     const options = { virtualModules: { skillbot }, moduleCache: false, interopDefault: false, fsCache: cacheFolder };
     this.#jiti = createJiti(import.meta.url, options);
   }
@@ -76,8 +80,14 @@ export class Modules {
     return known && (known.good ?? this.#load(file, known.text.toString()).catch(() => undefined));
   }
 
-  schema(file: string): Promise<z.ZodType> {
-    return this.#defaultExport(file, readText(file), Schema, 'z.strictObject({ ... })');
+  async schema(file: string): Promise<z.ZodType> {
+    const text = readText(file);
+    const known = schemas.get(file);
+    if (known?.text === text) return known.schema;
+    const schema = await this.#defaultExport(file, text, Schema, 'z.strictObject({ ... })');
+    // One that imports other files may change with them.
+    if (!/['"]\.\.?\//.test(text)) schemas.set(file, { text, schema });
+    return schema;
   }
 
   async #defaultExport<T>(file: string, text: string, shape: z.ZodType<T>, example: string): Promise<T> {

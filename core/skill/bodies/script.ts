@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { JsonObject, parseJson } from '../../json.ts';
+import { JsonObject, parseJson } from '../../base/json.ts';
+import { SkillError } from '../../base/skill-error.ts';
+import { quoteMasks } from '../../policy/secrets.ts';
 import { VENV_PYTHON } from '../dependencies.ts';
-import { SkillError } from '../result.ts';
 import type { Body, Fault } from './body.ts';
 import { withPaths } from './command.ts';
 
@@ -44,7 +45,7 @@ export function scriptBody(script: Script, schema: JsonObject): Pick<Body, 'prep
       });
       if (exit_code !== 0)
         throw new SkillError('error', causeIn(stderr) ?? `The script exited with code ${exit_code}.`);
-      const result = stdout.trim() ? parseJson(stdout) : null;
+      const result = stdout.trim() ? parseJson(quoteMasks(stdout)) : null;
       if (result !== undefined) return result;
       throw new SkillError(
         'unknown',

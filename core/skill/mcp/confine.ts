@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import which from 'which';
+import { digest } from '../../base/json.ts';
 import { realBoundary, within } from '../../policy/files.ts';
 import { type Confiners, sandboxArguments } from '../../policy/sandbox.ts';
 import type { OwnFiles } from '../own-files.ts';
@@ -36,8 +37,18 @@ export async function confined(
   return [bwrap, ...(await sandboxArguments(confinement, program, files.home)), program, ...args];
 }
 
-/** A file that an editor has replaced is no longer hidden from a process that was started before. */
-export const identityOf = ({ all }: OwnFiles) =>
+/** Tells whether one of the files has been replaced since the last look. A running process can see the new one. */
+export async function watchIdentity(ownFiles: OwnFiles): Promise<() => Promise<boolean>> {
+  let known = digest(await identityOf(ownFiles));
+  return async () => {
+    const current = digest(await identityOf(ownFiles));
+    const hasChanged = current !== known;
+    known = current;
+    return hasChanged;
+  };
+}
+
+const identityOf = ({ all }: OwnFiles) =>
   Promise.all(
     all.map((path) =>
       stat(path).then(

@@ -10,11 +10,11 @@ import {
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { codesOf, reasonOf } from '../../errors.ts';
-import { Json, type JsonObject } from '../../json.ts';
+import { codesOf, reasonOf } from '../../base/errors.ts';
+import { Json, type JsonObject } from '../../base/json.ts';
+import { SkillError } from '../../base/skill-error.ts';
 import type { OwnFiles } from '../own-files.ts';
 import type { Registry } from '../registry.ts';
-import { SkillError } from '../result.ts';
 import type { Machine } from './confine.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -53,8 +53,10 @@ export class Connection {
   readonly #settings: ServerSettings;
   readonly #host: Host;
   #client: Promise<Client> | undefined;
+  readonly #isStale: () => Promise<boolean>;
 
-  constructor(name: string, settings: ServerSettings, host: Host) {
+  constructor(name: string, settings: ServerSettings, host: Host, isStale: () => Promise<boolean>) {
+    this.#isStale = isStale;
     this.#name = name;
     this.#settings = settings;
     this.#host = host;
@@ -75,6 +77,7 @@ export class Connection {
   /** Sent a second time only if the server has said that it did not take the first. */
   async call(name: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult> {
     const request = { method: 'tools/call', params: { name, arguments: args } };
+    if (await this.#isStale()) await this.close();
     try {
       return await this.#inSession((client) =>
         client.request(request, ToolResult, { signal, timeout: CALL_TIMEOUT_MS }),

@@ -1,10 +1,10 @@
-import { reasonOf } from '../../errors.ts';
-import { digest, type Json } from '../../json.ts';
+import { reasonOf } from '../../base/errors.ts';
+import { digest, type Json } from '../../base/json.ts';
+import { secretsIn, withSecrets } from '../../base/template.ts';
 import type { Secrets } from '../../policy/secrets.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Registry } from '../registry.ts';
-import { secretsIn, withSecrets } from '../template.ts';
-import { confined, identityOf } from './confine.ts';
+import { confined, watchIdentity } from './confine.ts';
 import type { Connection, Host } from './connection.ts';
 import { toolsAsSkills } from './tools.ts';
 
@@ -60,9 +60,13 @@ export class McpServers {
       return { all: [], problems: [fault(reasonOf(error))] };
     }
     const address = withSecrets({ command: argv, env, url, headers }, values);
-    const id = digest([name, address, isConfined && (await identityOf(ownFiles))]);
+    const id = digest([name, address]);
+    const isStale = isConfined ? await watchIdentity(ownFiles) : async () => false;
     const { Connection } = await import('./connection.ts');
-    const known = before.get(id) ?? { connection: new Connection(name, address, this.#host), tools: undefined };
+    const known = before.get(id) ?? {
+      connection: new Connection(name, address, this.#host, isStale),
+      tools: undefined,
+    };
     this.#known.set(id, known);
     const problems: string[] = [];
     try {

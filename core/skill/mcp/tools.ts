@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { Attachment, abridge, type Part } from '../../content.ts';
-import { reasonOf } from '../../errors.ts';
-import { digest, isObject, type Json, JsonObject, parseJson } from '../../json.ts';
+import { Attachment, abridge, type Part } from '../../base/content.ts';
+import { reasonOf } from '../../base/errors.ts';
+import { digest, isObject, type Json, JsonObject, parseJson } from '../../base/json.ts';
+import { bounded, jsonShape } from '../../base/shape.ts';
+import { SkillError } from '../../base/skill-error.ts';
 import type { Body } from '../bodies/body.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Registry } from '../registry.ts';
-import { SkillError } from '../result.ts';
-import { jsonShape } from '../shape.ts';
 import { Skill } from '../skill.ts';
 import { outline, wordData } from '../wording.ts';
 import type { Connection } from './connection.ts';
@@ -91,7 +91,7 @@ function skillOf(
   const about = tool.description?.trim() || tool.name;
   const input = { properties: {}, ...tool.inputSchema };
   const body: Body = {
-    input: jsonShape(input, 'foreign'),
+    input: bounded(jsonShape(input, 'foreign')),
     output: undefined,
     settings: {},
     prepare: (args) => ({

@@ -21,6 +21,10 @@ const AMBIGUOUS: [RegExp, string][] = [
   [/(?<![\d.,])0+x(?!\s)/, 'Write numbers in decimal, and use * to multiply.'],
   [/(?<![a-z])x\s*[-+]/, 'I cannot tell whether x is an unknown or a times sign. Use * to multiply.'],
   [/\s%\s*[-+]|%(?:-|\s*[\d.(])/, 'That % could be a percentage or a remainder. Write 15% of 80, or 17 mod 5.'],
+  [
+    /\b(?:\d{4}([-/])\d\d\1\d\d|\d\d?([-/])\d\d?\2(?:19|20)\d\d)\b/,
+    'That looks like a date. If it is a sum, put spaces around its signs.',
+  ],
   [/!\s*!/, 'I do not work out "!!". For a factorial of a factorial, write (3!)!.'],
 ];
 

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isSafeNumber, parse } from 'lossless-json';
+import { quoteMasks } from 'skillbot';
 import { type Cell, distinct, invalid, MAX_COLUMNS, type Sheet } from './sheet.ts';
 
 /** A document is parsed in one go, during which the bot does nothing else. */
@@ -26,7 +27,8 @@ export async function readJson(
   if (!text.trim()) throw invalid(`${name} is empty.`);
   const read = (part: string, linesAbove: number) => {
     try {
-      if (part.length <= MAX_DOCUMENT_LENGTH) return parseJson(part, part.includes('\\') ? mask : undefined);
+      if (part.length <= MAX_DOCUMENT_LENGTH)
+        return parseJson(quoteMasks(part), part.includes('\\') ? mask : undefined);
     } catch (error) {
       const [, cause = 'it is nested too deeply', at] = /^\w+: (.*) at position (\d+)/s.exec(`${error}`) ?? [];
       const line = linesAbove + part.slice(0, Number(at)).split('\n').length;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { librariesOf, type SkillContext, SkillError } from 'skillbot';
+import { librariesOf, quoteMasks, type SkillContext, SkillError } from 'skillbot';
 import type { Grid } from './header.ts';
 import { invalid, quoted, type Row } from './sheet.ts';
 import { convert, type Job, type Report } from './xlsx-process.ts';
@@ -34,7 +34,7 @@ export async function readXlsx(
 
   const batches: Row[][] = [];
   for (const [line] of stdout.matchAll(/[^\n]*\n/g)) {
-    const report: Report = JSON.parse(await breathe(line));
+    const report: Report = JSON.parse(quoteMasks(await breathe(line)));
     if (report.kind === 'rows') batches.push(report.rows.map((cells, at) => ({ line: report.from + at + 1, cells })));
     if (report.kind === 'broken') {
       throw invalid(`${name} is damaged, has a password or is not an xlsx file; save it again as xlsx or CSV.`);

@@ -40,10 +40,13 @@ steps:
     args:
       database: ${settings.database}
       # SQLite would add up text such as 1,200 as if it were 1. It sorts text above every number, which finds that.
+      # A day that is no ISO date may be in any period, so it stops the report too.
       query: >-
         SELECT team, CASE WHEN max(CASE WHEN amount > CAST(1e18 AS NUMERIC) THEN 1 END) = 1 THEN 'not all numbers'
+        WHEN max(CASE WHEN day NOT LIKE '____-__-__' THEN 1 END) = 1 THEN 'not all ISO dates'
         ELSE CAST(round(CAST(sum(amount) AS NUMERIC), 6) AS TEXT) END AS amount
-        FROM sales WHERE date(day) BETWEEN $1 AND $2 GROUP BY team
+        FROM (SELECT team, amount, substr(CAST(day AS TEXT), 1, 10) AS day FROM sales) AS dated
+        WHERE day BETWEEN $1 AND $2 OR day NOT LIKE '____-__-__' GROUP BY team
       params: ["${steps.range.start}", "${steps.range.end}"]
   - id: totals
     skill: data_analyze

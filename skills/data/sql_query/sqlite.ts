@@ -1,7 +1,7 @@
 import { chmod, chown, open, stat, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { librariesOf, type SkillContext, SkillError, type Table } from 'skillbot';
+import { librariesOf, quoteMasks, type SkillContext, SkillError, type Table } from 'skillbot';
 import { MAX_RESULT_BYTES, onlyReads, type Query, tooLarge, tooSlow, unknownTable } from './query.ts';
 import { type Answer, answer, type Job } from './sqlite-process.ts';
 import { checkedStatement } from './sqlite-statement.ts';
@@ -34,7 +34,7 @@ export async function querySqlite(path: string, query: Query, exec: SkillContext
     throw new SkillError('error', 'SQLite broke off, perhaps at text that is not UTF-8, which hex() can show.');
   }
 
-  const answered: Answer = JSON.parse(ended.stdout);
+  const answered: Answer = JSON.parse(quoteMasks(ended.stdout));
   if (answered.kind === 'table') return answered.table;
   if (answered.kind === 'too large') throw tooLarge();
   const { message, tables } = answered;

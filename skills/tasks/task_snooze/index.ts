@@ -1,11 +1,14 @@
-import { defineSkill, SkillError, z } from 'skillbot';
+import { defineSkill, request, SkillError, z } from 'skillbot';
 
 export default defineSkill({
   input: z.object({
-    until: z.string().default('in 10 minutes').describe('when it is to come back'),
+    until: z.string().optional().describe('when it is to come back; by default in 10 minutes'),
     which: z.string().optional().describe('its id, or words from it; by default your latest'),
+    said: request().optional(),
   }),
-  async prepare({ until, which }, { schedules, user }) {
+  async prepare({ until: given, which, said = '' }, { schedules, user, dates }) {
+    if (!given && (await dates.find(said)).period) throw new SkillError('invalid', 'Say "snooze until" and the time.');
+    const until = given ?? 'in 10 minutes';
     const fired = (await schedules.list()).filter((each) => each.owner === user && each.is_reminder && each.fired_at);
     const latest = fired.sort((a, b) => (b.fired_at ?? 0) - (a.fired_at ?? 0))[0];
     const { id, what } = await schedules.find(which ?? latest?.id, () => true);

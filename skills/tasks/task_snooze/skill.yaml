@@ -18,7 +18,7 @@ cases:
   - hit the snooze button
   - 把这个提醒推迟一会儿
 patterns:
-  - "snooze(?: it| that)?(?: (?<which>[0-9a-f]{6}))?(?: (?:until )?(?<until>.+))?"
+  - "snooze(?: it| that)?(?: (?<which>[0-9a-f]{6}))?(?: (?:until |till? )?(?<until>.+))?"
 effect: write
 allow: [everyone]
 access: { schedules: true }

@@ -65,7 +65,7 @@ test('an embeddings endpoint can serve; it sees each skill text once, and no sec
   };
   const project = makeProject({}, files);
   const first = await startBot(project, { ...env, SMTP_URL: 'smtp://bot:plain-test-value-81@127.0.0.1:1' });
-  const routing = await first.runtime.router.route('duty plain-test-value-81', { priority: 'reply' });
+  const routing = await first.core.observe.route('duty plain-test-value-81');
   expect(routing.candidates[0].skill).toBe('pager');
   expect(JSON.stringify(server.requests)).not.toContain('plain-test-value-81');
 

@@ -10,7 +10,7 @@ onBothStores('the model queue', (storeEnv) => {
   /** Two processes' queues in front of one model, whose calls end when the test says. */
   async function setUp(settings) {
     const [project, env] = [makeProject(), await storeEnv()];
-    const stores = [(await startBot(project, env)).runtime.store, (await startBot(project, env)).runtime.store];
+    const stores = [(await startBot(project, env)).core.store, (await startBot(project, env)).core.store];
     const started = [];
     const complete = ({ name }) => new Promise((resolve) => started.push({ name, end: () => resolve({ text: name }) }));
     const models = stores.map((store) =>

@@ -146,3 +146,14 @@ test.skipIf(!inject('sandbox'))('an MCP server’s command sees the machine, and
     expect(await cat(path), path).toMatch(/^(closed)?$/);
   expect(await cat('.env', 'open')).toContain('only-in-env');
 });
+
+test('a secret of digits leaves JSON readable', async () => {
+  const files = {
+    'root/a.json': '[{"pin": 48151623, "near": -9481516230.5, "note": "a \\" 48151623", "n": 2}]',
+    ...yamlSkill('pin', { effect: 'read', access: { secrets: ['PIN'] }, script: ['echo', '{"pin": 48151623}'] }),
+  };
+  const registry = { skills: { data_analyze: { settings: { roots: ['./root'] } } } };
+  const bot = await startBot(makeProject(registry, files), { PIN: '48151623' });
+  expect((await bot.ask('!pin')).data).toEqual({ pin: '[secret]' });
+  expect((await bot.ask('!data_analyze path=a.json aggregate=sum column=n')).text).toMatch(/\b2$/);
+});

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { click } from '../../../core/request/click.ts';
-import { keyOf } from '../../../core/request/storage.ts';
+import { keyOf } from '../../../core/engine/records.ts';
 import { listPicks } from '../../../core/routing/picks.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { runJson, startBot } from '../../support/bot.ts';
@@ -21,7 +20,7 @@ test('"not what I meant" leads to a pick, which an admin turns into an example o
     expect(choice.question.options).not.toContain('menu');
     expect((await bot.answer(choice, 'order')).text).toBe('ran order');
   }
-  const [first, second] = await listPicks(bot.runtime.store);
+  const [first, second] = await listPicks(bot.core.store);
   expect(first).toMatchObject({ text: 'get me lunch: now', skill: 'order', user: 'terminal:local' });
   expect((await (await startBot(project)).ask(first.text)).text).toBe('ran menu');
 
@@ -30,10 +29,10 @@ test('"not what I meant" leads to a pick, which an admin turns into an example o
   const learned = readFileSync(`${project.home}/skills.learned.yaml`, 'utf8');
   expect(learned).toContain('# Ours');
   expect(parse(learned)).toEqual({ order: { cases: ['lunch for two'], examples: ['get me lunch: now'] } });
-  expect(await listPicks(bot.runtime.store)).toEqual([]);
+  expect(await listPicks(bot.core.store)).toEqual([]);
   const restarted = await startBot(project);
   expect((await restarted.ask(first.text)).text).toBe('ran order');
-  expect(restarted.runtime.catalog.skills.get('order').cases).toEqual([{ text: 'lunch for two' }]);
+  expect(restarted.core.catalog.skills.get('order').cases).toEqual([{ text: 'lunch for two' }]);
 });
 
 test('it withdraws the wrong skill’s card, and each time offers skills not yet turned down', async () => {
@@ -58,7 +57,7 @@ test('a pick made in a DM is not kept', async () => {
   await chat.say('lead', 'wipe', { direct: true });
   await chat.click('lead', await postWith(chat, 'Do you mean'), 'wipe');
   await postWith(chat, 'ran wipe');
-  expect(await listPicks(bot.runtime.store)).toEqual([]);
+  expect(await listPicks(bot.core.store)).toEqual([]);
 });
 
 test.each(['ant', 'bee'])('%s wins ties once it is used more, also after a restart', async (favourite) => {
@@ -90,10 +89,10 @@ test('the operator can set the thresholds, also for one pair', async () => {
 test('a request is corrected only once, says what already ran, and takes its pick back', async () => {
   const bot = await startBot(makeProject({}, skill('wipe', { effect: 'write', keywords: ['wipe'] })));
   const ran = await bot.answer(await bot.ask('wipe', { thread: 't' }), 'wipe');
-  expect(await listPicks(bot.runtime.store)).toHaveLength(1);
+  expect(await listPicks(bot.core.store)).toHaveLength(1);
   expect((await bot.ask('not what I meant', { thread: 't' })).text).toContain('wipe had already started');
-  expect(await listPicks(bot.runtime.store)).toEqual([]);
-  await click(bot.runtime, { target: keyOf(ran.request_id), value: '!other', user: 'terminal:local' });
+  expect(await listPicks(bot.core.store)).toEqual([]);
+  await bot.core.click({ target: keyOf(ran.request_id), value: '!other', user: 'terminal:local' });
   expect((await bot.status(`${ran.request_id}:other`)).text).toContain('already corrected');
 });
 

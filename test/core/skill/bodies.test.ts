@@ -54,8 +54,8 @@ test('a secret reaches the server, and not the card, the result, the store, a pr
   expect(target.requests[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
   expect(done.data.body.echo).toBe('Bearer [secret]');
   await bot.ask(`is the token ${TOKEN}?`);
-  bot.runtime.log.error({ err: new Error(TOKEN) }, TOKEN);
-  const record = await bot.runtime.store.get(asked.question.id.split('.')[0]);
+  bot.core.log.error({ err: new Error(TOKEN) }, TOKEN);
+  const record = await bot.core.store.get(asked.question.id.split('.')[0]);
   expect(JSON.stringify([done, record.value, await bot.audit(), model.calls[0].prompt, bot.logs])).not.toContain(TOKEN);
 });
 

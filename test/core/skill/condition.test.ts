@@ -29,6 +29,8 @@ test.each([
 
 test.each([
   ['1.10', '== 1.1', 'differ as text'],
+  [1000, '!= 1,000', 'not a plain number'],
+  [1000, '== 1e3', 'not a plain number'],
   ['007', '!= 7', 'differ as text'],
   ['1,200', '> 5', 'not two numbers'],
   ['2024-03-05 10:00', '<= 2024-03-05', 'not two numbers'],
@@ -38,5 +40,13 @@ test.each([
 });
 
 test('two comparisons are not taken for one', () => {
-  expect(['${a} == 1 and ${b} == 2', '${a} > 1 || ${b}'].filter((text) => CONDITION.test(text))).toEqual([]);
+  expect(
+    [
+      '${a} == 1 and ${b} == 2',
+      '${a} > 1 || ${b}',
+      '${a} != prod or staging',
+      '${a} == "a" "b"',
+      '${a} == null',
+    ].filter((text) => CONDITION.test(text)),
+  ).toEqual([]);
 });

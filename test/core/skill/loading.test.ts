@@ -56,7 +56,7 @@ test.each([
     /:5: .*unknown role "x"/,
   ],
   ['skills:\n  shell_run:\n    settings:\n      commands:\n        - cat <path>', /:5: .*<path> is no placeholder/],
-  ['roles:\n  admin: [U01LEAD]', /:2: roles.admin.0: expected slack:USER/],
+  ['roles:\n  admin: [U01LEAD]', /:2: roles.admin.0: expected one of .*slack:USER/],
   ['roles:\n  admin: []\n  admin: []', /:3: Map keys must be unique/],
   ['paths: [./skils]', /:1: paths.0: there is no folder/],
   ['retention: 1d', /:1: retention: must be at least 2d/],
@@ -126,7 +126,7 @@ test('a skill that is off, or lacks what it requires, is not offered and says wh
 
 test('a registry with CR line ends is read line by line', async () => {
   const bot = await startBot(makeProject('# Rules\rskills:\r  calculator: { enabled: false }\r'));
-  expect(bot.runtime.catalog.skills.has('calculator')).toBe(false);
+  expect(bot.core.catalog.skills.has('calculator')).toBe(false);
 });
 
 test.each(['KEY=abc#123', 'KEY="abc123', 'KEY=“abc123”'])('%s in .env is not read as something else', async (line) => {

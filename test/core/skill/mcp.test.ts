@@ -16,7 +16,7 @@ const tool = (name, properties = {}) => ({
   inputSchema: { type: 'object', properties },
 });
 const namesIn = (bot) =>
-  [...bot.runtime.catalog.skills.values()].filter(({ group }) => group === 'srv').map(({ name }) => name);
+  [...bot.core.catalog.skills.values()].filter(({ group }) => group === 'srv').map(({ name }) => name);
 
 async function setUp(tools, settings = { effect: 'read' }, { skills, env } = {}) {
   const server = await startMcp(tools);
@@ -54,7 +54,7 @@ test.each([
     const mcp = { srv: { ...(await address()), include: ['echo', 'get-*'], exclude: ['get-env'] } };
     const skills = { srv_get_sum: { effect: 'pure' }, srv_get_tiny_image: { effect: 'read' } };
     const bot = await startBot(makeProject({ mcp, skills }));
-    expect(bot.runtime.catalog.problems).toEqual([]);
+    expect(bot.core.catalog.problems).toEqual([]);
     expect((await bot.ask('!srv_get_sum 2 3', { user: 'dev' })).text).toContain('5');
     expect((await bot.ask('!srv_get_tiny_image')).data.files).toMatchObject([
       { name: expect.stringMatching(/\.png$/) },

@@ -65,5 +65,5 @@ test('arguments go in as JSON, and a failure or stray output is named', async ()
   expect((await bot.ask('!partly')).status).toBe('partial');
   expect((await bot.ask('!throws')).text).toContain('failed: Error: No such team (');
   expect((await bot.ask('!chatty')).text).toContain('one JSON value');
-  expect(bot.runtime.catalog.problems).toEqual([expect.stringContaining('there is no file main.py')]);
+  expect(bot.core.catalog.problems).toEqual([expect.stringContaining('there is no file main.py')]);
 });

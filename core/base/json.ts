@@ -1,0 +1,46 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+/** The keys that lead to a value. */
+export type Path = PropertyKey[];
+
+export const Json: z.ZodType<Json> = z.json();
+export const JsonObject: z.ZodType<JsonObject> = z.record(z.string(), Json);
+
+/** For a value on its way to or from the store. All that is read there is JSON, so it need not be looked through. */
+export const StoredJson = z.custom<Json>((value) => value !== undefined);
+export const StoredObject = z.custom<JsonObject>(isObject);
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value as it will come back from the store. */
+export function toJson(value: unknown): Json {
+  return JSON.parse(JSON.stringify(value) ?? 'null');
+}
+
+/** Undefined for what is not JSON. An integer too large for a number, such as a 64-bit id, stays text. */
+export function parseJson(text: string): Json | undefined {
+  const keepDigits = (token: string) => (/^-?\d+$/.test(token) && !Number.isSafeInteger(+token) ? `"${token}"` : token);
+  try {
+    return JSON.parse(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\deE]+/gs, keepDigits));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy with every string value passed through `change`. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value, (_, item) => (typeof item === 'string' ? change(item) : item)));
+}
+
+/** SHA-256 in hex, whatever the order of keys. */
+export function digest(value: unknown): string {
+  const sortKeys = (_: string, item: unknown) =>
+    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return hash('sha256', JSON.stringify(value, sortKeys));
+}

@@ -1,0 +1,195 @@
+import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from 'ajv/dist/2020.js';
+import formats from 'ajv-formats';
+import { z } from 'zod';
+import { isObject, type Json, JsonObject, parseJson, toJson } from './json.ts';
+import { TOO_SLOW, withinTimeLimit } from './time-limit.ts';
+
+const MAX_DEPTH = 32;
+const MAX_TYPED_LENGTH = 100_000;
+
+/** Marks an argument that names a file. */
+export const FILE_FORMAT = 'file';
+
+/** Marks an argument that takes the person's words as they are. */
+export const REQUEST_FORMAT = 'request';
+
+export interface Problem {
+  /** The top-level field, or an empty string for the value as a whole. */
+  field: string;
+  message: string;
+}
+
+export type Checked = { ok: true; value: unknown } | { ok: false; problems: Problem[] };
+
+/** A skill's input or output, whether it was written in zod or in JSON Schema. */
+export interface Shape {
+  schema: JsonObject;
+  check(value: unknown): Checked;
+}
+
+/** An author's `pattern` may take for ever over a person's words. */
+export function bounded({ schema, check }: Shape): Shape {
+  if (!JSON.stringify(schema).includes('"pattern')) return { schema, check };
+  const tooSlow: Checked = { ok: false, problems: [problem([], 'a pattern of the skill takes too long over it')] };
+  return {
+    schema,
+    check(value) {
+      // A longer value came from another step, and may soundly take longer than the limit.
+      const checked =
+        JSON.stringify(value).length > MAX_TYPED_LENGTH ? check(value) : withinTimeLimit(() => check(value));
+      return checked === TOO_SLOW ? tooSlow : checked;
+    },
+  };
+}
+
+export function zodShape(type: z.ZodType): Shape {
+  return {
+    schema: JsonObject.parse(toJson(z.toJSONSchema(type, { io: 'input', unrepresentable: 'any' }))),
+    check(value) {
+      const parsed = type.safeParse(value, { error: plainly });
+      if (parsed.success) return { ok: true, value: parsed.data };
+      return { ok: false, problems: parsed.error.issues.map((issue) => problem(issue.path, issue.message)) };
+    },
+  };
+}
+
+const plainly: z.core.$ZodErrorMap = (issue) =>
+  issue.input === undefined
+    ? 'is missing'
+    : issue.code === 'invalid_value'
+      ? `must be one of ${issue.values.join(', ')}`
+      : undefined;
+
+const validators = {
+  input: validator({}),
+  output: validator({ removeAdditional: true }),
+  foreign: validator({ strict: false }),
+};
+
+/** A reload meets the same schemas again, and Ajv would compile and keep each anew. */
+const compiled = new Map<string, ValidateFunction>();
+
+function validator(options: Options) {
+  const ajv = new Ajv2020({
+    allErrors: true,
+    useDefaults: true,
+    ...options,
+    addUsedSchema: false,
+    logger: false,
+  });
+  return formats.default(ajv).addFormat(FILE_FORMAT, true).addFormat(REQUEST_FORMAT, true);
+}
+
+/**
+ * Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output.
+ * A foreign input was written for another program, and may have keywords that mean nothing here.
+ */
+export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typeof validators): Shape {
+  const key = side + JSON.stringify(schema);
+  const validate = compiled.get(key) ?? validators[side].compile(closed(schema));
+  compiled.set(key, validate);
+  return {
+    schema,
+    check(given) {
+      const value = toJson(given);
+      return validate(value) ? { ok: true, value } : { ok: false, problems: (validate.errors ?? []).map(ajvProblem) };
+    },
+  };
+}
+
+function closed(schema: JsonObject): JsonObject {
+  const { properties, items } = schema;
+  const close = (inner: Json) => (isObject(inner) ? closed(inner) : inner);
+  return {
+    ...(isObject(properties) && { additionalProperties: false }),
+    ...schema,
+    ...(isObject(properties) && {
+      properties: Object.fromEntries(Object.entries(properties).map(([key, inner]) => [key, close(inner)])),
+    }),
+    ...(items !== undefined && { items: close(items) }),
+  };
+}
+
+function ajvProblem({ instancePath, params, message = 'is not valid' }: ErrorObject): Problem {
+  const path = instancePath.split('/').slice(1);
+  if (params.missingProperty) return problem([...path, params.missingProperty], 'is missing');
+  if (params.additionalProperty) return problem([...path, params.additionalProperty], 'is not expected');
+  return problem(path, params.allowedValues ? `must be one of ${params.allowedValues.join(', ')}` : message);
+}
+
+function problem(path: PropertyKey[], message: string): Problem {
+  const names = path.map(String).filter((key) => !/^\d+$/.test(key));
+  return { field: String(path[0] ?? ''), message: names.length > 0 ? `${names.join('.')}: ${message}` : message };
+}
+
+export function propertiesOf({ properties }: JsonObject): Map<string, JsonObject> {
+  const entries = isObject(properties) ? Object.entries(properties) : [];
+  return new Map(entries.map(([name, schema]) => [name, isObject(schema) ? schema : {}]));
+}
+
+export function requiredOf({ required }: JsonObject): string[] {
+  return Array.isArray(required) ? required.map(String) : [];
+}
+
+export function typesOf(schema: JsonObject): string[] {
+  const options = [schema.anyOf ?? [], schema.oneOf ?? []].flat();
+  const own = [schema.type ?? []].flat().map(String);
+  return [...own, ...options.flatMap((option) => (isObject(option) ? typesOf(option) : []))];
+}
+
+/** The values that a field can take, as text. Empty if they cannot be listed. */
+export function optionsIn(schema: JsonObject): string[] {
+  if (Array.isArray(schema.enum))
+    return [...new Set(schema.enum.flatMap((value) => (value === null ? [] : `${value}`)))];
+  return typesOf(schema).join() === 'boolean' ? ['true', 'false'] : [];
+}
+
+/** Whether the field names a file, or a list of files. */
+export const takesFiles = ({ format, items }: JsonObject) =>
+  format === FILE_FORMAT || (isObject(items) && items.format === FILE_FORMAT);
+
+export function fileArguments(schema: JsonObject, args: JsonObject): string[] {
+  return [...propertiesOf(schema)].flatMap(([name, field]) =>
+    takesFiles(field) ? [args[name] ?? []].flat().map(String) : [],
+  );
+}
+
+/** People and small models write "5" for 5 and "a, b" for a list. Text is converted only where text is not wanted. */
+export function coerce(value: Json, schema: JsonObject): Json {
+  const types = typesOf(schema);
+  if (Array.isArray(value)) return value.map((item) => coerce(item, isObject(schema.items) ? schema.items : {}));
+  if (isObject(value)) {
+    const properties = propertiesOf(schema);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, coerce(item, properties.get(key) ?? {})]),
+    );
+  }
+  if (typeof value !== 'string') return value;
+  if (Array.isArray(schema.enum)) {
+    const same = (option: Json) => String(option).toLowerCase() === value.toLowerCase();
+    return schema.enum.includes(value) ? value : (schema.enum.find(same) ?? value);
+  }
+  if (types.length === 0 || types.includes('string')) return value;
+  if (types.includes('boolean') && /^(true|false|yes|no)$/i.test(value)) return /^[ty]/i.test(value);
+  const parsed = nestsTooDeep(value) ? undefined : parseJson(value);
+  if (types.includes('array')) {
+    return coerce(
+      Array.isArray(parsed)
+        ? parsed
+        : value
+            .split(/[,;]/)
+            .map((item) => item.trim())
+            .filter(Boolean),
+      schema,
+    );
+  }
+  return parsed === undefined || typeof parsed === 'string' ? value : coerce(parsed, schema);
+}
+
+function nestsTooDeep(json: string): boolean {
+  let depth = 0;
+  return [...json.replace(/"(?:[^"\\]|\\.)*"|[^[\]{}]/gs, '')].some((bracket) => {
+    depth += '[{'.includes(bracket) ? 1 : -1;
+    return depth > MAX_DEPTH;
+  });
+}

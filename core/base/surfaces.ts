@@ -1,0 +1,55 @@
+import type { SurfaceIds } from './ids.ts';
+import type { Surface } from './surface.ts';
+
+/** The surfaces that one process serves. */
+export class Surfaces {
+  /** The names of those that posts are sent to. */
+  readonly platforms: string[];
+  readonly #byName: Map<string, Surface>;
+
+  constructor(surfaces: Surface[], platforms = surfaces.flatMap(({ ids }) => (ids.isLocal ? [] : ids.name))) {
+    this.#byName = new Map(surfaces.map((surface) => [surface.ids.name, surface]));
+    this.platforms = platforms;
+  }
+
+  find(name: string): Surface | undefined {
+    return this.#byName.get(name);
+  }
+
+  get(name: string): Surface {
+    const surface = this.find(name);
+    if (!surface) throw new Error(`This process does not serve ${name}`);
+    return surface;
+  }
+
+  isLocal(name: string): boolean {
+    return this.find(name)?.ids.isLocal ?? false;
+  }
+}
+
+/** A surface for the program that runs the bot. Nothing is posted to it: the program asks for each request's report. */
+export function localSurface(name: string, operator?: string): Surface<never> {
+  const ids: SurfaceIds = {
+    name,
+    principal: /^[^\s:]+$/,
+    examples: [`${name}:NAME`],
+    hasMembers: true,
+    isLocal: true,
+    operator,
+  };
+  const refuse = () => Promise.reject(new Error(`Nothing is sent to or fetched from ${name}`));
+  return {
+    ids,
+    belongs: async (_user, group) => group === `${name}:members`,
+    membersOf: async () => [],
+    timeZoneOf: async () => undefined,
+    isShared: async () => false,
+    acknowledge: async () => {},
+    download: refuse,
+    refreshEveryMs: 0,
+    render: () => [],
+    send: refuse,
+    edit: refuse,
+    find: refuse,
+  };
+}

@@ -1,0 +1,46 @@
+import type { Origin } from '../base/surface.ts';
+import { dueIndex, keyOf } from '../engine/records.ts';
+import type { Config } from '../request/config.ts';
+import { indexes, type Requests } from '../request/requests.ts';
+
+/** Keeps one person, or one flood, from taking all that the bot has. */
+export class AdmissionControl {
+  readonly #config: Config;
+  readonly #requests: Requests;
+  /** By person, the keys of the requests that are on their way to the store. */
+  readonly #arriving = new Map<string, Set<string>>();
+
+  constructor(config: Config, requests: Requests) {
+    this.#config = config;
+    this.#requests = requests;
+  }
+
+  /** Counts the request against its sender while `store` runs, which is given a function that says why to turn it away. */
+  async admit<T>(origin: Origin, store: (overload: () => Promise<string | undefined>) => Promise<T>): Promise<T> {
+    const own = this.#arriving.get(origin.user) ?? new Set();
+    const [key, ahead] = [keyOf(origin.id), [...own]];
+    this.#arriving.set(origin.user, own.add(key));
+    try {
+      return await store(() => this.#overloadOf(origin, ahead));
+    } finally {
+      own.delete(key);
+      if (own.size === 0) this.#arriving.delete(origin.user);
+    }
+  }
+
+  async #overloadOf(origin: Origin, ahead: string[]): Promise<string | undefined> {
+    const { store, leaseMs } = this.#requests;
+    const { per_person, queue } = this.#config.registry.limits;
+    const soon = { to: this.#requests.now() + leaseMs };
+    const arriving = ahead.filter((key) => this.#arriving.get(origin.user)?.has(key));
+    const [open, depth] = await Promise.all([
+      store.range(indexes.open(origin), { limit: per_person }),
+      store.count(dueIndex(origin.surface), soon),
+    ]);
+    if (new Set([...open, ...arriving]).size >= per_person)
+      return `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`;
+    // Refusals are not counted, or one person's flood would shut everyone out.
+    const isFull = depth >= queue && depth - (await store.count(indexes.turnedAway(origin.surface), soon)) >= queue;
+    return isFull ? `I have ${queue} requests in hand, which is the limit. Send it again in a while.` : undefined;
+  }
+}

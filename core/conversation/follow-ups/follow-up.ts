@@ -1,0 +1,94 @@
+import type { Part } from '../../base/content.ts';
+import { isObject } from '../../base/json.ts';
+import { propertiesOf } from '../../base/shape.ts';
+import { spaced } from '../../base/words.ts';
+import { argsOf, askedIn, hasStarted, type Request, spelledOut, stepOf } from '../../request/record.ts';
+import type { StoredRequest } from '../../request/requests.ts';
+import { cancel } from '../../request/requests.ts';
+import { Stop } from '../../request/step.ts';
+import { wasSeenInThread } from '../../request/visibility.ts';
+import { dropPicks } from '../../routing/picks.ts';
+import { revise } from '../../routing/revise.ts';
+import { actsUnasked } from '../../skill/permission.ts';
+import type { ConversationStep } from '../deps.ts';
+import type { Intent } from './intent.ts';
+import { adopt, repeat } from './repeat.ts';
+import { subjectOf } from './thread.ts';
+
+/** Bases this request on an earlier one of the thread. No approval carries over: the new one passes the gate afresh. */
+export async function followUp(step: ConversationStep, { kind, change, tentative }: Intent): Promise<void> {
+  const { deps, origin } = step;
+  // Anyone can repeat what the thread saw. Only its sender can correct a request.
+  const isVisible = (other: Request) => kind === 'repeat' && wasSeenInThread(other);
+  const wanted = (other: Request) =>
+    (other.origin.user === origin.user || isVisible(other)) && (kind === 'other' || other.skill !== undefined);
+  const earlier = await subjectOf(deps, step.request, wanted);
+  if (kind === 'other') return turnDown(step, earlier);
+  if (tentative && !(earlier && (await plainlyFits(step, earlier.request, change)))) return;
+
+  const isRequest = change !== '' && deps.config.router.isCall(change);
+  if (!earlier && !isRequest)
+    throw new Stop('no_skill', 'There is no earlier request of yours in this thread. Say what you want in full.');
+  const preface = earlier && kind === 'amend' ? await replace(step, earlier) : [];
+  const isPlan = earlier && stepOf(earlier.request, 'plan');
+  if (isPlan && change && !isRequest)
+    throw new Stop('no_skill', ...preface, 'That had several steps. Say the whole request again, with the change.');
+  if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface);
+  else
+    adopt(step, earlier?.request ?? step.request, {
+      text: change || askedIn(earlier?.request ?? step.request),
+      preface,
+    });
+}
+
+/** "Now staging" is a follow-up only if a card or nothing stands between it and an effect, and the value has its place. */
+async function plainlyFits({ deps }: ConversationStep, earlier: Request, change: string): Promise<boolean> {
+  const skill = deps.config.catalog.skills.get(earlier.skill ?? '');
+  const loaded = skill && !actsUnasked(skill) ? await skill.load().catch(() => undefined) : undefined;
+  return loaded !== undefined && revise(argsOf(earlier) ?? {}, loaded.body.input.schema, change)?.by === 'match';
+}
+
+/** "Send it": the skill that the sender's last result leads on to, with those of its fields that this one takes. */
+export async function takeNext(step: ConversationStep): Promise<boolean> {
+  const { deps, origin } = step;
+  const text = spelledOut(step.request.input);
+  const said = spaced(text).replace(/^ (?:(?:ok|okay|yes|good|great|looks good|now|please) )+/, ' ');
+  const isLabel = (label: string) => said.trim() !== '' && spaced(label).startsWith(said);
+  const leading = [...deps.config.catalog.skills.values()].filter(
+    ({ manifest: { next } }) => next && isLabel(next.label),
+  );
+  if (leading.length === 0 || step.request.input.kind === 'call') return false;
+  const isOwn = (other: Request) => other.origin.user === origin.user && other.skill !== undefined;
+  const earlier = (await subjectOf(deps, step.request, isOwn))?.request;
+  const next = leading.find(({ name }) => name === earlier?.skill)?.manifest.next;
+  const data = earlier?.outcome?.status === 'done' ? earlier.outcome.data : undefined;
+  if (!earlier || !next || !isObject(data)) return false;
+  const fields = propertiesOf((await deps.gate.open(step, next.skill)).body.input.schema);
+  const args = Object.fromEntries(Object.entries(data).filter(([name]) => fields.has(name)));
+  adopt(step, earlier, { text, preface: [], pick: { skill: next.skill, exact: true, args } });
+  return true;
+}
+
+/** "Not what I meant": the same words, for a skill that the person picks. */
+async function turnDown(step: ConversationStep, earlier: StoredRequest | undefined): Promise<void> {
+  if (!earlier || /^[/!]/.test(askedIn(earlier.request))) {
+    throw new Stop('no_skill', 'I did not pick a skill for your last message here. Say what you want.');
+  }
+  const { request } = earlier;
+  const preface = await replace(step, earlier);
+  await dropPicks(step.deps.requests.store, [step.deps.secrets.mask(askedIn(request))]);
+  const offered = request.questions.filter(({ kind }) => kind === 'choice').flatMap(({ options }) => options);
+  const rejected = [...(request.basis?.rejected ?? []), ...(request.skill ? [request.skill] : offered)];
+  adopt(step, request, { text: askedIn(request), preface, rejected, corrects: request.skill });
+}
+
+/** Withdraws the earlier request. Resolves to what the person must know of it. */
+export async function replace({ deps, origin }: ConversationStep, earlier: StoredRequest): Promise<Part[]> {
+  const [{ request }] = await deps.requests.update(earlier, (draft) => {
+    draft.correctedBy ??= origin.id;
+    if (!draft.outcome) draft.cancelledBy ??= origin.user;
+  });
+  if (request.correctedBy !== origin.id) throw new Stop('refused', 'You have already corrected that request.');
+  await cancel(deps.requests, request.origin.id, origin.user);
+  return hasStarted(request) ? [`${request.skill} had already started, and this does not undo it.`] : [];
+}

@@ -1,0 +1,81 @@
+import { changesBetween } from '../../base/changes.ts';
+import type { Part } from '../../base/content.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { propertiesOf, takesFiles } from '../../base/shape.ts';
+import { argsOf, askedIn, attachmentsOf, type Basis, type Request } from '../../request/record.ts';
+import { Stop } from '../../request/step.ts';
+import { fillArguments } from '../../routing/fill.ts';
+import { revise } from '../../routing/revise.ts';
+import type { Candidate } from '../../routing/routing.ts';
+import { actsUnasked } from '../../skill/permission.ts';
+import type { Skill } from '../../skill/skill.ts';
+import type { ConversationStep } from '../deps.ts';
+
+export function adopt(step: ConversationStep, earlier: Request, taken: Omit<Basis, 'attachments'>): void {
+  const basis: Basis = { ...taken, attachments: [...(step.origin.attachments ?? []), ...attachmentsOf(earlier)] };
+  step.set({ basis, private: step.request.private || earlier.private });
+}
+
+/** The earlier skill, with the change made to its arguments. If it is unclear which is meant, the person is asked. */
+export async function repeat(
+  step: ConversationStep,
+  earlier: Request,
+  words: string,
+  caution: Part[],
+): Promise<Candidate> {
+  const { skill, body } = await step.deps.gate.open(step, earlier.skill ?? '');
+  const { schema } = body.input;
+  const before = argsOf(earlier) ?? {};
+  const old = { ...before, ...newFiles(step, schema) };
+  const change = /^th(?:is|ese)(?: ones?| files?)?$/i.test(words) && step.origin.attachments?.length ? '' : words;
+  // An earlier request that never learnt what to change passes its doubts on.
+  const inherited = earlier.args ? undefined : earlier.basis?.pick?.doubts;
+  const args = change ? await changed(step, skill, { schema, old, change }) : old;
+
+  const fields = [...propertiesOf(schema).keys()];
+  if (!args && fields.length === 0)
+    throw new Stop('refused', ...caution, `${skill.name} takes no arguments, so there is nothing to change.`);
+  const pick = {
+    skill: skill.name,
+    exact: true,
+    args: args ?? old,
+    doubts: args ? (change ? undefined : inherited) : fields,
+  };
+  const notes = args ? changesBetween(before, args) : [`I cannot tell what to change for “${change}”.`];
+  const previous = { data: earlier.outcome?.data ?? null, change };
+  adopt(step, earlier, { text: askedIn(earlier), preface: [...caution, ...notes], pick, previous });
+  return pick;
+}
+
+/** A file that comes with the follow-up takes the place of the earlier one. */
+function newFiles({ origin: { attachments = [] } }: ConversationStep, schema: JsonObject): JsonObject {
+  const [name, field] = [...propertiesOf(schema)].find(([, each]) => takesFiles(each)) ?? [];
+  const names = attachments.map((attachment) => attachment.name);
+  return name && names[0] ? { [name]: field?.type === 'array' ? names : names[0] } : {};
+}
+
+interface Change {
+  schema: JsonObject;
+  old: JsonObject;
+  change: string;
+}
+
+/** Undefined if that is unclear. Where an effect would follow unasked, neither a guess nor "no difference" will do. */
+async function changed(
+  step: ConversationStep,
+  skill: Skill,
+  { schema, old, change }: Change,
+): Promise<JsonObject | undefined> {
+  const differs = (args: JsonObject) => changesBetween(old, args).length > 0;
+  const careful = actsUnasked(skill);
+  const reading = revise(old, schema, change);
+  if (reading && reading.by !== 'guess') return careful && !differs(reading.args) ? undefined : reading.args;
+
+  const { model } = step.deps.config;
+  const found =
+    model && (await fillArguments(model, await skill.fillable(), change, step.urgency('reply'), { current: old }));
+  if (differs({ ...old, ...found })) return { ...old, ...found };
+  if (careful) return undefined;
+  // A skill that uses the model can read the change for itself.
+  return skill.manifest.requires?.model ? old : reading?.args;
+}

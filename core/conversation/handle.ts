@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { line } from '../base/content.ts';
+import { milliseconds } from '../base/duration.ts';
+import { type Outcome, scheduleOf, spelledOut } from '../request/record.ts';
+import { Stop } from '../request/step.ts';
+import { bind } from './bind.ts';
+import type { ConversationStep } from './deps.ts';
+import { converse } from './follow-ups/converse.ts';
+import { runPlan } from './model/plan.ts';
+import { planFor } from './model/planner.ts';
+import { refuseIfResent } from './resent.ts';
+import { route } from './route.ts';
+
+export const MAX_MESSAGE_LENGTH = 12_000;
+
+/** The way of a request. After a wait or a crash it is entered again from the top. */
+export async function handle(top: ConversationStep, restoredAt: number): Promise<Outcome> {
+  try {
+    checkArrival(top, restoredAt);
+    return (await (scheduleOf(top.request) ? onSchedule(top) : converse(top))) ?? (await carryOut(top));
+  } catch (error) {
+    if (error instanceof Stop) return error.outcome;
+    throw error;
+  }
+}
+
+async function carryOut(top: ConversationStep): Promise<Outcome> {
+  await refuseIfResent(top);
+  const plan = await planFor(top);
+  if (plan) return runPlan(top, plan);
+
+  const { input, origin } = top.request;
+  const pick = await route(top);
+  top.set({ skill: pick.skill });
+  const args = input.kind === 'call' && input.isStrict ? input.args : await bind(top, pick);
+  top.set({ args });
+  const isNamed = input.kind === 'call' ? !input.scheduled : pick.line !== undefined;
+  return top.deps.gate.call(top, 'run', { skill: pick.skill, args, isNamed, confirm: origin.late === 'retracted' });
+}
+
+/** An occurrence has its owner's rights as they are now. A reminder is no more than its words. */
+async function onSchedule(top: ConversationStep): Promise<Outcome | null> {
+  const { input, origin } = top.request;
+  const maker = scheduleOf(top.request)?.maker ?? '';
+  await top.run({ kind: 'other', id: 'owner', result: z.null() }, (step) =>
+    top.deps.gate.admit(step, maker).then(() => null),
+  );
+  if (input.kind !== 'reminder') return null;
+  return { status: 'done', reply: [line`${{ person: origin.user }}, your reminder:`, input.text] };
+}
+
+function checkArrival({ deps, request }: ConversationStep, restoredAt: number): void {
+  const { origin, input, receivedAt, steps, overload } = request;
+  const { retention } = deps.config.registry;
+  if (origin.sentAt < restoredAt) {
+    const words = 'I was restored from a backup, and cannot tell whether this was done. Check before you ask again.';
+    throw new Stop('cancelled', words);
+  }
+  if (overload) throw new Stop('refused', overload);
+  if (Object.keys(steps).length > 0) return;
+  // The ledger may have forgotten a message this old, so it could be a repeat.
+  if (receivedAt - origin.sentAt > milliseconds(retention)) {
+    throw new Stop('refused', `That message is more than ${retention} old. Send it again if you still want it.`);
+  }
+  if ((input.kind === 'call' ? (input.line ?? '') : spelledOut(input)).length > MAX_MESSAGE_LENGTH) {
+    throw new Stop('refused', `That message is too long. The limit is ${MAX_MESSAGE_LENGTH} characters.`);
+  }
+}

@@ -1,0 +1,32 @@
+import type { Origin } from '../base/surface.ts';
+import type { Input } from '../request/record.ts';
+import { newRequest } from '../request/requests.ts';
+import { AdmissionControl } from './admission.ts';
+import type { ConversationDeps } from './deps.ts';
+import { intentOf, overtakes } from './follow-ups/intent.ts';
+import { questionAnswered } from './follow-ups/reply.ts';
+
+/** Where every request from a person or a program comes in. */
+export class Inbox {
+  readonly #deps: ConversationDeps;
+  readonly #admission: AdmissionControl;
+
+  constructor(deps: ConversationDeps) {
+    this.#deps = deps;
+    this.#admission = new AdmissionControl(deps.config, deps.requests);
+  }
+
+  /** Stores a request. Acknowledge its sender only after this resolves. False for a copy of an earlier one. */
+  receive(origin: Origin, input: Input): Promise<boolean> {
+    const deps = this.#deps;
+    const request = { ...newRequest(origin, input, deps.requests.now()), inLine: !overtakes(intentOf(deps, input)) };
+    return this.#admission.admit(origin, (overloadOf) =>
+      deps.requests.receive(request, async () => {
+        const overload = await overloadOf();
+        // A cancellation or an answer relieves the load, so neither is turned away.
+        const isRefused = overload && request.inLine && !(await questionAnswered(deps, { origin, input }));
+        return isRefused ? { overload, inLine: false } : {};
+      }),
+    );
+  }
+}

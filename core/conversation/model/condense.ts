@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { digest } from '../../base/json.ts';
+import { asData, DATA_RULE, fit, piecesOf, sharesOf, tokensIn } from '../../model/budget.ts';
+import { withoutThinking } from '../../model/model.ts';
+import { Stop } from '../../request/step.ts';
+import type { ConversationStep } from '../deps.ts';
+import { checkBudget } from './limits.ts';
+
+const MAX_PIECES = 8;
+
+export function modelIsDown(step: ConversationStep): Stop {
+  step.stopIfCancelled();
+  return new Stop('failed', 'The model gave no usable answer, so I stopped.');
+}
+
+/** The text if it fits its share of a prompt. Otherwise what each part of it says that matters to the task. */
+export async function condense(step: ConversationStep, text: string, task: string): Promise<string> {
+  const { context } = step.deps.config.registry.model;
+  const room = sharesOf(context).result;
+  if (tokensIn(text) <= room) return text;
+  const pieces = piecesOf(text, Math.floor(context * 0.6));
+  if (pieces.length > MAX_PIECES) {
+    throw new Stop(
+      'refused',
+      `That is more than I can read at once: about ${tokensIn(text)} tokens, of ${MAX_PIECES * Math.floor(context * 0.6)} at most. Give me a part of it.`,
+    );
+  }
+  const maxTokens = Math.floor(room / pieces.length);
+  const notes: string[] = [];
+  for (const piece of pieces) {
+    // At the top and by content, so that two steps of one request do not both pay for a document.
+    const id = `notes-${digest([piece, task, maxTokens]).slice(0, 8)}`;
+    checkBudget(step.top, id);
+    const note = await step.top.run({ kind: 'model', id, result: z.string() }, async (own) => {
+      const system = `In at most ${Math.floor(maxTokens / 2)} words, note what this part of a text says that matters to the task. ${DATA_RULE}`;
+      const turns = [
+        { role: 'system' as const, content: system },
+        { role: 'user' as const, content: `Task: ${fit(task, 200)}\n${asData(piece)}` },
+      ];
+      const answer = await own.deps.config.model?.complete({
+        name: 'condense',
+        turns,
+        maxTokens,
+        ...own.urgency('subtask'),
+      });
+      if (!answer) throw modelIsDown(own);
+      return fit(withoutThinking(answer.text), maxTokens);
+    });
+    notes.push(note);
+  }
+  return notes.join('\n');
+}

@@ -1,0 +1,68 @@
+import { line, type Part } from '../../base/content.ts';
+import type { Origin } from '../../base/surface.ts';
+import { inWords, occurrenceAfter, recurs } from '../../base/time/timing.ts';
+import type { Input } from '../../request/record.ts';
+import type { Requests } from '../../request/requests.ts';
+import { newRequest } from '../../request/requests.ts';
+import { readSchedules, type Schedule, scheduleIndexes, scheduleWrite } from './record.ts';
+
+const BATCH = 20;
+const LATE_AFTER_MS = 60_000;
+const MAX_COUNTED = 1000;
+
+/** The next occurrence that nobody has asked to skip. */
+export function nextAfter({ timing, skips }: Pick<Schedule, 'timing' | 'skips'>, moment: number): number | undefined {
+  let next = occurrenceAfter(timing, moment);
+  while (next !== undefined && skips.includes(next)) next = occurrenceAfter(timing, next);
+  return next;
+}
+
+/**
+ * Makes a request of each schedule that is due, as its owner. The request and the schedule's next time are one
+ * commit, so of any number of processes one fires it.
+ */
+export async function fireDue(requests: Requests, surface: string, restoredAt: number): Promise<void> {
+  const now = requests.now();
+  const keys = await requests.store.range(scheduleIndexes.due(surface), { to: now, limit: BATCH });
+  for (const stored of await readSchedules(requests.store, keys)) {
+    const { schedule } = stored;
+    const { nextAt: dueAt, task, maker } = schedule;
+    if (dueAt === undefined || dueAt > now) continue;
+    // A run that was due before a restore may have happened, and is dated so that it does not happen again.
+    const origin = originOf(stored.key, schedule, dueAt < restoredAt ? dueAt : now);
+    const scheduled = { maker, preface: prefaceOf(schedule, dueAt, now) };
+    const input: Input =
+      'say' in task ? { kind: 'reminder', text: task.say, scheduled } : { kind: 'call', ...task, scheduled };
+    const skips = schedule.skips.filter((at) => at > now);
+    const after = { ...schedule, nextAt: nextAfter(schedule, now), skips, firedAt: now };
+    await requests.start(newRequest(origin, input, now), [scheduleWrite({ ...stored, schedule: after })]);
+  }
+}
+
+function originOf(key: string, { origin, timing, nextAt }: Schedule, sentAt: number): Origin {
+  // Whether the channel is shared is looked up anew, since that may have changed.
+  const { shared, unseen, late, redelivered, ...place } = origin;
+  // What recurs is posted in the channel, unless it was asked for inside a thread.
+  const leavesThread = recurs(timing) && origin.anchor !== undefined && origin.id.endsWith(`:${origin.anchor}`);
+  const thread = leavesThread && { anchor: undefined, thread: origin.parent ? origin.thread : key };
+  return { ...place, ...thread, id: `${key}:${nextAt}`, sentAt };
+}
+
+function prefaceOf(schedule: Schedule, dueAt: number, now: number): Part[] {
+  const { id, origin, task, timing } = schedule;
+  let missed = 0;
+  for (
+    let at = nextAfter(schedule, dueAt);
+    at !== undefined && at <= now && missed < MAX_COUNTED;
+    at = nextAfter(schedule, at)
+  )
+    missed++;
+  const skipped =
+    missed > 0 ? ` I skipped ${missed < MAX_COUNTED ? missed : 'many'} later ${missed === 1 ? 'run' : 'runs'}.` : '';
+  return [
+    ...('say' in task ? [] : [line`${{ strong: task.skill }}, scheduled by ${{ person: origin.user }} (${id}):`]),
+    ...(now - dueAt > LATE_AFTER_MS
+      ? [`This was due ${inWords(dueAt, timing.zone)}, while I was down.${skipped}`]
+      : []),
+  ];
+}

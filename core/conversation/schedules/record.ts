@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { Origin } from '../../base/surface.ts';
+import { Timing } from '../../base/time/timing.ts';
+import { Task } from '../../skill/services.ts';
+import { FORMAT, readRecords } from '../../storage/records.ts';
+import type { Store, Write } from '../../storage/store.ts';
+
+/** How long a reminder that has fired can still be snoozed. */
+const KEPT_AFTER_LAST_MS = 7 * 86_400_000;
+
+export const Schedule = z.object({
+  format: z.literal([1, 2]),
+  id: z.string(),
+  /** The request that made it: whose it is, and where it speaks. */
+  origin: Origin,
+  /** The skill that made it. Whoever may no longer use that gets no more reminders. */
+  maker: z.string(),
+  task: Task,
+  timing: Timing,
+  /** Absent once there is no further occurrence. */
+  nextAt: z.number().optional(),
+  skips: z.array(z.number()),
+  firedAt: z.number().optional(),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+export interface StoredSchedule {
+  key: string;
+  version: number;
+  schedule: Schedule;
+}
+
+export const scheduleIndexes = {
+  due: (surface: string) => `schedules-due:${surface}`,
+  owner: ({ user }: Origin) => `schedules-of:${user}`,
+  channel: ({ surface, channel }: Origin) => `schedules-in:${surface}:${channel}`,
+};
+
+export async function readSchedules(store: Store, keys: string[]): Promise<StoredSchedule[]> {
+  return (await readRecords(store, keys, Schedule)).map(({ value: schedule, ...rest }) => ({ ...rest, schedule }));
+}
+
+export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed = true): Write {
+  const { origin, nextAt } = schedule;
+  const indexes = new Map(
+    [scheduleIndexes.owner(origin), scheduleIndexes.channel(origin)].map((index) => [index, origin.sentAt]),
+  );
+  if (nextAt !== undefined) indexes.set(scheduleIndexes.due(origin.surface), nextAt);
+  const ttlMs = nextAt === undefined ? KEPT_AFTER_LAST_MS : undefined;
+  return {
+    key,
+    version,
+    value: JSON.stringify(Schedule.parse({ ...schedule, format: FORMAT })),
+    ttlMs,
+    indexes: listed ? indexes : undefined,
+  };
+}

@@ -1,0 +1,192 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { reasonOf } from '../base/errors.ts';
+import type { Store, Write } from '../storage/store.ts';
+import { Arrivals } from './arrivals.ts';
+import { claim, Lease, LeaseLost, type LeaseTerms } from './lease.ts';
+import { attentionAt, type Definition, type Durable, type Edit, isOver, openQuestions } from './record.ts';
+import { keyOf, lineIndex, Records, type Stored } from './records.ts';
+import { type Handler, takeTurn } from './turn.ts';
+import { Worker, type WorkerOptions } from './worker.ts';
+
+const POLL_MS = 25;
+
+export interface EngineOptions<R extends Durable, Event> extends LeaseTerms {
+  store: Store;
+  log: Logger;
+  definition: Definition<R, Event>;
+  handler: Handler<R, Event>;
+  /** The queues that some process takes jobs from. */
+  queues: string[];
+}
+
+/** Durable execution: a request is stored, and then advanced by one worker at a time until it waits or ends. */
+export class Engine<R extends Durable, Event> extends Records<R, Event> {
+  readonly #options: EngineOptions<R, Event>;
+  readonly #arrivals: Arrivals;
+  readonly #workers = new Map<string, Worker>();
+  /** By key, the turns that this process is taking. */
+  readonly #turns = new Map<string, Promise<void>>();
+
+  constructor(options: EngineOptions<R, Event>) {
+    super(options.store, options.definition);
+    this.#options = options;
+    this.#arrivals = new Arrivals(options.store, options.now);
+  }
+
+  now(): number {
+    return this.#options.now();
+  }
+
+  get leaseMs(): number {
+    return this.#options.leaseMs;
+  }
+
+  /** Stores a request at the end of its line, once `admit` has had its say. False for a copy of an earlier one. */
+  receive(request: R, admit: () => Promise<Partial<R>> = async () => ({})): Promise<boolean> {
+    const { lineOf, queueOf, idOf } = this.definition;
+    const line = lineOf(request);
+    return this.#arrivals.inOrder(line, async () => {
+      for (;;) {
+        const [{ receivedAt, isFirst, write }, admitted] = await Promise.all([this.#arrivals.nextPlace(line), admit()]);
+        const placed = { ...request, ...admitted, receivedAt };
+        // Most requests can start at once, here. Stored with their lease, they are spared a commit and the queue.
+        const worker = isFirst ? this.#workerWithRoom(queueOf(request)) : undefined;
+        if (worker) claim(placed, this.#options);
+        const stored = await this.create(placed, [write]);
+        if (stored && worker) void worker.hold(stored.key, this.#takeTurn(stored));
+        else if (stored) this.wake(stored, { urgent: !placed.inLine });
+        if (stored || (await this.store.get(keyOf(idOf(request))))) return Boolean(stored);
+      }
+    });
+  }
+
+  /** Stores a request that waits for no other, in one commit with `along`. False if that fails, or it exists. */
+  async start(request: R, along: Write[] = []): Promise<boolean> {
+    const stored = await this.create({ ...request, inLine: false, receivedAt: this.#arrivals.stamp() }, along);
+    if (stored) this.wake(stored);
+    return Boolean(stored);
+  }
+
+  /** Changes a request from outside. If the edit gives it a due time, it is taken up before others. */
+  async interrupt<T>(known: Stored<R>, edit: Edit<R, Event, T>): Promise<[Stored<R>, T]> {
+    const [stored, result] = await this.update(known, edit);
+    this.#wakeIfDue(stored);
+    return [stored, result];
+  }
+
+  /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */
+  wake(stored: Stored<R>, { urgent = false } = {}): void {
+    const { key, version, request } = stored;
+    const queue = this.definition.queueOf(request);
+    const worker = this.#workerWithRoom(queue);
+    if (worker) return void worker.hold(key, this.#advance(stored));
+    if (!this.#options.queues.includes(queue)) return;
+    this.store
+      .queue(queue)
+      .add({ id: `${key}-${version}`, key, urgent })
+      .catch((error) => this.#options.log.debug(`A job was left to the sweep: ${reasonOf(error)}`));
+  }
+
+  /** Has a request that is waiting for its time entered now. False if it is over, or waits for a person. */
+  async callBack(key: string): Promise<boolean> {
+    const known = await this.read(key);
+    if (!known || known.request.outcome !== undefined || isSettled(known.request, this.now())) return false;
+    await this.interrupt(known, (draft) => {
+      draft.dueAt = this.now();
+    });
+    return true;
+  }
+
+  /** Takes a request as far as it can go without a person. Harmless to call twice, or from two processes at once. */
+  async advance(key: string): Promise<void> {
+    const stored = await this.read(key);
+    if (stored) await this.#advance(stored);
+  }
+
+  /** Resolves once the request has ended or needs a person. It does the work itself where no worker does. */
+  async settle(key: string): Promise<R | undefined> {
+    for (;;) {
+      await this.#turns.get(key)?.catch(() => {});
+      const stored = await this.read(key);
+      if (!stored || isSettled(stored.request, this.#options.now())) return stored?.request;
+      // The process behind an earlier request of the line may have died.
+      const next = (await this.#firstInLine(stored)) ?? stored;
+      const hasWaitedInLine = next.request.inLine && !next.request.lease && next.request.workedMs === undefined;
+      const isDue = hasWaitedInLine || (attentionAt(next.request) ?? 0) <= this.#options.now();
+      await (isDue ? this.#advance(next) : sleep(POLL_MS));
+    }
+  }
+
+  /** Advances a queue's requests until the returned function is called, which waits for those in hand. */
+  work(queue: string, options: Pick<WorkerOptions, 'slots' | 'chores'>): () => Promise<void> {
+    const worker = new Worker({ ...this.#options, ...options, queue, advance: (key) => this.advance(key) });
+    this.#workers.set(queue, worker);
+    return () => {
+      this.#workers.delete(queue);
+      return worker.stop();
+    };
+  }
+
+  async #advance(stored: Stored<R>): Promise<void> {
+    if (isOver(stored.request) || (await this.#waitsInLine(stored))) return;
+    try {
+      const [claimed] = await this.update(stored, (draft) => claim(draft, this.#options));
+      await this.#takeTurn(claimed);
+    } catch (error) {
+      if (!(error instanceof LeaseLost)) throw error;
+    }
+  }
+
+  #takeTurn(claimed: Stored<R>): Promise<void> {
+    const lease = new Lease(claimed, this, this.#options, (stored) => this.#wakeIfDue(stored));
+    const turn = takeTurn(lease, this.#options)
+      .then(async (isReleased) => {
+        if (!isReleased) return;
+        this.#wakeIfDue(lease.stored);
+        const next = claimed.request.inLine && !lease.request.inLine ? await this.#headOfLine(lease.stored) : undefined;
+        if (next) this.wake(next);
+      })
+      .finally(() => this.#turns.get(claimed.key) === turn && this.#turns.delete(claimed.key));
+    this.#turns.set(claimed.key, turn);
+    return turn;
+  }
+
+  /** The one ahead wakes the next. The due time is only a safety net. */
+  async #waitsInLine(stored: Stored<R>): Promise<boolean> {
+    const { now, leaseMs, handler } = this.#options;
+    if (!(await this.#firstInLine(stored))) return false;
+    if ((stored.request.dueAt ?? 0) > now()) return true;
+    if (stored.version === 1) handler.onQueued(stored.request);
+    await this.update(stored, (draft) => {
+      if (draft.inLine && !draft.lease && !draft.cancelledBy) draft.dueAt = now() + leaseMs;
+    });
+    return true;
+  }
+
+  /** The request that this one has to wait for, if any. */
+  async #firstInLine(stored: Stored<R>): Promise<Stored<R> | undefined> {
+    const { inLine, cancelledBy, lease } = stored.request;
+    return inLine && !cancelledBy && !lease ? this.#headOfLine(stored) : undefined;
+  }
+
+  async #headOfLine({ key, request }: Stored<R>): Promise<Stored<R> | undefined> {
+    const [first = key] = await this.store.range(lineIndex(this.definition.lineOf(request)), { limit: 1 });
+    return first === key ? undefined : this.read(first);
+  }
+
+  #wakeIfDue(stored: Stored<R>): void {
+    if ((stored.request.dueAt ?? Number.POSITIVE_INFINITY) <= this.#options.now()) this.wake(stored, { urgent: true });
+  }
+
+  #workerWithRoom(queue: string): Worker | undefined {
+    const worker = this.#workers.get(queue);
+    return worker?.hasRoom ? worker : undefined;
+  }
+}
+
+/** Whether the request has ended or needs a person, with nothing left to do by itself. */
+export function isSettled(request: Durable, now: number): boolean {
+  const isResting = !request.lease && !request.inLine && (request.dueAt ?? Number.POSITIVE_INFINITY) > now;
+  return isResting && (request.outcome !== undefined || openQuestions(request).length > 0);
+}

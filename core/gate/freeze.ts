@@ -1,0 +1,85 @@
+import { inspect } from 'node:util';
+import { z } from 'zod';
+import { visible } from '../base/content.ts';
+import { toJson } from '../base/json.ts';
+import { fileArguments } from '../base/shape.ts';
+import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
+import { attachmentsOf, type Frozen } from '../request/record.ts';
+import { termsOf } from '../skill/permission.ts';
+import { isBug, resultOfError } from '../skill/result.ts';
+import type { Loaded, Skill } from '../skill/skill.ts';
+import { outline } from '../skill/wording.ts';
+import { invoke } from './context/invoke.ts';
+import type { Call, GateStep } from './deps.ts';
+import { broken, failure, refusal } from './stops.ts';
+
+const DOWNLOAD_TIMEOUT_MS = 60_000;
+
+/** What survives being stored: a Date or a Buffer would come back as something else. */
+const Storable: z.ZodType = z.lazy(() =>
+  z.union(
+    [z.string(), z.number(), z.boolean(), z.null(), z.undefined(), z.array(Storable), z.record(z.string(), Storable)],
+    {
+      error: 'must be plain JSON',
+    },
+  ),
+);
+
+const Prepared = z.strictObject({
+  action: Storable,
+  preview: z.string().optional(),
+  effect: Effect.optional(),
+  rule: Rule.optional(),
+});
+
+/** Validates the arguments and lets the skill turn them into the one action that may run. */
+export async function freeze(step: GateStep, skill: Skill, { body, revision }: Loaded, call: Call): Promise<Frozen> {
+  const given = call.args;
+  const checked = body.input.check(given);
+  if (!checked.ok) {
+    const problems = checked.problems.map((problem) => problem.message).join('; ');
+    throw refusal(step, skill.name, `${skill.name} cannot take those arguments (${problems}).`);
+  }
+
+  let returned: unknown = { action: checked.value };
+  try {
+    const { prepare } = body;
+    await fetchAttachments(step, fileArguments(body.input.schema, given));
+    if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
+  } catch (thrown) {
+    step.stopIfCancelled();
+    if (isBug(thrown)) throw broken(step, `${skill.folder}: prepare failed: ${inspect(thrown)}`);
+    const { error } = resultOfError(thrown);
+    const refused = error.kind === 'refused' || error.kind === 'invalid' || error.kind === 'error';
+    throw refused ? refusal(step, skill.name, error.message) : failure(error);
+  }
+
+  const prepared = Prepared.safeParse(returned);
+  if (!prepared.success) {
+    const advice = 'Its arguments, or the { action, preview } that prepare returns, must be plain JSON.';
+    throw broken(step, `${skill.folder}: ${advice} ${z.prettifyError(prepared.error)}`);
+  }
+  const action = toJson(prepared.data.action);
+  const terms = termsOf(skill, prepared.data);
+  return {
+    skill: skill.name,
+    version: skill.manifest.version,
+    revision,
+    given,
+    args: toJson(checked.value),
+    action,
+    preview: visible(step.deps.secrets.mask(prepared.data.preview ?? outline(step.deps.secrets.mask(action)))),
+    idempotent: skill.manifest.idempotent ?? false,
+    ...terms,
+    approval:
+      terms.approval ?? (call.confirm && hasEffects(terms.effect) ? approvalOf({ by: [step.origin.user] }) : null),
+  };
+}
+
+/** So that a file which is too large or out of reach is refused before any card, and cannot change after one. */
+async function fetchAttachments(step: GateStep, names: string[]): Promise<void> {
+  for (const attachment of attachmentsOf(step.request).filter(({ name }) => names.includes(name))) {
+    const signal = AbortSignal.any([step.cancelled, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
+    await step.deps.attachments.bytesOf(step.origin.surface, attachment, signal);
+  }
+}

@@ -1,0 +1,76 @@
+import { toJson } from '../base/json.ts';
+import { shapeOf } from '../base/shape-of.ts';
+import type { Origin } from '../base/surface.ts';
+import type { TraceStep } from '../base/trace.ts';
+import { before, first } from '../conversation/follow-ups/thread.ts';
+import { readAudit } from '../request/audit.ts';
+import type { Request } from '../request/record.ts';
+import { isWork } from '../request/record.ts';
+import type { Visibility } from '../request/visibility.ts';
+import { wasSeenInThread } from '../request/visibility.ts';
+import type { History } from '../skill/services.ts';
+import type { ObserveDeps } from './deps.ts';
+import { traceOf } from './trace.ts';
+
+function withoutData({ call, steps, ...rest }: TraceStep, keepsArgs = false): TraceStep {
+  const inner = steps.map((step) => withoutData(step));
+  return {
+    ...rest,
+    output: null,
+    call: call && { ...call, args: keepsArgs ? call.args : shapeOf(toJson(call.args)) },
+    steps: inner,
+  };
+}
+
+export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Origin): History {
+  const accessOf = (skill = '') => deps.config.catalog.skills.get(skill)?.manifest.access ?? {};
+  const isPrivateHere = visibility.isConfidential(origin);
+  return {
+    async latest() {
+      const arrival = { origin };
+      const isVisible = async (other: Request) =>
+        isWork(other) && !accessOf(other.skill).history && (await visibility.showsTrace(origin, other));
+      const found =
+        (await first(before(deps, arrival), isVisible)) ??
+        (await first(
+          before(deps, arrival, 'open'),
+          (other) => visibility.showsPlace(origin, other.origin.channel) && isVisible(other),
+        ));
+      if (!found) return undefined;
+      const trace = traceOf(deps, found.request);
+      if (isPrivateHere) return trace;
+      // The channel saw the message and the reply, and not what passed between the steps.
+      const text = wasSeenInThread(found.request) ? trace.text : '(a slash command)';
+      return { ...trace, text, steps: trace.steps.map((step) => withoutData(step, text === trace.text)) };
+    },
+    async changes(since, word = '') {
+      const entries = await readAudit(deps.requests.store, { from: since });
+      // People's own notes and reminders change nothing for the team.
+      const started = entries.filter(
+        ({ event, skill }) => event === 'started' && !accessOf(skill).memory && !accessOf(skill).schedules,
+      );
+      const byRequest = new Map<string, typeof entries>();
+      for (const entry of entries) byRequest.set(entry.request_id, [...(byRequest.get(entry.request_id) ?? []), entry]);
+      const wanted = started.filter(({ skill, detail }) =>
+        `${skill} ${detail}`.toLowerCase().includes(word.toLowerCase()),
+      );
+      return wanted.map((start) => {
+        const { at, request_id, requester, skill = '', step } = start;
+        const related = byRequest.get(request_id) ?? [];
+        const later = related.filter((each) => each.step === step && each.at >= at);
+        const settled =
+          later.find(({ event }) => event === 'ended')?.detail ??
+          (later.some(({ detail }) => detail === 'unknown: happened') ? 'done' : 'unknown');
+        return {
+          at,
+          request_id,
+          requester,
+          skill,
+          action: visibility.showsPlace(origin, start.channel) ? start.detail : '',
+          approved_by: start.approved_by ?? [],
+          result: settled,
+        };
+      });
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import type { Registry as Metrics } from 'prom-client';
+import type { Pending, Statistics, Trace, TraceRouting, TraceSummary } from '../base/trace.ts';
+import { keyOf } from '../engine/records.ts';
+import { type AuditEntry, readAudit } from '../request/audit.ts';
+import type { Request } from '../request/record.ts';
+import { indexes } from '../request/requests.ts';
+import type { Bounds } from '../storage/store.ts';
+import { Buckets } from './buckets.ts';
+import type { ObserveDeps } from './deps.ts';
+import { pending, search, threadOf } from './search.ts';
+import { statistics } from './statistics.ts';
+import { describeRouting, traceOf } from './trace.ts';
+
+/** What happened, and why. Nothing here changes a request. */
+export class Observer {
+  readonly #deps: ObserveDeps;
+  readonly #buckets: Buckets;
+  readonly #counters: ((request: Request) => void)[];
+
+  constructor(deps: ObserveDeps) {
+    this.#deps = deps;
+    this.#buckets = new Buckets(deps.requests.store);
+    this.#counters = [(request) => this.#buckets.add(request, deps.requests.now())];
+  }
+
+  /** Adds a request that has ended to the statistics and the metrics. */
+  count(request: Request): void {
+    for (const counter of this.#counters) counter(request);
+  }
+
+  /** The stored record, unmasked. */
+  async record(requestId: string): Promise<Request | undefined> {
+    return (await this.#deps.requests.read(keyOf(requestId)))?.request;
+  }
+
+  /** Latest first. */
+  async *records(bounds: Bounds): AsyncGenerator<Request> {
+    for await (const { request } of this.#deps.requests.latestIn(indexes.all, bounds)) yield request;
+  }
+
+  async trace(requestId: string): Promise<Trace | undefined> {
+    const request = await this.record(requestId);
+    return request && traceOf(this.#deps, request);
+  }
+
+  async thread(name: string): Promise<Trace[]> {
+    return (await threadOf(this.#deps, name)).map((request) => traceOf(this.#deps, request));
+  }
+
+  search(query: string): Promise<TraceSummary[]> {
+    return search(this.#deps, query);
+  }
+
+  pending(): Promise<Pending[]> {
+    return pending(this.#deps);
+  }
+
+  statistics(periodMs: number): Promise<Statistics> {
+    return statistics(this.#deps, this.#buckets, periodMs);
+  }
+
+  async audit(bounds?: Bounds): Promise<AuditEntry[]> {
+    return this.#deps.secrets.mask(await readAudit(this.#deps.requests.store, bounds));
+  }
+
+  /** Where these words would go. Nothing runs. */
+  async route(text: string): Promise<TraceRouting> {
+    const { config, secrets } = this.#deps;
+    return secrets.mask(describeRouting(await config.router.route(text, { priority: 'background' })));
+  }
+
+  /** This process's figures for Prometheus, from now on. */
+  async metrics(platforms: string[]): Promise<Metrics> {
+    const { registry, record } = (await import('./metrics.ts')).createMetrics(this.#deps.requests, platforms);
+    this.#counters.push(record);
+    return registry;
+  }
+
+  flush(): Promise<void> {
+    return this.#buckets.flush();
+  }
+}

@@ -1,0 +1,168 @@
+import { abridge, line, type Part, visible } from '../base/content.ts';
+import { surfaceOf } from '../base/ids.ts';
+import { digest, mapStrings } from '../base/json.ts';
+import { markdown } from '../base/markdown.ts';
+import { openQuestions } from '../engine/record.ts';
+import { hasStarted, type Request, scheduleOf, succeeded } from '../request/record.ts';
+import { goesByDm } from '../request/visibility.ts';
+import { ACTIONS } from './buttons.ts';
+import { cardOf, correctionButton, isRunning, MAX_PROGRESS_LENGTH, requestButton } from './cards.ts';
+import type { PostDeps } from './post.ts';
+import { type AddressedPost, say } from './post.ts';
+import { withRedirects } from './redirect.ts';
+import { shorten } from './shorten.ts';
+
+const MAX_DRAFT_LENGTH = 3000;
+
+/**
+ * All that should stand in chat for this request, in order. Posts are derived from the record, not queued beside it,
+ * so a change of state and the words about it cannot come apart.
+ *
+ * Each question has a numbered slot, and the reply has the next. While work runs, its status stands in the slot that
+ * is to come, and so turns into whatever the work leads to. Only a card for approvers is a message of its own, since
+ * an edit would notify nobody.
+ */
+export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
+  const { questions, origin } = request;
+  const alone = request.private ? origin.user : undefined;
+  const posts = questions.flatMap((question, slot) => {
+    const card = cardOf(deps, request, question);
+    const body = [...(slot === 0 ? prefaceOf(request) : []), ...card.body];
+    const copy = cardOf(deps, { ...request, activity: undefined, guessed: false }, question);
+    return [
+      ...place(request, slot, { ...card, body, question }, question.private),
+      ...question.copies.map((to) => ({ ...copy, id: `${slot}:${to}`, to, question })),
+    ];
+  });
+  posts.splice(
+    posts.filter(({ id }) => Number.parseInt(id, 10) < (request.board?.slot ?? 0)).length,
+    0,
+    ...boardOf(request),
+  );
+  posts.push(...statusOf(deps, request), ...replyPosts(deps, request));
+  for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
+
+  const rerouted = posts.flatMap((post) => withRedirects(deps, request, post));
+  return rerouted.map((post) => forReaders(deps, post, surfaceOf(post.to ?? origin.user)));
+}
+
+/** The whole answer, for a surface that needs neither pages nor files. */
+export function wordsOf(deps: PostDeps, request: Request): Part[] {
+  const [question] = openQuestions(request);
+  const card = question && cardOf(deps, request, question);
+  const words = card
+    ? [...card.body, ...card.footer]
+    : [...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
+  const isFirst = request.questions.length === (question ? 1 : 0);
+  const steps = request.outcome?.status === 'done' ? [] : (request.board?.lines ?? []);
+  return mapStrings(deps.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...steps, ...words]), visible);
+}
+
+function prefaceOf(request: Request): Part[] {
+  const { basis, origin } = request;
+  const late = origin.late ? [line`You sent this while I was offline, ${{ time: origin.sentAt }}.`] : [];
+  return [...late, ...(scheduleOf(request)?.preface ?? []), ...(basis?.preface ?? [])];
+}
+
+/** Whether a status stands in the slot. */
+const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` in deliveries && board?.slot !== slot;
+
+/** Work of many steps takes the status over for good. */
+function boardOf(request: Request): AddressedPost[] {
+  const { board, outcome, activity } = request;
+  const isHidden = goesByDm(request);
+  if (!board?.lines.length || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
+  const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : board.lines.join('\n')]);
+  const progress = isHidden ? undefined : activity?.progress;
+  post.footer = [outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH)];
+  return [{ ...post, buttons: outcome ? [] : [requestButton(request, ACTIONS.stop, 'Stop')] }];
+}
+
+/** A status that stands in the slot of a post that goes elsewhere is not left hanging. */
+function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, isPrivate: boolean): AddressedPost[] {
+  const to = goesByDm(request, isPrivate) ? request.origin.user : undefined;
+  const isCard = post.question?.kind === 'approval' || post.question?.kind === 'unknown';
+  if (!to && !isCard && request.board?.slot !== slot) return [{ ...post, id: `${slot}` }];
+  const pointer = say(`${slot}`, [to ? 'I have sent you a direct message.' : 'This needs a decision.']);
+  return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) ? [pointer] : [])];
+}
+
+/** A card that is open or running speaks for the request by itself. */
+function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
+  const { activity, outcome, questions, origin } = request;
+  if (
+    !activity ||
+    outcome ||
+    request.board ||
+    questions.some((each) => each.state === 'open' || isRunning(request, each))
+  )
+    return [];
+  const { progress, draft = '' } = request.private ? {} : deps.secrets.mask(activity);
+  const status = say(`${questions.length}`, []);
+  status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
+  status.footer = [progress ? abridge(progress, MAX_PROGRESS_LENGTH) : 'Working on it…'];
+  // One page, since what takes its place may have no more.
+  for (let limit = MAX_DRAFT_LENGTH; draft; limit = Math.floor(limit * 0.8)) {
+    status.body = mapStrings(markdown(abridge(draft, limit)), visible);
+    if (deps.surfaces.get(origin.surface).render(status).length <= 1) break;
+  }
+  return [status];
+}
+
+function replyPosts({ config: { catalog } }: PostDeps, request: Request): AddressedPost[] {
+  const { outcome, origin, questions } = request;
+  const slot = questions.length;
+  // The request that took this one's place says all there is to say.
+  const replaced = outcome?.status === 'cancelled' && request.correctedBy && !hasStarted(request);
+  if (!outcome?.reply.length || replaced)
+    return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
+  const asked =
+    origin.unseen && !request.private ? [line`${{ person: origin.user }} used ${request.skill ?? 'a command'}:`] : [];
+  // Someone who saw a card has had their chance to object.
+  const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
+  const next = outcome.status === 'done' ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;
+  const buttons = [
+    ...(next && catalog.skills.has(next.skill) ? [requestButton(request, ACTIONS.next, next.label)] : []),
+    ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),
+    ...(unasked ? correctionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
+  ];
+  const notify = request.input.kind === 'reminder' && succeeded(outcome) ? origin.user : undefined;
+  const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...outcome.reply];
+  return place(request, slot, { body, footer: [], buttons, notify }, request.private).flatMap(withFiles);
+}
+
+function withFiles(post: AddressedPost): AddressedPost[] {
+  const { preview, files } = shorten(post.body);
+  const uploads = files.map((file, index) => ({ ...say(`${post.id}:file${index}`, [file.name], post.to), file }));
+  return [{ ...post, body: preview }, ...uploads];
+}
+
+/** Masked, with nothing invisible, and with people named as this platform knows them. */
+function forReaders({ secrets, config: { registry } }: PostDeps, post: AddressedPost, surface: string): AddressedPost {
+  const introduce = (part: Part): Part => {
+    if (typeof part === 'string' || !('line' in part)) return part;
+    return {
+      line: part.line.map((span) => {
+        if (typeof span === 'string' || !('person' in span)) return span;
+        const person = registry.roles.knownAs(span.person, surface);
+        return person.startsWith(`${surface}:`) ? { person } : person;
+      }),
+    };
+  };
+  const safe = (parts: Part[]) => mapStrings(secrets.mask(parts), visible).map(introduce);
+  return { ...post, body: safe(post.body), footer: safe(post.footer) };
+}
+
+/** What attempts gave beside the result that their step ended with. */
+function lateResults({ steps }: Request): [id: string, body: Part[]][] {
+  return Object.entries(steps).flatMap(([path, { attempts, result, frozen }]) => {
+    if (result === undefined || !attempts.some((each) => each.doubt)) return [];
+    const told = attempts.findLastIndex(({ outcome }) => outcome && digest(outcome) === digest(result));
+    const twice = attempts.filter(({ outcome }) => outcome && succeeded(outcome)).length > 1;
+    return attempts.flatMap(({ doubt, outcome }, index): [string, Part[]][] => {
+      if (!outcome || index === told || !(doubt || succeeded(outcome))) return [];
+      const heading = `A late result came in for ${frozen?.skill}${twice ? ', so it has run more than once' : ''}:`;
+      return [[`late:${path}:${index}`, [heading, ...outcome.reply]]];
+    });
+  });
+}

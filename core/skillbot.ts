@@ -1,0 +1,284 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import type { z } from 'zod';
+import { assemble, type Layers } from './assemble.ts';
+import type { Attachment, Part } from './base/content.ts';
+import { surfaceOf } from './base/ids.ts';
+import type { JsonObject } from './base/json.ts';
+import type { Dialog, Message, Origin } from './base/surface.ts';
+import { answerInWords } from './conversation/answer-in-words.ts';
+import { type Click, click, type Reaction, reactionTo } from './conversation/click.ts';
+import { formDialogOf, submitDialog } from './conversation/dialog.ts';
+import { isMeantForBot } from './conversation/follow-ups/converse.ts';
+import { type Intent, intentOf } from './conversation/follow-ups/intent.ts';
+import { fireDue } from './conversation/schedules/fire.ts';
+import { isSettled } from './engine/engine.ts';
+import { dueIndex, keyOf } from './engine/records.ts';
+import { requestKeyOf } from './engine/step.ts';
+import type { Verdict } from './gate/answer.ts';
+import { Observer } from './observe/observer.ts';
+import { redactDue } from './observe/redact.ts';
+import type { Replay } from './observe/replay.ts';
+import { type Report, reportOf } from './observe/report.ts';
+import type { SkillbotOptions } from './options.ts';
+import { type Request, scheduleOf, spelledOut, type Texts } from './request/record.ts';
+import { cancel } from './request/requests.ts';
+import { openResources, type Resources } from './resources.ts';
+import type { Catalog } from './skill/catalog.ts';
+import type { Registry } from './skill/registry.ts';
+import type { Skill } from './skill/skill.ts';
+import { reportUnreadable } from './storage/records.ts';
+import { SharedValue } from './storage/shared-value.ts';
+import type { Store } from './storage/store.ts';
+
+export { MAX_MESSAGE_LENGTH } from './conversation/handle.ts';
+export { type LoadedProject, loadProject } from './options.ts';
+export type { Catalog, Click, Reaction, Registry, Report, Skill, SkillbotOptions, Texts, Verdict };
+
+/** One skill can hold two of these shares of a worker: one running and one waiting. */
+const WORKER_SHARES = 8;
+/** Encoders that are on the disk load within this. A first download does not hold messages up. */
+const WARM_UP_MS = 10_000;
+
+/** Who asks. With the same `id` again, nothing is repeated. Requests of one `thread` run in order. */
+export type Asker = Pick<Origin, 'user'> & Partial<Omit<Origin, 'surface'>>;
+
+/** A request as it stands at this moment. */
+export interface Status extends Report {
+  /** It has ended, or needs a person. */
+  isSettled: boolean;
+  origin: Origin;
+  /** What was asked, unless only its shape is kept. */
+  asked: string | undefined;
+  /** Empty for running work that has reported nothing, and undefined until it has run for a while. */
+  progress: string | undefined;
+}
+
+/**
+ * Opens a bot: its skills, its store and its model.
+ *
+ * @example
+ * const bot = await createSkillbot({ skills: [{ name: 'hello', description: 'Greet', effect: 'pure', body }] });
+ * const { text } = await bot.ask({ user: 'app:dev', text: '!hello' });
+ */
+export async function createSkillbot(options: SkillbotOptions = {}): Promise<Skillbot> {
+  return new Skillbot(await openResources(options));
+}
+
+/** The one face of the core. It emits `scheduled` with the id of each scheduled request that ends or needs a person here. */
+export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
+  readonly observe: Observer;
+  readonly store: Store;
+  readonly log: Logger;
+  readonly now: () => number;
+  /** The names of the surfaces that posts are sent to. */
+  readonly platforms: string[];
+  readonly #resources: Resources;
+  readonly #layers: Layers;
+  readonly #workers: (() => Promise<void>)[] = [];
+
+  constructor(resources: Resources) {
+    super();
+    const { parts } = resources;
+    const onReleased = (request: Request, hasJustEnded: boolean) => {
+      if (hasJustEnded) this.observe.count(request);
+      if (scheduleOf(request) && isSettled(request, this.now())) this.emit('scheduled', request.origin.id);
+    };
+    this.#resources = resources;
+    this.#layers = assemble({ ...parts, onReleased });
+    this.observe = new Observer(this.#layers.conversation);
+    [this.store, this.log, this.now, this.platforms] = [parts.store, parts.log, parts.now, parts.surfaces.platforms];
+  }
+
+  get registry(): Registry {
+    return this.#resources.parts.config.registry;
+  }
+
+  get catalog(): Catalog {
+    return this.#resources.parts.config.catalog;
+  }
+
+  /** Sends words, and resolves once the request has ended or needs a person. */
+  async ask({ text, ...asker }: Asker & { text: string }): Promise<Report> {
+    const origin = this.#originOf(asker);
+    await this.receive({ ...origin, text: text.trim() });
+    return this.settle(origin.id);
+  }
+
+  /** The same for a call of one skill. Arguments that do not fit are refused. */
+  async call({ skill, args = {}, ...asker }: Asker & { skill: string; args?: JsonObject }): Promise<Report> {
+    const origin = this.#originOf(asker);
+    await this.#layers.inbox.receive(origin, { kind: 'call', skill, args, isStrict: true });
+    return this.settle(origin.id);
+  }
+
+  /** Stores a message. Acknowledge the platform only after this resolves. False for a copy of an earlier one. */
+  receive({ text, ...origin }: Message): Promise<boolean> {
+    return this.#layers.inbox.receive(origin, { kind: 'words', text });
+  }
+
+  /** The same for a command, with its arguments typed or as a line. The person is asked for those that it lacks. */
+  receiveCommand(
+    origin: Origin,
+    { skill, args = {}, line }: { skill: string; args?: JsonObject; line?: string },
+  ): Promise<boolean> {
+    return this.#layers.inbox.receive(origin, { kind: 'call', skill, args, line });
+  }
+
+  /** Whether a message in a thread, which does not mention the bot, is plainly meant for it. */
+  isMeantForBot(message: Message): Promise<boolean> {
+    return isMeantForBot(this.#layers.conversation, message);
+  }
+
+  /** What the words say about an earlier request, such as that it is to be cancelled. */
+  intentOf(text: string): Intent | undefined {
+    return intentOf(this.#layers.conversation, { kind: 'words', text });
+  }
+
+  /** The skills that the person may use where they are. */
+  skillsFor(origin: Origin): Promise<Skill[]> {
+    return this.#layers.conversation.directory.offeredTo(origin);
+  }
+
+  /** Keeps a file of up to 10 MiB, for a request's `attachments`. */
+  attach(name: string, bytes: Uint8Array): Promise<Attachment> {
+    return this.#layers.posts.attachments.keep(name, bytes);
+  }
+
+  /** The bytes of a file that was attached so, or that a skill made. */
+  bytesOf(attachment: Attachment): Promise<Buffer> {
+    return this.#layers.posts.attachments.bytesOf('', attachment, new AbortController().signal);
+  }
+
+  /** Answers a question with one of its options, a form's value, "deny REASON" or "edit key=value". */
+  answer(questionId: string, { user, value }: { user: string; value: string }): Promise<Verdict> {
+    return answerInWords(this.#layers.conversation, questionId, user, value);
+  }
+
+  click(pressed: Click): Promise<Reaction> {
+    return click(this.#layers.conversation, this.#layers.inbox, pressed);
+  }
+
+  /** Takes what was entered in the dialog that this click opened. */
+  async submit(opener: Click, values: Texts): Promise<Reaction> {
+    const result = await submitDialog(this.#layers.conversation, opener, values);
+    return 'errors' in result ? result : reactionTo(result);
+  }
+
+  /** The dialog for a request that lacks arguments, if it gets that far within the time. */
+  dialogFor(origin: Origin, withinMs: number): Promise<Dialog | undefined> {
+    return formDialogOf(this.#layers.conversation, origin, withinMs);
+  }
+
+  /** Asks for a request to be withdrawn or stopped. False if it is over already, or does not exist. */
+  cancel(requestId: string, by: string): Promise<boolean> {
+    return cancel(this.#layers.conversation.requests, requestId, by);
+  }
+
+  /** Resolves once the request has ended or needs a person. For an answer, that is the request which it answered. */
+  async settle(requestId: string): Promise<Report> {
+    const request = await this.#layers.conversation.requests.settle(keyOf(requestId));
+    if (!request) throw new Error(`There is no request ${requestId}`);
+    return request.answers ? this.settle(request.answers) : reportOf(this.#layers.posts, request);
+  }
+
+  /** By the id of the request, or of one of its questions. */
+  statusOf(of: { request: string } | { question: string }): Promise<Status | undefined> {
+    return this.#statusAt('request' in of ? keyOf(of.request) : requestKeyOf(of.question));
+  }
+
+  /** The requests of a surface that are not over. */
+  async unfinished(surface: string): Promise<Status[]> {
+    const keys = await this.store.range(dueIndex(surface));
+    return (await Promise.all(keys.map((key) => this.#statusAt(key)))).flatMap((status) => status ?? []);
+  }
+
+  /** A small record of a surface's own, which every process sees. */
+  shared<T>(name: string, schema: z.ZodType<T>): SharedValue<T> {
+    return new SharedValue(this.store, name, schema);
+  }
+
+  notifyAdmins(body: Part[], platforms?: string[]): Promise<void> {
+    return this.#layers.outbox.notifyAdmins(body, platforms);
+  }
+
+  /** Says something in reply to a message that could not be stored. */
+  replyUnstored(origin: Origin, text: string): Promise<void> {
+    return this.#layers.outbox.replyUnstored(origin, text);
+  }
+
+  /** Runs a recorded request again, against today's skills and with no effects. */
+  async replay(recorded: Request): Promise<Replay> {
+    return (await import('./replay.ts')).replayOn(this.#resources.parts, recorded);
+  }
+
+  /** Advances a surface's requests and fires its schedules, until `drain` or `close`. */
+  work(surface: string): void {
+    const { conversation } = this.#layers;
+    const tell = (news: string) => {
+      this.log.error(news);
+      return this.notifyAdmins([news]);
+    };
+    const chores = [
+      () => fireDue(conversation.requests, surface, this.#resources.parts.restoredAt),
+      () => redactDue(conversation),
+      () => reportUnreadable(this.store, tell),
+    ];
+    this.#workers.push(
+      conversation.requests.work(surface, { slots: WORKER_SHARES * this.registry.limits.per_skill, chores }),
+    );
+  }
+
+  /** Loads the encoders ahead of the first message. */
+  warmUp(): void {
+    this.#resources.recall.warmUp(WARM_UP_MS);
+  }
+
+  /** Takes up edits to the registry and the skills. Throws, and changes nothing, if the registry is broken. */
+  reload(): Promise<void> {
+    return this.#resources.reload();
+  }
+
+  /** Takes no more work, and waits for what is running. New requests are still stored, for the next process. */
+  async drain(): Promise<void> {
+    this.#layers.throttle.close();
+    await Promise.all(this.#workers.splice(0).map((stop) => stop()));
+  }
+
+  async close(): Promise<void> {
+    await this.drain();
+    await this.#layers.background.close();
+    await Promise.all([this.observe.flush(), redactDue(this.#layers.conversation).catch(() => {})]);
+    await this.#resources.close();
+  }
+
+  #originOf({ user, ...given }: Asker): Origin {
+    const surface = surfaceOf(user);
+    // Throws for an id that belongs to no surface of this bot.
+    this.#resources.parts.surfaces.get(surface);
+    const id = given.id ?? `${surface}:${randomUUID()}`;
+    return {
+      ...given,
+      id,
+      surface,
+      user,
+      channel: given.channel ?? surface,
+      thread: given.thread ?? id,
+      sentAt: given.sentAt ?? this.now(),
+    };
+  }
+
+  async #statusAt(key: string): Promise<Status | undefined> {
+    const request = (await this.#layers.conversation.requests.read(key))?.request;
+    if (!request) return undefined;
+    const { origin, input, redacted, activity } = request;
+    return {
+      ...reportOf(this.#layers.posts, request),
+      isSettled: isSettled(request, this.now()),
+      origin,
+      asked: redacted ? undefined : spelledOut(input),
+      progress: activity && this.#resources.parts.secrets.mask(activity.progress ?? ''),
+    };
+  }
+}
