@@ -64,7 +64,7 @@ export function assemble(parts: Parts) {
   const requests: Requests = new Engine({ store, log, now, leaseMs, definition, handler, queues: surfaces.platforms });
   const throttle = new Throttle(
     () => config.registry.limits.per_skill,
-    (key) => requests.callBack(key),
+    (key) => requests.resume(key),
   );
 
   const directory = new Directory(config, surfaces);

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { assemble, type Layers } from './assemble.ts';
 import type { Attachment, Part } from './base/content.ts';
-import { surfaceOf } from './base/ids.ts';
+import { plainText } from './base/content.ts';
+import { ConfigError } from './base/errors.ts';
 import type { JsonObject } from './base/json.ts';
+import { digest } from './base/json.ts';
 import type { Dialog, Message, Origin } from './base/surface.ts';
 import { answerInWords } from './conversation/answer-in-words.ts';
 import { type Click, click, type Reaction, reactionTo } from './conversation/click.ts';
@@ -17,11 +19,14 @@ import { isSettled } from './engine/engine.ts';
 import { dueIndex, keyOf } from './engine/records.ts';
 import { requestKeyOf } from './engine/step.ts';
 import type { Verdict } from './gate/answer.ts';
+import type { Asker } from './inputs.ts';
+import { checked, Name, Reply, TypedCall, Words } from './inputs.ts';
 import { Observer } from './observe/observer.ts';
 import { redactDue } from './observe/redact.ts';
 import type { Replay } from './observe/replay.ts';
 import { type Report, reportOf } from './observe/report.ts';
 import type { SkillbotOptions } from './options.ts';
+import type { Input } from './request/record.ts';
 import { type Request, scheduleOf, spelledOut, type Texts } from './request/record.ts';
 import { cancel } from './request/requests.ts';
 import { openResources, type Resources } from './resources.ts';
@@ -34,15 +39,15 @@ import type { Store } from './storage/store.ts';
 
 export { MAX_MESSAGE_LENGTH } from './conversation/handle.ts';
 export { type LoadedProject, loadProject } from './options.ts';
-export type { Catalog, Click, Reaction, Registry, Report, Skill, SkillbotOptions, Texts, Verdict };
+export type { Catalog, Click, Reaction, Registry, Report, Skill, SkillbotOptions, Texts };
 
 /** One skill can hold two of these shares of a worker: one running and one waiting. */
 const WORKER_SHARES = 8;
 /** Encoders that are on the disk load within this. A first download does not hold messages up. */
 const WARM_UP_MS = 10_000;
 
-/** Who asks. With the same `id` again, nothing is repeated. Requests of one `thread` run in order. */
-export type Asker = Pick<Origin, 'user'> & Partial<Omit<Origin, 'surface'>>;
+/** An answer that was not accepted has a `notice` that says why. */
+export type Answered = { kind: 'accepted' } | { kind: Exclude<Verdict['kind'], 'accepted'>; notice: string };
 
 /** A request as it stands at this moment. */
 export interface Status extends Report {
@@ -66,7 +71,7 @@ export async function createSkillbot(options: SkillbotOptions = {}): Promise<Ski
   return new Skillbot(await openResources(options));
 }
 
-/** The one face of the core. It emits `scheduled` with the id of each scheduled request that ends or needs a person here. */
+/** All that a bot, a command or a program can ask of the core. It emits `scheduled` with the id of each scheduled request that ends or needs a person here. */
 export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   readonly observe: Observer;
   readonly store: Store;
@@ -77,6 +82,7 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   readonly #resources: Resources;
   readonly #layers: Layers;
   readonly #workers: (() => Promise<void>)[] = [];
+  #closing: Promise<void> | undefined;
 
   constructor(resources: Resources) {
     super();
@@ -100,17 +106,15 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   }
 
   /** Sends words, and resolves once the request has ended or needs a person. */
-  async ask({ text, ...asker }: Asker & { text: string }): Promise<Report> {
-    const origin = this.#originOf(asker);
-    await this.receive({ ...origin, text: text.trim() });
-    return this.settle(origin.id);
+  async ask(words: z.input<typeof Words>): Promise<Report> {
+    const { text, ...asker } = checked(Words, words, 'ask');
+    return this.#submit(asker, { kind: 'words', text });
   }
 
   /** The same for a call of one skill. Arguments that do not fit are refused. */
-  async call({ skill, args = {}, ...asker }: Asker & { skill: string; args?: JsonObject }): Promise<Report> {
-    const origin = this.#originOf(asker);
-    await this.#layers.inbox.receive(origin, { kind: 'call', skill, args, isStrict: true });
-    return this.settle(origin.id);
+  async call(call: z.input<typeof TypedCall>): Promise<Report> {
+    const { skill, args, ...asker } = checked(TypedCall, call, 'call');
+    return this.#submit(asker, { kind: 'call', skill, args, isStrict: true });
   }
 
   /** Stores a message. Acknowledge the platform only after this resolves. False for a copy of an earlier one. */
@@ -142,8 +146,11 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   }
 
   /** Keeps a file of up to 10 MiB, for a request's `attachments`. */
-  attach(name: string, bytes: Uint8Array): Promise<Attachment> {
-    return this.#layers.posts.attachments.keep(name, bytes);
+  async attach(name: string, bytes: Uint8Array): Promise<Attachment> {
+    return this.#layers.posts.attachments.keep(
+      name,
+      checked(z.instanceof(Uint8Array<ArrayBufferLike>), bytes, 'attach.bytes'),
+    );
   }
 
   /** The bytes of a file that was attached so, or that a skill made. */
@@ -152,8 +159,15 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   }
 
   /** Answers a question with one of its options, a form's value, "deny REASON" or "edit key=value". */
-  answer(questionId: string, { user, value }: { user: string; value: string }): Promise<Verdict> {
-    return answerInWords(this.#layers.conversation, questionId, user, value);
+  async answer(questionId: string, reply: z.input<typeof Reply>): Promise<Answered> {
+    const { user, value } = checked(Reply, reply, 'answer');
+    const verdict = await answerInWords(
+      this.#layers.conversation,
+      checked(Name, questionId, 'answer.questionId'),
+      user,
+      value,
+    );
+    return verdict.kind === 'accepted' ? verdict : { kind: verdict.kind, notice: plainText([verdict.notice]) };
   }
 
   click(pressed: Click): Promise<Reaction> {
@@ -172,8 +186,8 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   }
 
   /** Asks for a request to be withdrawn or stopped. False if it is over already, or does not exist. */
-  cancel(requestId: string, by: string): Promise<boolean> {
-    return cancel(this.#layers.conversation.requests, requestId, by);
+  async cancel(requestId: string, by: string): Promise<boolean> {
+    return cancel(this.#layers.conversation.requests, requestId, checked(Name, by, 'cancel.by'));
   }
 
   /** Resolves once the request has ended or needs a person. For an answer, that is the request which it answered. */
@@ -215,18 +229,19 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
 
   /** Advances a surface's requests and fires its schedules, until `drain` or `close`. */
   work(surface: string): void {
+    this.#resources.parts.surfaces.get(surface);
     const { conversation } = this.#layers;
     const tell = (news: string) => {
       this.log.error(news);
       return this.notifyAdmins([news]);
     };
-    const chores = [
+    const periodicTasks = [
       () => fireDue(conversation.requests, surface, this.#resources.parts.restoredAt),
       () => redactDue(conversation),
       () => reportUnreadable(this.store, tell),
     ];
     this.#workers.push(
-      conversation.requests.work(surface, { slots: WORKER_SHARES * this.registry.limits.per_skill, chores }),
+      conversation.requests.work(surface, { slots: WORKER_SHARES * this.registry.limits.per_skill, periodicTasks }),
     );
   }
 
@@ -246,27 +261,29 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     await Promise.all(this.#workers.splice(0).map((stop) => stop()));
   }
 
-  async close(): Promise<void> {
+  /** Waits for what is running, and closes the store. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
     await this.drain();
+    await this.#layers.conversation.requests.close();
     await this.#layers.background.close();
     await Promise.all([this.observe.flush(), redactDue(this.#layers.conversation).catch(() => {})]);
     await this.#resources.close();
   }
 
-  #originOf({ user, ...given }: Asker): Origin {
-    const surface = surfaceOf(user);
-    // Throws for an id that belongs to no surface of this bot.
-    this.#resources.parts.surfaces.get(surface);
-    const id = given.id ?? `${surface}:${randomUUID()}`;
-    return {
-      ...given,
-      id,
-      surface,
-      user,
-      channel: given.channel ?? surface,
-      thread: given.thread ?? id,
-      sentAt: given.sentAt ?? this.now(),
-    };
+  async #submit({ user, ...given }: Asker, input: Input): Promise<Report> {
+    if (this.#closing) throw new Error('The bot is closed.');
+    const surface = this.#resources.parts.surfaces.of(user).ids.name;
+    const { id = `${surface}:${randomUUID()}`, thread = id, channel = thread, sentAt = this.now() } = given;
+    const isNew = await this.#layers.inbox.receive({ ...given, id, surface, user, channel, thread, sentAt }, input);
+    const earlier = isNew ? undefined : await this.observe.record(id);
+    if (earlier && (earlier.origin.user !== user || (!earlier.redacted && digest(earlier.input) !== digest(input))))
+      throw new ConfigError(`The id ${id} was used for another request. Choose a new one.`);
+    return this.settle(id);
   }
 
   async #statusAt(key: string): Promise<Status | undefined> {

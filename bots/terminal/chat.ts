@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface, type Interface } from 'node:readline';
 import PQueue from 'p-queue';
-import { plainText, visible } from '../../core/base/content.ts';
+import { visible } from '../../core/base/content.ts';
 import { reasonOf } from '../../core/base/errors.ts';
 import type { Report, Skillbot } from '../../core/skillbot.ts';
 import { OPERATOR, TERMINAL, terminalUser } from './surface.ts';
@@ -89,7 +89,7 @@ export class TerminalChat {
     if (target.request_id !== this.#focus)
       return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');
     const verdict = await this.#core.answer(target.question.id, { user: this.#user, value });
-    return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(plainText([verdict.notice]));
+    return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(verdict.notice);
   }
 
   /** A number, "yes" and "no" stand for the options of the question in view, where that leaves no doubt. */

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { join } from 'shlex';
 import { OPERATOR, TERMINAL, terminalUser } from '../../bots/terminal/surface.ts';
-import { type Attachment, plainText } from '../../core/base/content.ts';
+import type { Attachment } from '../../core/base/content.ts';
 import { ConfigError, reasonOf } from '../../core/base/errors.ts';
 import type { Report } from '../../core/observe/report.ts';
 import { MAX_ATTACHMENT_BYTES } from '../../core/request/attachments.ts';
@@ -51,7 +51,7 @@ export async function ask(text: string, options: AskOptions): Promise<Output> {
 export async function answer(question: string, value: string, options: AsUser): Promise<Output> {
   const core = await openBot(await openGuarded(options));
   const verdict = await core.answer(question, { user: userOf(options), value });
-  const notice = verdict.kind === 'accepted' ? '' : plainText([verdict.notice]);
+  const notice = verdict.kind === 'accepted' ? '' : verdict.notice;
   if (verdict.kind === 'unknown' || verdict.kind === 'invalid') throw new ConfigError(notice);
 
   const report = await follow(core, await find(core, { question }));

@@ -25,7 +25,7 @@ export const Origin = z.object({
   attachments: z.array(Attachment).optional(),
   /** Found in the history after the bot was offline, perhaps along with words that take it back. */
   late: z.enum(['missed', 'retracted']).optional(),
-  /** The platform had to send it again, because the first delivery was not acknowledged. */
+  /** It was held up on its way, as when the first delivery was not acknowledged. */
   redelivered: z.boolean().optional(),
   sentAt: z.number(),
 });

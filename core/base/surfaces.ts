@@ -1,4 +1,6 @@
+import { ConfigError } from './errors.ts';
 import type { SurfaceIds } from './ids.ts';
+import { isGroup, isId } from './ids.ts';
 import type { Surface } from './surface.ts';
 
 /** The surfaces that one process serves. */
@@ -18,8 +20,18 @@ export class Surfaces {
 
   get(name: string): Surface {
     const surface = this.find(name);
-    if (!surface) throw new Error(`This process does not serve ${name}`);
+    if (!surface) throw new Error(`This process does not serve ${name}, only ${[...this.#byName.keys()].join(', ')}`);
     return surface;
+  }
+
+  /** The surface that a person's id belongs to. */
+  of(user: string): Surface {
+    const all = [...this.#byName.values()];
+    const own = all.find(({ ids }) => isId(user, 'principal', [ids]) && !isGroup(user));
+    if (own) return own;
+    throw new ConfigError(
+      `"${user}" is no id of a person. Write ${all.map(({ ids }) => ids.examples[0]).join(' or ')}.`,
+    );
   }
 
   isLocal(name: string): boolean {

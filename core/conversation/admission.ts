@@ -29,18 +29,17 @@ export class AdmissionControl {
   }
 
   async #overloadOf(origin: Origin, ahead: string[]): Promise<string | undefined> {
-    const { store, leaseMs } = this.#requests;
+    const requests = this.#requests;
     const { per_person, queue } = this.#config.registry.limits;
-    const soon = { to: this.#requests.now() + leaseMs };
     const arriving = ahead.filter((key) => this.#arriving.get(origin.user)?.has(key));
     const [open, depth] = await Promise.all([
-      store.range(indexes.open(origin), { limit: per_person }),
-      store.count(dueIndex(origin.surface), soon),
+      requests.store.range(indexes.open(origin), { limit: per_person }),
+      requests.countActive(dueIndex(origin.surface)),
     ]);
     if (new Set([...open, ...arriving]).size >= per_person)
       return `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`;
     // Refusals are not counted, or one person's flood would shut everyone out.
-    const isFull = depth >= queue && depth - (await store.count(indexes.turnedAway(origin.surface), soon)) >= queue;
-    return isFull ? `I have ${queue} requests in hand, which is the limit. Send it again in a while.` : undefined;
+    const isFull = depth >= queue && depth - (await requests.countActive(indexes.turnedAway(origin.surface))) >= queue;
+    return isFull ? `I have ${queue} requests queued, which is the limit. Send it again in a while.` : undefined;
   }
 }

@@ -95,6 +95,12 @@ export function bind(
   });
 }
 
+/** The arguments as they were given, with nothing asked or converted. An attachment still fills its own. */
+export async function bindStrictly(step: ConversationStep, { skill, args }: { skill: string; args: JsonObject }) {
+  if (attachmentsOf(step.request).length === 0) return args;
+  return withAttachments(step, (await step.deps.gate.open(step, skill)).body.input.schema, args);
+}
+
 /** An attachment fills its argument, so the words that follow the name go to the others. */
 function positionsOf(step: ConversationStep, schema: JsonObject): string[] {
   const attached = withAttachments(step, schema, {});

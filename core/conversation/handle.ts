@@ -3,7 +3,7 @@ import { line } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
 import { type Outcome, scheduleOf, spelledOut } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
-import { bind } from './bind.ts';
+import { bind, bindStrictly } from './bind.ts';
 import type { ConversationStep } from './deps.ts';
 import { converse } from './follow-ups/converse.ts';
 import { runPlan } from './model/plan.ts';
@@ -13,7 +13,7 @@ import { route } from './route.ts';
 
 export const MAX_MESSAGE_LENGTH = 12_000;
 
-/** The way of a request. After a wait or a crash it is entered again from the top. */
+/** Runs a request. After a wait or a crash it is entered again from the top. */
 export async function handle(top: ConversationStep, restoredAt: number): Promise<Outcome> {
   try {
     checkArrival(top, restoredAt);
@@ -32,13 +32,13 @@ async function carryOut(top: ConversationStep): Promise<Outcome> {
   const { input, origin } = top.request;
   const pick = await route(top);
   top.set({ skill: pick.skill });
-  const args = input.kind === 'call' && input.isStrict ? input.args : await bind(top, pick);
+  const args = await (input.kind === 'call' && input.isStrict ? bindStrictly(top, input) : bind(top, pick));
   top.set({ args });
   const isNamed = input.kind === 'call' ? !input.scheduled : pick.line !== undefined;
   return top.deps.gate.call(top, 'run', { skill: pick.skill, args, isNamed, confirm: origin.late === 'retracted' });
 }
 
-/** An occurrence has its owner's rights as they are now. A reminder is no more than its words. */
+/** An occurrence has its owner's rights as they are now. A reminder only posts its text. */
 async function onSchedule(top: ConversationStep): Promise<Outcome | null> {
   const { input, origin } = top.request;
   const maker = scheduleOf(top.request)?.maker ?? '';

@@ -6,6 +6,9 @@ import type { ConversationDeps } from './deps.ts';
 import { intentOf, overtakes } from './follow-ups/intent.ts';
 import { questionAnswered } from './follow-ups/reply.ts';
 
+/** A message that took this long to arrive was held up, whether or not the platform says so. */
+const HELD_UP_AFTER_MS = 20_000;
+
 /** Where every request from a person or a program comes in. */
 export class Inbox {
   readonly #deps: ConversationDeps;
@@ -19,7 +22,9 @@ export class Inbox {
   /** Stores a request. Acknowledge its sender only after this resolves. False for a copy of an earlier one. */
   receive(origin: Origin, input: Input): Promise<boolean> {
     const deps = this.#deps;
-    const request = { ...newRequest(origin, input, deps.requests.now()), inLine: !overtakes(intentOf(deps, input)) };
+    const now = deps.requests.now();
+    const marked = now - origin.sentAt > HELD_UP_AFTER_MS ? { ...origin, redelivered: true } : origin;
+    const request = { ...newRequest(marked, input, now), inLine: !overtakes(intentOf(deps, input)) };
     return this.#admission.admit(origin, (overloadOf) =>
       deps.requests.receive(request, async () => {
         const overload = await overloadOf();

@@ -27,6 +27,8 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
   readonly #workers = new Map<string, Worker>();
   /** By key, the turns that this process is taking. */
   readonly #turns = new Map<string, Promise<void>>();
+  readonly #settling = new Set<Promise<unknown>>();
+  #isClosed = false;
 
   constructor(options: EngineOptions<R, Event>) {
     super(options.store, options.definition);
@@ -38,11 +40,12 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
     return this.#options.now();
   }
 
-  get leaseMs(): number {
-    return this.#options.leaseMs;
+  /** How many in an index of due times are running, or about to. */
+  countActive(index: string): Promise<number> {
+    return this.store.count(index, { to: this.now() + this.#options.leaseMs });
   }
 
-  /** Stores a request at the end of its line, once `admit` has had its say. False for a copy of an earlier one. */
+  /** Stores a request at the end of its line, with the changes that `admit` makes. False for a copy of an earlier one. */
   receive(request: R, admit: () => Promise<Partial<R>> = async () => ({})): Promise<boolean> {
     const { lineOf, queueOf, idOf } = this.definition;
     const line = lineOf(request);
@@ -75,7 +78,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
     return [stored, result];
   }
 
-  /** Hurries a request along. Nothing depends on it: the sweep finds whatever is due. */
+  /** Starts or enqueues a request. If that fails, the sweep finds it. */
   wake(stored: Stored<R>, { urgent = false } = {}): void {
     const { key, version, request } = stored;
     const queue = this.definition.queueOf(request);
@@ -88,8 +91,8 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
       .catch((error) => this.#options.log.debug(`A job was left to the sweep: ${reasonOf(error)}`));
   }
 
-  /** Has a request that is waiting for its time entered now. False if it is over, or waits for a person. */
-  async callBack(key: string): Promise<boolean> {
+  /** Makes a delayed request due now. False if it is over, or waits for a person. */
+  async resume(key: string): Promise<boolean> {
     const known = await this.read(key);
     if (!known || known.request.outcome !== undefined || isSettled(known.request, this.now())) return false;
     await this.interrupt(known, (draft) => {
@@ -105,11 +108,26 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
   }
 
   /** Resolves once the request has ended or needs a person. It does the work itself where no worker does. */
-  async settle(key: string): Promise<R | undefined> {
+  settle(key: string): Promise<R | undefined> {
+    const settling = this.#settle(key).finally(() => this.#settling.delete(settling));
+    this.#settling.add(settling);
+    return settling;
+  }
+
+  /** Begins no further turn for `settle`, and waits for the turns that have begun. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    while (this.#settling.size + this.#turns.size > 0)
+      await Promise.allSettled([...this.#settling, ...this.#turns.values()]);
+  }
+
+  async #settle(key: string): Promise<R | undefined> {
     for (;;) {
       await this.#turns.get(key)?.catch(() => {});
       const stored = await this.read(key);
       if (!stored || isSettled(stored.request, this.#options.now())) return stored?.request;
+      if (this.#isClosed)
+        throw new Error('The bot was closed first. The request is stored, and goes on at the next start.');
       // The process behind an earlier request of the line may have died.
       const next = (await this.#firstInLine(stored)) ?? stored;
       const hasWaitedInLine = next.request.inLine && !next.request.lease && next.request.workedMs === undefined;
@@ -119,7 +137,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
   }
 
   /** Advances a queue's requests until the returned function is called, which waits for those in hand. */
-  work(queue: string, options: Pick<WorkerOptions, 'slots' | 'chores'>): () => Promise<void> {
+  work(queue: string, options: Pick<WorkerOptions, 'slots' | 'periodicTasks'>): () => Promise<void> {
     const worker = new Worker({ ...this.#options, ...options, queue, advance: (key) => this.advance(key) });
     this.#workers.set(queue, worker);
     return () => {

@@ -38,7 +38,7 @@ export class Lease<R extends Durable, Event> {
   readonly #owner: string | undefined;
   readonly #cancellation = new AbortController();
   readonly #renewal: NodeJS.Timeout;
-  readonly #notes: Edit<R, Event>[] = [];
+  readonly #staged: Edit<R, Event>[] = [];
   /** The end of the writes under way, which go one at a time. */
   #writing: Promise<unknown> | undefined;
   #stored: Stored<R>;
@@ -59,7 +59,7 @@ export class Lease<R extends Durable, Event> {
     this.#renewal = setInterval(renew, Math.min(RENEW_EVERY_MS, terms.leaseMs / 4));
   }
 
-  /** The request with all notes applied. */
+  /** The request with all staged edits applied. */
   get request(): R {
     return this.#view;
   }
@@ -76,13 +76,13 @@ export class Lease<R extends Durable, Event> {
     return this.#cancellation.signal;
   }
 
-  note(edit: Edit<R, Event>): void {
-    this.#notes.push(edit);
+  stage(edit: Edit<R, Event>): void {
+    this.#staged.push(edit);
     this.#view = changed(this.#view, (draft) => edit(draft, () => {}));
   }
 
-  discardNotes(): void {
-    this.#notes.length = 0;
+  discardStaged(): void {
+    this.#staged.length = 0;
     this.#view = this.#stored.request;
   }
 
@@ -97,7 +97,7 @@ export class Lease<R extends Durable, Event> {
   }
 
   /** Stores a fact whoever holds the lease by now, and has the request looked at again. */
-  async saveWithout(edit: Edit<R, Event>): Promise<void> {
+  async saveWithoutLease(edit: Edit<R, Event>): Promise<void> {
     const [stored] = await this.#records.update(this.#stored, (draft, emit) => {
       edit(draft, emit);
       draft.dueAt = this.now();
@@ -119,16 +119,16 @@ export class Lease<R extends Durable, Event> {
   }
 
   async #write<T>(edit: Edit<R, Event, T>): Promise<T> {
-    const notes = [...this.#notes];
+    const staged = [...this.#staged];
     const [stored, result] = await this.#records.update(this.#stored, (draft, emit) => {
       if (!draft.lease || draft.lease.owner !== this.#owner) throw new LeaseLost();
       draft.lease.until = this.now() + this.#leaseMs;
-      for (const note of notes) note(draft, emit);
+      for (const each of staged) each(draft, emit);
       return edit(draft, emit);
     });
     this.#stored = stored;
     this.#view = stored.request;
-    for (const note of this.#notes.splice(0).slice(notes.length)) this.note(note);
+    for (const each of this.#staged.splice(0).slice(staged.length)) this.stage(each);
     if (stored.request.cancelledBy) this.#cancellation.abort();
     return result;
   }

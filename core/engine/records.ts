@@ -1,9 +1,9 @@
 import { Immer } from 'immer';
 import { digest } from '../base/json.ts';
-import { readRecord } from '../storage/records.ts';
+import { KEPT_MS, readRecord, vacate } from '../storage/records.ts';
 import type { Bounds, Expiry, Store, Write } from '../storage/store.ts';
 import { attentionAt, type Definition, type Durable, type Edit, isOver } from './record.ts';
-import { expiriesOf, fromRows, InvalidRecord, type Rows, toRows } from './rows.ts';
+import { expiriesOf, expiriesOfDamaged, fromRows, InvalidRecord, type Rows, toRows } from './rows.ts';
 
 const NEVER = Number.MAX_SAFE_INTEGER;
 
@@ -45,7 +45,10 @@ export class Records<R extends Durable, Event> {
       { parse: (head) => fromRows(store, { key, rows }, head, definition.parse) },
       (head, version) => {
         const request = definition.salvage(head);
-        return request && this.writesOf({ key, version, rows: new Map() }, request).writes;
+        const writes = request
+          ? this.writesOf({ key, version, rows: new Map() }, request).writes
+          : vacate(key, version);
+        return [...writes, ...expiriesOfDamaged(key, head, KEPT_MS)];
       },
     );
     return value && { key, version, ...value };

@@ -64,7 +64,7 @@ export function toRows(base: Version, request: Durable, schemaOf: (field: string
       part.json = 'null';
     }
   }
-  for (const [name, row] of base.rows) if (rows.get(name) !== row) writes.push({ key: rowKey(key, row.id), ttlMs: 1 });
+  for (const [name, row] of base.rows) if (rows.get(name) !== row) writes.push({ key: rowKey(key, row.id), ttlMs: 0 });
 
   const pairs = (group: (typeof groups)[0]) => group.map(({ label, json }) => `${JSON.stringify(label)}:${json}`);
   const ids = JSON.stringify(Object.fromEntries([...rows].map(([name, { id }]) => [name, id])));
@@ -78,6 +78,13 @@ export const expiriesOf = (key: string, rows: Rows, ttlMs: number | undefined): 
 
 const RowIds = z.record(z.string(), z.string()).default({});
 
+/** For a head that is set aside: its rows are kept for as long as its copy is. */
+export const expiriesOfDamaged = (key: string, head: unknown, ttlMs: number): Expiry[] =>
+  Object.values(RowIds.catch({}).parse(isObject(head) ? head.rows : undefined)).map((id) => ({
+    key: rowKey(key, id),
+    ttlMs,
+  }));
+
 /** Reads the rows that a head names, other than those that are known, and parses the whole. */
 export async function fromRows<R extends Durable>(
   store: Store,
@@ -86,7 +93,8 @@ export async function fromRows<R extends Durable>(
   parse: (stored: unknown) => R,
 ): Promise<{ request: R; rows: Rows }> {
   const ids = Object.entries(RowIds.parse(isObject(head) ? head.rows : undefined));
-  await Promise.all(
+  // All are filled in before any fault is thrown, so that the most can be salvaged.
+  const results = await Promise.allSettled(
     ids.map(async ([name, id]) => {
       const row = known.get(name);
       const text = row?.id === id ? undefined : (await store.get(rowKey(key, id)))?.value;
@@ -95,6 +103,7 @@ export async function fromRows<R extends Durable>(
       holder[label] = text === undefined ? row?.value : JSON.parse(text);
     }),
   );
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
   const request = parse(head);
   const valueAt = (name: string) => Reflect.get(...placeOf(request, name));
   return { request, rows: new Map(ids.map(([name, id]) => [name, { id, value: valueAt(name) }])) };

@@ -16,7 +16,7 @@ import { InvalidRecord } from './rows.ts';
 export const MAX_SETBACKS = 5;
 const MAX_HISTORY = 12;
 /** About an hour: what became of an effect is worth holding on to through an outage of the store. */
-const PERSISTENCE = {
+const STORE_RETRY = {
   retries: 720,
   minTimeout: 100,
   maxTimeout: 5000,
@@ -28,7 +28,7 @@ const PERSISTENCE = {
 export class Waiting extends Error {}
 
 /** One worker's turn at a request. Only a step can use it. */
-export type Turn<R extends Durable, Event> = Lease<R, Event>;
+export type Turn<R extends Durable, Event> = Omit<Lease<R, Event>, 'release' | 'drop' | 'discardStaged' | 'takenAt'>;
 
 export interface StepSpec<Kind extends string, T> {
   kind: Kind;
@@ -111,13 +111,13 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
   }
 
   /** Changes the request along with the next write. For what a crash may lose, because nothing outside has seen it. */
-  noteRequest(edit: Edit<R, Event>): void {
-    this.turn.note(edit);
+  stageRequest(edit: Edit<R, Event>): void {
+    this.turn.stage(edit);
   }
 
   /** The same for this step's own record. */
-  note(edit: Edit<R['steps'][string], Event>): void {
-    this.turn.note((draft, emit) => {
+  stage(edit: Edit<R['steps'][string], Event>): void {
+    this.turn.stage((draft, emit) => {
       draft.steps[this.path] ??= this.recordIn(draft);
       edit(this.recordIn(draft), emit);
     });
@@ -129,9 +129,9 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
   }
 
   /** Stores a fact that must not be lost: through an outage of the store, and after this turn has ended. */
-  async saveFact(edit: Edit<R, Event>): Promise<void> {
+  async saveWithRetry(edit: Edit<R, Event>): Promise<void> {
     try {
-      await pRetry(() => this.turn.save(edit), PERSISTENCE);
+      await pRetry(() => this.turn.save(edit), STORE_RETRY);
     } catch (error) {
       if (error instanceof LeaseLost) await this.saveLateFact(edit);
       throw error;
@@ -139,7 +139,7 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
   }
 
   saveLateFact(edit: Edit<R, Event>): Promise<void> {
-    return pRetry(() => this.turn.saveWithout(edit), PERSISTENCE);
+    return pRetry(() => this.turn.saveWithoutLease(edit), STORE_RETRY);
   }
 
   /** Has the request entered again at this time. With `holdsLine`, the next in its line waits for that. */
@@ -182,7 +182,7 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
     try {
       const result = toJson(await work(this));
       this.#enter(this.isFailure(result) ? 'failed' : 'done', { result });
-      if (openQuestions(this.request).length > 0) this.noteRequest((draft) => withdrawQuestions(draft, this.path));
+      if (openQuestions(this.request).length > 0) this.stageRequest((draft) => withdrawQuestions(draft, this.path));
       return result;
     } catch (error) {
       if (error instanceof Waiting) this.#enter('waiting');
@@ -193,7 +193,7 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
 
   #enter(state: EngineStep['state'], ending?: Pick<EngineStep, 'result' | 'error'>): void {
     const now = this.now();
-    this.note((record) => {
+    this.stage((record) => {
       if (record.state === 'idle') record.startedAt = now;
       if (record.state !== state) record.history = [...(record.history ?? []).slice(1 - MAX_HISTORY), [state, now]];
       Object.assign(record, { state, endedAt: ending && now, error: undefined }, ending);

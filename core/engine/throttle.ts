@@ -27,14 +27,14 @@ interface Lane {
  */
 export class Throttle {
   readonly #limit: () => number;
-  readonly #callBack: (key: string) => Promise<boolean>;
+  readonly #resume: (key: string) => Promise<boolean>;
   readonly #lanes = new Map<string, Lane>();
   #isClosed = false;
 
-  /** `callBack` resolves to false if the request no longer waits. */
-  constructor(limit: () => number, callBack: (key: string) => Promise<boolean>) {
+  /** `resume` resolves to false if the request no longer waits. */
+  constructor(limit: () => number, resume: (key: string) => Promise<boolean>) {
     this.#limit = limit;
-    this.#callBack = callBack;
+    this.#resume = resume;
   }
 
   /** Resolves to the function that gives the place back, or to undefined if the request has to come again. */
@@ -89,7 +89,7 @@ export class Throttle {
         this.#moveUp(lane);
       };
       waiter.timer = setTimeout(giveUp, KEEP_PLACE_MS).unref();
-      this.#callBack(waiter.key).then((isComing) => isComing || giveUp(), giveUp);
+      this.#resume(waiter.key).then((isComing) => isComing || giveUp(), giveUp);
     }
   }
 

@@ -42,7 +42,7 @@ export async function takeTurn<R extends Durable, Event>(
       if (!(error instanceof InvalidRecord)) throw error;
       // Another try would only come to the same record.
       log.error({ request_id: definition.idOf(lease.request) }, error.message);
-      lease.discardNotes();
+      lease.discardStaged();
       await lease.release((draft) => {
         end(draft, draft.outcome ?? definition.abandoned(draft));
         Object.assign(draft, { inLine: false, dueAt: hadEnded ? undefined : lease.now() });
@@ -65,15 +65,17 @@ async function enter<R extends Durable, Event>(lease: Lease<R, Event>, parts: Pa
     const outcome = await handler.run(lease).finally(async () => {
       while (lease.begun.length > 0) await Promise.allSettled(lease.begun.splice(0));
     });
-    lease.note((draft) => end(draft, outcome));
+    // A branch that asked to be retried has ended with the rest.
+    lease.retries.length = 0;
+    lease.stage((draft) => end(draft, outcome));
   } catch (error) {
     if (error instanceof LeaseLost || error instanceof InvalidRecord) throw error;
     const setbacks = error instanceof Waiting ? 0 : lease.request.setbacks + 1;
-    lease.note((draft) => void Object.assign(draft, { setbacks }));
+    lease.stage((draft) => void Object.assign(draft, { setbacks }));
     if (setbacks === 0) return;
 
     log.error({ request_id: definition.idOf(lease.request), err: error }, 'A request hit an error');
-    if (setbacks > MAX_SETBACKS + 1) lease.note((draft) => end(draft, definition.abandoned(draft)));
+    if (setbacks > MAX_SETBACKS + 1) lease.stage((draft) => end(draft, definition.abandoned(draft)));
     else lease.retries.push({ at: lease.now() + FIRST_RETRY_MS * 2 ** (setbacks - 1), holdsLine: true });
   }
 }

@@ -14,18 +14,18 @@ export interface WorkerOptions {
   /** How many requests it advances at once. */
   slots: number;
   /** Done at every sweep. */
-  chores: (() => Promise<unknown>)[];
+  periodicTasks: (() => Promise<unknown>)[];
   advance(key: string): Promise<void>;
 }
 
 /** Takes one queue's jobs. Its sweep is the only timer: it finds expiries, retries, lost jobs and dead workers. */
 export class Worker {
   readonly #options: WorkerOptions;
-  readonly #inHand = new Set<Promise<void>>();
+  readonly #running = new Set<Promise<void>>();
   readonly #stopTaking: () => Promise<void>;
   readonly #timer: NodeJS.Timeout;
   #sweeping: Promise<void> | undefined;
-  #trouble = '';
+  #lastError = '';
 
   constructor(options: WorkerOptions) {
     const { store, queue, slots, advance } = options;
@@ -37,30 +37,30 @@ export class Worker {
   }
 
   get hasRoom(): boolean {
-    return this.#inHand.size < this.#options.slots;
+    return this.#running.size < this.#options.slots;
   }
 
   /** Counts the work against the slots, and waits for it at `stop`. */
   hold(key: string, work: Promise<void>): Promise<void> {
     const held = work
       .catch((error) => this.#options.log.warn({ key }, `A request will be taken up again: ${reasonOf(error)}`))
-      .finally(() => this.#inHand.delete(held));
-    this.#inHand.add(held);
+      .finally(() => this.#running.delete(held));
+    this.#running.add(held);
     return held;
   }
 
   async stop(): Promise<void> {
     clearInterval(this.#timer);
     await Promise.all([this.#sweeping, this.#stopTaking()]);
-    await Promise.all(this.#inHand);
+    await Promise.all(this.#running);
   }
 
   async #sweep(): Promise<void> {
-    const { log, chores } = this.#options;
-    const results = await Promise.allSettled([this.#enqueueDue(), ...chores.map((chore) => chore())]);
-    const trouble = results.flatMap((each) => (each.status === 'rejected' ? reasonOf(each.reason) : [])).at(-1) ?? '';
-    if (trouble && trouble !== this.#trouble) log.warn(`The sweep failed: ${trouble}`);
-    this.#trouble = trouble;
+    const { log, periodicTasks } = this.#options;
+    const results = await Promise.allSettled([this.#enqueueDue(), ...periodicTasks.map((task) => task())]);
+    const error = results.flatMap((each) => (each.status === 'rejected' ? reasonOf(each.reason) : [])).at(-1) ?? '';
+    if (error && error !== this.#lastError) log.warn(`The sweep failed: ${error}`);
+    this.#lastError = error;
     this.#sweeping = undefined;
   }
 

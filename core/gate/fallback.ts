@@ -5,8 +5,7 @@ import { propertiesOf } from '../base/shape.ts';
 import { fit } from '../model/budget.ts';
 import { withoutThinking } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
-import type { Outcome } from '../request/record.ts';
-import { succeeded } from '../request/record.ts';
+import { type Outcome, succeeded } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import type { Call, CallSkill, GateStep } from './deps.ts';
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { line } from '../base/content.ts';
 import { reasonOf } from '../base/errors.ts';
-import type { Outcome } from '../request/record.ts';
-import { succeeded } from '../request/record.ts';
+import { type Outcome, succeeded } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import { SharedValue } from '../storage/shared-value.ts';
 import type { Cleared, GateStep } from './deps.ts';

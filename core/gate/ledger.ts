@@ -3,8 +3,7 @@ import { line } from '../base/content.ts';
 import type { Edit } from '../engine/record.ts';
 import { approvalOf } from '../policy/rules.ts';
 import type { AuditEvent } from '../request/audit.ts';
-import type { Attempt, Frozen, Outcome, Request } from '../request/record.ts';
-import { succeeded } from '../request/record.ts';
+import { type Attempt, type Frozen, type Outcome, type Request, succeeded } from '../request/record.ts';
 import { type Result, resultOfError } from '../skill/result.ts';
 import { shown } from './approval.ts';
 import { audienceFor } from './audience.ts';
@@ -106,7 +105,7 @@ export async function attempt(step: GateStep, cleared: Cleared): Promise<void> {
 
 type Ending = { doubt: string } | { outcome: Outcome };
 
-const record = (step: GateStep, index: number, ending: Ending) => step.saveFact(entryFor(step, index, ending));
+const record = (step: GateStep, index: number, ending: Ending) => step.saveWithRetry(entryFor(step, index, ending));
 
 function entryFor({ path }: GateStep, index: number, ending: Ending): Edit<Request, AuditEvent> {
   return (draft, audit) => {

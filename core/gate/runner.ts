@@ -70,7 +70,7 @@ export class StepRunner {
   }
 
   async #take(step: Planned): Promise<void> {
-    // What is in the ledger is seen through, since its outcome has to be told.
+    // A step whose effect has started continues, so that its outcome is reported.
     if (this.failure && !this.#parent.child(step.id).hasAttempts) return;
     this.results.set(step.id, this.#unusable(step) ?? (await step.perform()));
   }

@@ -1,7 +1,6 @@
 import type { SkillStatistics, Spread, Statistics } from '../base/trace.ts';
 import { keyOf } from '../engine/records.ts';
-import type { Buckets } from './buckets.ts';
-import { type Bucket, DAY_MS, HOUR_MS, merged } from './buckets.ts';
+import { type Bucket, type Buckets, DAY_MS, HOUR_MS, merged } from './buckets.ts';
 import type { ObserveDeps } from './deps.ts';
 import { SHARE_BINS, type Tally, timeOfBin } from './tally.ts';
 import { summaryOf } from './trace.ts';

@@ -1,5 +1,4 @@
-import type { SurfaceIds } from '../base/ids.ts';
-import { isGroup, isId, surfaceOf } from '../base/ids.ts';
+import { isGroup, isId, type SurfaceIds, surfaceOf } from '../base/ids.ts';
 import type { Surface } from '../base/surface.ts';
 import type { Approval } from './rules.ts';
 

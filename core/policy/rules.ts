@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Duration, milliseconds } from '../base/duration.ts';
-import type { Path } from '../base/json.ts';
-import { isObject } from '../base/json.ts';
+import { isObject, type Path } from '../base/json.ts';
 
 /** From least to most consequential. */
 export const Effect = z.enum(['pure', 'read', 'write', 'risky']);

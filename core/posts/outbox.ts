@@ -67,13 +67,13 @@ export class Outbox {
       const pause =
         error instanceof RateLimited ? error.waitMs : Math.min(Math.max(now - since, MIN_PAUSE_MS), MAX_PAUSE_MS);
       if (!isFinal) down.add(platform);
-      top.noteRequest(({ deliveries, outages }) => {
+      top.stageRequest(({ deliveries, outages }) => {
         if (isFinal) deliveries[id] = { digest: '', triedAt: now, ...deliveries[id], abandoned: true };
         else outages[platform] = { since, retryAt: now + pause };
       });
     }
     for (const name of Object.keys(top.request.outages))
-      if (!down.has(name)) top.noteRequest((draft) => void delete draft.outages[name]);
+      if (!down.has(name)) top.stageRequest((draft) => void delete draft.outages[name]);
   }
 
   /** A DM to each admin who is named one by one. However many processes have this news, it is sent once in an hour. */
@@ -94,6 +94,7 @@ export class Outbox {
 
   /** A skill's posts are effects, so one whose fate is unclear is never sent again. */
   chatFor(step: Step, channels: string[]): Chat {
+    let count = 0;
     const pageFor = (channel: string, parts: Part[]): Page => {
       const { surfaces, secrets } = this.#deps;
       const platform = surfaceOf(channel);
@@ -105,7 +106,7 @@ export class Outbox {
         .get(platform)
         .render({ body: mapStrings(secrets.mask(parts), visible), footer: [], buttons: [] });
       if (more) throw new SkillError('invalid', `That is too long for one message on ${platform}.`);
-      const key = digest([step.key, channel, content]).slice(0, 24);
+      const key = digest([step.key, count, channel, content]).slice(0, 24);
       return {
         id: `skill:${key}:${step.record.attempts.length}`,
         platform,
@@ -115,8 +116,7 @@ export class Outbox {
       };
     };
 
-    const post = async (channel: string, parts: Part[]): Promise<void> => {
-      const page = pageFor(channel, parts);
+    const send = async (page: Page): Promise<void> => {
       const { error } = (await this.#transmit(step, page, { mayRepeat: false })) ?? {};
       if (error === undefined) return;
       if (error instanceof Undeliverable)
@@ -124,12 +124,18 @@ export class Outbox {
       if (error instanceof RateLimited) {
         if (error.waitMs > MAX_SKILL_WAIT_MS)
           throw new SkillError('unavailable', 'The platform is taking no posts just now.');
-        return sleep(error.waitMs).then(() => post(channel, parts));
+        return sleep(error.waitMs).then(() => send(page));
       }
       if (await this.#transmit(step, page, { mayRepeat: false }))
         throw new SkillError('unknown', `The platform did not confirm the post (${reasonOf(error)}).`);
     };
-    return { check: (channel, parts) => void pageFor(channel, parts), post };
+    return {
+      check: (channel, parts) => void pageFor(channel, parts),
+      async post(channel, parts) {
+        count += 1;
+        await send(pageFor(channel, parts));
+      },
+    };
   }
 
   /** For when the store is down, so it is tried once and not stored. */
@@ -149,10 +155,10 @@ export class Outbox {
     const surface = this.#deps.surfaces.get(page.platform);
     const earlier = step.request.deliveries[id];
     const tried = earlier ?? { digest: page.digest, triedAt: step.now() };
-    // Nothing is said before the state it tells of is stored, and no send before the attempt is.
+    // The state and the attempt are stored before anything is sent.
     await step.save(({ deliveries }) => void Object.assign(deliveries, { [id]: tried }));
     const note = (delivery: Delivery) =>
-      step.noteRequest(({ deliveries }) => void Object.assign(deliveries, { [id]: delivery }));
+      step.stageRequest(({ deliveries }) => void Object.assign(deliveries, { [id]: delivery }));
     try {
       if (tried.reference) {
         await surface.edit(address, tried.reference, content);
@@ -167,7 +173,7 @@ export class Outbox {
       });
     } catch (error) {
       // A rate limit is a clear no, so there will be nothing to look for.
-      if (error instanceof RateLimited && !earlier) step.noteRequest(({ deliveries }) => void delete deliveries[id]);
+      if (error instanceof RateLimited && !earlier) step.stageRequest(({ deliveries }) => void delete deliveries[id]);
       return { error };
     }
   }

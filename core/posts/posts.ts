@@ -4,11 +4,10 @@ import { digest, mapStrings } from '../base/json.ts';
 import { markdown } from '../base/markdown.ts';
 import { openQuestions } from '../engine/record.ts';
 import { hasStarted, type Request, scheduleOf, succeeded } from '../request/record.ts';
-import { goesByDm } from '../request/visibility.ts';
+import { activityShownOf, goesByDm, needsIntroduction, soleReaderOf } from '../request/visibility.ts';
 import { ACTIONS } from './buttons.ts';
 import { cardOf, correctionButton, isRunning, MAX_PROGRESS_LENGTH, requestButton } from './cards.ts';
-import type { PostDeps } from './post.ts';
-import { type AddressedPost, say } from './post.ts';
+import { type AddressedPost, type PostDeps, say } from './post.ts';
 import { withRedirects } from './redirect.ts';
 import { shorten } from './shorten.ts';
 
@@ -24,7 +23,7 @@ const MAX_DRAFT_LENGTH = 3000;
  */
 export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
   const { questions, origin } = request;
-  const alone = request.private ? origin.user : undefined;
+  const alone = soleReaderOf(request);
   const posts = questions.flatMap((question, slot) => {
     const card = cardOf(deps, request, question);
     const body = [...(slot === 0 ? prefaceOf(request) : []), ...card.body];
@@ -97,7 +96,7 @@ function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
     questions.some((each) => each.state === 'open' || isRunning(request, each))
   )
     return [];
-  const { progress, draft = '' } = request.private ? {} : deps.secrets.mask(activity);
+  const { progress, draft = '' } = deps.secrets.mask(activityShownOf(request));
   const status = say(`${questions.length}`, []);
   status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
   status.footer = [progress ? abridge(progress, MAX_PROGRESS_LENGTH) : 'Working on it…'];
@@ -116,8 +115,9 @@ function replyPosts({ config: { catalog } }: PostDeps, request: Request): Addres
   const replaced = outcome?.status === 'cancelled' && request.correctedBy && !hasStarted(request);
   if (!outcome?.reply.length || replaced)
     return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
-  const asked =
-    origin.unseen && !request.private ? [line`${{ person: origin.user }} used ${request.skill ?? 'a command'}:`] : [];
+  const asked = needsIntroduction(request)
+    ? [line`${{ person: origin.user }} used ${request.skill ?? 'a command'}:`]
+    : [];
   // Someone who saw a card has had their chance to object.
   const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
   const next = outcome.status === 'done' ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;

@@ -1,8 +1,7 @@
 import { clip } from '../base/content.ts';
 import { surfaceOf } from '../base/ids.ts';
 import type { Request } from '../request/record.ts';
-import type { PostDeps } from './post.ts';
-import { type AddressedPost, isChannel, say } from './post.ts';
+import { type AddressedPost, isChannel, type PostDeps, say } from './post.ts';
 
 /** As much as is worth sending as text when a file cannot be attached. */
 const MAX_PAGED_LENGTH = 16_000;

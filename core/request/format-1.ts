@@ -32,7 +32,7 @@ function inputOf({ message: { id, text, about, scheduled }, basis }: Format1): I
   const action = (['other', 'again', 'next'] as const).find((each) => id.endsWith(`:${each}`));
   if (about && action) return { kind: 'button', action, about, label: text };
   if (!scheduled) return { kind: 'words', text };
-  // What is said first stands in the basis.
+  // Format 1 keeps the preface in `basis`.
   const made = { maker: scheduled.maker, preface: [] };
   const { skill, args = {} } = basis?.pick ?? {};
   return skill ? { kind: 'call', skill, args, scheduled: made } : { kind: 'reminder', text, scheduled: made };

@@ -82,7 +82,7 @@ export function defineRequests(config: Config, secrets: Secrets, now: () => numb
     salvage(stored) {
       const { message, origin = message, input, outcome, ...rest } = Remains.safeParse(stored).data ?? {};
       if (!origin || !input) return undefined;
-      // Its person still gets a word, unless they have had their answer.
+      // The requester gets a failure reply, unless they have had their answer.
       const ending = outcome ? { outcome, dueAt: undefined } : { outcome: abandoned({ origin }) };
       return { ...newRequest(origin, input, now()), ...rest, ...ending };
     },

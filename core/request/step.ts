@@ -100,11 +100,11 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
 
   /** Stored along with the next write. */
   set(findings: Findings): void {
-    this.noteRequest((draft) => void Object.assign(draft, findings));
+    this.stageRequest((draft) => void Object.assign(draft, findings));
   }
 
   setOwn(fields: Partial<Pick<StepRecord, 'frozen' | 'approved' | 'ranMs' | 'tokens' | 'remarks'>>): void {
-    this.note((record) => void Object.assign(record, fields));
+    this.stage((record) => void Object.assign(record, fields));
   }
 
   /** Resolves once all that was set is in the store. */
@@ -113,7 +113,7 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
   }
 
   audit(event: AuditEvent): void {
-    this.note((_, audit) => audit(event));
+    this.stage((_, audit) => audit(event));
   }
 
   /** Leaves a line in the trace, once however often the step is entered. */

@@ -5,7 +5,7 @@ import type { Config } from './config.ts';
 import type { Directory } from './directory.ts';
 import type { Request } from './record.ts';
 
-// Who may see what is decided here, and nowhere else. `here` is always where an answer is about to stand.
+// Who may see what is decided here, and nowhere else. `here` is always where the reply will be posted.
 
 /** The place of what was said where only the person could read it. */
 const IN_PRIVATE = 'private';
@@ -21,6 +21,15 @@ export const goesByDm = (request: Request, isPrivate = request.private) => isPri
 
 /** Whether nobody but the requester reads its posts. */
 export const isReadAlone = (request: Request) => request.private || Boolean(request.origin.direct);
+
+/** Whom a post goes to if the thread may not see it. */
+export const soleReaderOf = (request: Request) => (request.private ? request.origin.user : undefined);
+
+/** Whether the thread has to be told that a command was used, because it sees the answer and did not see that. */
+export const needsIntroduction = (request: Request) => Boolean(request.origin.unseen) && !request.private;
+
+/** What running work reports, as far as its thread may see it. */
+export const activityShownOf = (request: Request) => (request.private ? {} : (request.activity ?? {}));
 
 export class Visibility {
   readonly #config: Config;
@@ -82,6 +91,11 @@ export class Visibility {
     const isPersonal = this.#config.catalog.skills.get(other.skill ?? '')?.manifest.access?.memory;
     if (isPersonal && other.origin.user !== here.user) return false;
     return (this.isConfidential(here) || !other.private) && this.#directory.mayStop(here.user, other);
+  }
+
+  /** Whether a scheduled skill shows in no channel's list. */
+  isUnlisted(origin: Origin, skill: string): boolean {
+    return Boolean(origin.direct) || this.isPrivateSkill(skill);
   }
 
   /** Whether a schedule's task may be spelled out here. `skill` is undefined for a reminder. */

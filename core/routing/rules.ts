@@ -41,7 +41,8 @@ export function ruleMatcher(
       const first = next;
       // Many patterns share one limit, since setting it costs more than matching does.
       const result = withinTimeLimit(() => {
-        for (const { skill, pattern } of patterns.slice(first)) {
+        // This may be run again after a stall, and then goes on where it was.
+        for (const { skill, pattern } of patterns.slice(next)) {
           const args = found.has(skill) ? undefined : matchText(pattern);
           if (args) found.set(skill, { skill, exact: true, args, reason: `pattern ${pattern.source}` });
           next++;

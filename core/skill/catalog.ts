@@ -11,8 +11,7 @@ import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
 import { type Means, withholdUnmet } from './requirements.ts';
-import type { Offer } from './skill.ts';
-import { isGenerated, type Skill } from './skill.ts';
+import { isGenerated, type Offer, type Skill } from './skill.ts';
 
 const MAX_BUSY_MS = 10;
 const Named = Manifest.pick({ name: true }).loose();

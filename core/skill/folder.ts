@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { reasonOf } from '../base/errors.ts';
-import type { Path } from '../base/json.ts';
-import { type Json, JsonObject, toJson } from '../base/json.ts';
+import { type Json, JsonObject, type Path, toJson } from '../base/json.ts';
 import { bounded, jsonShape, propertiesOf, type Shape, zodShape } from '../base/shape.ts';
 import { expand, expandText, referencesIn, secretsIn, withSecrets } from '../base/template.ts';
 import { readText, unknown, type YamlFile } from '../base/yaml-file.ts';
@@ -104,7 +103,10 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   const keys = BODY_KEYS.filter((key) => skill.manifest[key]);
   const bodies = [...files, ...keys, ...(found.definition ? ['run'] : [])];
   if (bodies.length === 0)
-    throw source.error([], `the skill has no body. Add index.ts, or one of the keys ${BODY_KEYS.join(', ')}`);
+    throw source.error(
+      [],
+      `the skill has no body. Add ${folder ? 'index.ts' : 'body'}, or one of the keys ${BODY_KEYS.join(', ')}`,
+    );
   if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
   const shapes = { input: shapeOf('input'), output: shapeOf('output') };
   const [fault] = [

@@ -12,8 +12,7 @@ import { Modules } from './bodies/module.ts';
 import { type Catalog, loadCatalog } from './catalog.ts';
 import type { SkillDefinition } from './define.ts';
 import { installDependencies } from './dependencies.ts';
-import type { Variables } from './environment.ts';
-import { inheritedOf, installerEnvironment } from './environment.ts';
+import { inheritedOf, installerEnvironment, type Variables } from './environment.ts';
 import type { SkillFolder } from './folder.ts';
 import { learnedFile } from './learned.ts';
 import { Manifest } from './manifest.ts';
@@ -125,10 +124,13 @@ export class Project {
   }
 }
 
+/** How an error in a skill without a folder begins. */
+export const GIVEN_SKILL = 'options.skills.';
+
 /** As a file, so that an error in it is worded as any other. */
 const inMemory = (name: string, value: object) => new YamlFile(name, JSON.stringify(value, null, 2));
 
 function folderOf({ body, ...keys }: GivenSkill): SkillFolder {
-  const source = inMemory(`the skill ${keys.name}`, { group: 'app', ...keys });
+  const source = inMemory(`${GIVEN_SKILL}${keys.name}`, { group: 'app', ...keys });
   return { folder: '', source, manifest: source.parse(Manifest), ...(body && { definition: body }) };
 }

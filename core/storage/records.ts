@@ -5,9 +5,11 @@ import type { Commit, Store } from './store.ts';
 /** Raise this, with a migration, whenever anything stored would read differently. */
 export const FORMAT = 2;
 
-const KEPT_MS = 30 * 86_400_000;
+export const KEPT_MS = 30 * 86_400_000;
 /** What is left under the key of a record that was set aside. The key stays taken, so that nothing runs again. */
 const VACANT = '';
+
+export const vacate = (key: string, version: number): Commit => [{ key, version, value: VACANT, ttlMs: KEPT_MS }];
 
 export const UNREADABLE = { all: 'unreadable', untold: 'unreadable-untold' };
 /** A record that could not be read, as it was found. */
@@ -34,7 +36,7 @@ export async function readRecord<T>(
   store: Store,
   key: string,
   schema: { parse(value: unknown): T | Promise<T> },
-  salvage?: (value: unknown, version: number) => Commit | undefined,
+  salvage?: (value: unknown, version: number) => Commit,
 ): Promise<{ version: number; value: T | undefined }> {
   const { version = 0, value: text = VACANT } = (await store.get(key)) ?? {};
   if (text === VACANT) return { version, value: undefined };
@@ -51,7 +53,7 @@ export async function readRecord<T>(
     const indexes = new Map(Object.values(UNREADABLE).map((index) => [index, at]));
     await store.commit([
       { key: `unreadable:${key}:${at}`, version: 0, value: copy, indexes },
-      ...(salvage?.(value, version) ?? [{ key, version, value: VACANT, ttlMs: KEPT_MS }]),
+      ...(salvage?.(value, version) ?? vacate(key, version)),
     ]);
     return readRecord(store, key, schema, salvage);
   }

@@ -53,6 +53,15 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
   const unlist = db.prepare('DELETE FROM entries WHERE name = ? AND at = ? AND key = ?');
   const queues = new Map<string, Queue>();
 
+  let isClosed = false;
+  /** The driver aborts the whole process if it is used after `close`. */
+  const whileOpen =
+    <Args extends unknown[], T>(work: (...args: Args) => T) =>
+    async (...args: Args): Promise<T> => {
+      if (isClosed) throw new Error('The store is closed.');
+      return work(...args);
+    };
+
   function headOf(key: string, now: number) {
     const [version = 0, expires = null, listing = '[]'] = HeadRow.parse(head.get(key)) ?? [];
     return {
@@ -71,8 +80,10 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
       for (const [name, at] of places) if (indexes?.get(name) !== at) unlist.run(name, at, key);
       for (const [name, at] of listing) if (places.get(name) !== at) list.run(name, at, key);
     }
-    for (const write of writes)
-      if (!('value' in write)) expire.run(write.ttlMs === undefined ? null : now + write.ttlMs, write.key);
+    for (const { key, ttlMs } of writes.filter((write) => !('value' in write))) {
+      if (ttlMs === 0) remove.run(key);
+      else expire.run(ttlMs === undefined ? null : now + ttlMs, key);
+    }
     return true;
   }
 
@@ -99,25 +110,30 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
   }
 
   return {
-    async get(key) {
+    get: whileOpen((key) => {
       const row = RecordRow.parse(select.get(key, Date.now()));
       return row && { version: row[0], value: row[1] };
-    },
-    commit: batched(async (commits) => transact(() => applyAll(commits))),
-    async checkWritable() {
-      const value = randomBytes(PROBE_BYTES).toString('hex');
-      transact(() => upsert.run('probe', 1, null, '[]', value));
-    },
-    count: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE } = {}) =>
-      CountRow.parse(count.get(index, from, to))[0],
-    range: async (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst } = {}) =>
+    }),
+    commit: batched(whileOpen((commits) => transact(() => applyAll(commits)))),
+    checkWritable: whileOpen(() => {
+      transact(() => upsert.run('probe', 1, null, '[]', randomBytes(PROBE_BYTES).toString('hex')));
+    }),
+    count: whileOpen(
+      (index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE } = {}) =>
+        CountRow.parse(count.get(index, from, to))[0],
+    ),
+    range: whileOpen((index, { from = -Number.MAX_VALUE, to = Number.MAX_VALUE, limit = -1, latestFirst } = {}) =>
       KeysRow.parse((latestFirst ? backwards : forwards).get(index, from, to, limit)),
+    ),
     queue(name) {
       const queue = queues.get(name) ?? memoryQueue();
       queues.set(name, queue);
       return queue;
     },
-    close: async () => void db.close(),
+    async close() {
+      if (!isClosed) db.close();
+      isClosed = true;
+    },
   };
 }
 

@@ -31,7 +31,7 @@ export interface Write {
 /** Changes only when a key is forgotten, whatever its version. For keys that are in no index. */
 export interface Expiry {
   key: string;
-  /** Undefined keeps it. */
+  /** Undefined keeps it, and 0 deletes it. */
   ttlMs: number | undefined;
 }
 

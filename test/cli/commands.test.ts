@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { runCommand, runJson, spawnCommand } from '../support/bot.ts';
+import { runCommand, runJson, SHORT_LEASE, spawnCommand } from '../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, tempFolder } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
 
@@ -39,7 +39,7 @@ onBothStores('ask, answer and cancel', (storeEnv) => {
   test('need no server to find out that a killed command’s effect is unknown', async () => {
     const [project, env] = [
       makeProject({}, noteSkill({ effect: 'write' }, { andThen: "await until('go');" })),
-      await storeEnv(),
+      { ...(await storeEnv()), ...SHORT_LEASE },
     ];
     const args = ['ask', '!note x', '--request-id', 'r1', '--thread', 't'];
     const first = spawnCommand(project, args, env);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { serve } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
-import { spawnBot } from '../support/bot.ts';
+import { SHORT_LEASE, spawnBot } from '../support/bot.ts';
 import { connect, current, postWith } from '../support/chat.ts';
 import { moduleSkill, noteSkill, yamlSkill } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
@@ -12,7 +12,10 @@ const harmless = { effect: 'write', allow: ['everyone'] };
 onBothStores('real processes that die', (storeEnv) => {
   async function setUp({ env, ...rest }) {
     const chat = await startSlack('http');
-    return { chat, ...(await connect(chat, { ...rest, env: { ...(await storeEnv()), ...env }, start: spawnBot })) };
+    return {
+      chat,
+      ...(await connect(chat, { ...rest, env: { ...(await storeEnv()), ...SHORT_LEASE, ...env }, start: spawnBot })),
+    };
   }
 
   test('a kill -9 right after the acknowledgement loses nothing', async () => {

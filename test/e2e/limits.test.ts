@@ -55,7 +55,7 @@ onBothStores('limits', (storeEnv) => {
     const { chat, project, bot, flood } = await setUp({ queue: 2 });
     await flood('dev', 2);
     await chat.say('ops', 'what is 12 * 12');
-    await postWith(chat, 'I have 2 requests in hand');
+    await postWith(chat, 'I have 2 requests queued');
     project.write('go', '');
     await bot.idle('slack');
     await chat.say('ops', 'what is 12 * 12');

@@ -59,6 +59,41 @@ onBothStores('order and fairness', (storeEnv) => {
     expect(project.lines('effects.txt')).toHaveLength(2);
   });
 
+  test('what is asked again after its answer is done again, whatever the clock does', async () => {
+    const chat = await startSlack('http');
+    const { bot, project } = await connect(chat, { env: await storeEnv(), files: noteSkill(open) });
+    bot.clock.ahead = 300_000;
+    await bot.ask('!help');
+    bot.clock.ahead = 0;
+    for (const count of [1, 2]) {
+      await chat.say('dev', '!note x');
+      await expect.poll(() => project.lines('effects.txt').length).toBe(count);
+    }
+  });
+
+  test('a message whose answer was held up, and its repeat that was held up too, have one effect', async () => {
+    const chat = await startSlack('http');
+    const files = noteSkill(open, { andThen: "await until('go');" });
+    const { bot, project } = await connect(chat, { env: await storeEnv(), files });
+    await chat.say('dev', '!note once', { at: Date.now() - 9000 });
+    await chat.compose('dev', '!note once', { at: Date.now() - 4000 }).send(1);
+    project.write('go', '');
+    await postWith(chat, 'You sent this twice');
+    await bot.idle('slack');
+    expect(project.lines('effects.txt')).toEqual(['once']);
+  });
+
+  test('a skill that posts the same words twice makes two posts', async () => {
+    const chat = await startSlack('http');
+    const body =
+      "async run(_, { chat }) { for (const n of [1, 2]) await chat.post('slack:C2', ['tick']); return 'Sent'; }";
+    const files = moduleSkill('ticks', { ...open, access: { channels: ['slack:C2'] } }, body);
+    await connect(chat, { env: await storeEnv(), files });
+    await chat.say('dev', '!ticks');
+    await postWith(chat, 'Sent');
+    expect(chat.posts.filter(({ text }) => text === 'tick')).toHaveLength(2);
+  });
+
   test('news for the admins outlives an outage of the platform and a restart, and comes once', async () => {
     const chat = await startSlack('http');
     const { bot, launch } = await connect(chat, { env: await storeEnv() });

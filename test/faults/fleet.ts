@@ -5,7 +5,7 @@ import { freePort } from '../stand-ins/loopback.ts';
 import { spawnCommand } from '../support/bot.ts';
 
 /** Processes that are started again whenever they end, as under systemd, and the harm that can be done to them. */
-export async function startFleet(project, env, size, redis) {
+export async function startFleet(project, env, { size, redis, leaseMs = DEFAULT_LEASE_MS }) {
   let over = false;
   const members = [];
   const fleet = { members, crashes: [], harms: {} };
@@ -13,7 +13,12 @@ export async function startFleet(project, env, size, redis) {
   for (const member of members) {
     void (async () => {
       while (!over) {
-        member.command = spawnCommand(project, ['start'], { ...env, PORT: `${member.port}` }, false);
+        member.command = spawnCommand(
+          project,
+          ['start'],
+          { ...env, PORT: `${member.port}`, SKILLBOT_LEASE: `${leaseMs}ms` },
+          false,
+        );
         const { code, stderr } = await member.command.ended;
         const wasMeant =
           code === 0 ||
@@ -41,7 +46,7 @@ export async function startFleet(project, env, size, redis) {
     terminate: ({ command }) => command.kill('SIGTERM'),
     async freeze({ command: { child } }) {
       child.kill('SIGSTOP');
-      await sleep(DEFAULT_LEASE_MS + 1500);
+      await sleep(leaseMs * 1.25);
       child.kill('SIGCONT');
     },
     ...(redis && {

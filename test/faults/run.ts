@@ -11,6 +11,8 @@ import { APPROVERS, seeThrough, threadsOf } from './person.ts';
 
 const PEOPLE = 60;
 const BETWEEN_HARMS_MS = 3000;
+/** A short run would otherwise spend most of its time waiting for leases. */
+const SHORT_RUN_LEASE_MS = 2000;
 
 const TEXTS = {
   risky: (n) => `!charge n=${n}`,
@@ -103,7 +105,11 @@ export async function runFaults({ scripts, seed, redis, harmless = false, env = 
     ...(redis && { REDIS_URL: redis.url }),
     ...env,
   };
-  const fleet = await startFleet(projectFor(service, [slack, discord], approvals), variables, redis ? 3 : 1, redis);
+  const fleet = await startFleet(projectFor(service, [slack, discord], approvals), variables, {
+    size: redis ? 3 : 1,
+    redis,
+    leaseMs: count < 1000 ? SHORT_RUN_LEASE_MS : undefined,
+  });
   slack.route(...fleet.members);
   await fleet.ready();
 

@@ -6,7 +6,6 @@ import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
 import { openProject } from '../../cli/project.ts';
 import { startServer } from '../../cli/server.ts';
-import { plainText } from '../../core/base/content.ts';
 import { dueIndex, keyOf } from '../../core/engine/records.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 
@@ -18,7 +17,7 @@ const baseEnv = { PATH: process.env.PATH, SKILLBOT_EMBEDDINGS: 'off' };
 export const WITH_ENCODERS = { SKILLBOT_EMBEDDINGS: '' };
 
 /** For a test that kills a process, and so has to wait for its leases to run out. */
-export const SHORT_LEASE = { SKILLBOT_LEASE: '1s' };
+export const SHORT_LEASE = { SKILLBOT_LEASE: '1500ms' };
 
 export const openProjectWith = (project, env, logs = []) =>
   openProject({
@@ -55,7 +54,7 @@ export async function startBot(project, env = {}, clock = { ahead: 0 }) {
     /** The request as it stands afterwards, with the `notice` if the answer was not taken. */
     async answer(report, value, user = 'local') {
       const verdict = await core.answer(report.question.id, { user: `terminal:${user}`, value });
-      return { ...(await core.settle(report.request_id)), notice: verdict.notice && plainText([verdict.notice]) };
+      return { ...(await core.settle(report.request_id)), notice: verdict.notice };
     },
     /** Resolves when no request of the surface has work or a retry ahead of it, so that counts are final. */
     idle: (surface) => expect.poll(() => core.store.range(dueIndex(surface), { to: core.now() + 120_000 })).toEqual([]),

@@ -5,8 +5,7 @@ import { cancelRequests } from './cancel.ts';
 import { followUp, takeNext } from './follow-up.ts';
 import { intentOf } from './intent.ts';
 import { questionAnswered, replyToQuestion } from './reply.ts';
-import type { Arrival } from './thread.ts';
-import { pendingHere, subjectOf } from './thread.ts';
+import { type Arrival, pendingHere, subjectOf } from './thread.ts';
 
 const Settled = Outcome.nullable();
 

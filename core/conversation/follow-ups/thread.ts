@@ -1,9 +1,7 @@
 import type { Origin } from '../../base/surface.ts';
 import { keyOf } from '../../engine/records.ts';
-import type { Request } from '../../request/record.ts';
-import { isWork } from '../../request/record.ts';
-import type { StoredRequest } from '../../request/requests.ts';
-import { indexes } from '../../request/requests.ts';
+import { isWork, type Request } from '../../request/record.ts';
+import { indexes, type StoredRequest } from '../../request/requests.ts';
 import type { ConversationDeps } from '../deps.ts';
 
 /** How far back "that" can point. */

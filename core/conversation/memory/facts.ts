@@ -3,8 +3,7 @@ import { digest, type JsonObject } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
 import type { Origin } from '../../base/surface.ts';
 import { wordsOf } from '../../base/words.ts';
-import type { Memory } from '../../skill/services.ts';
-import { Fact } from '../../skill/services.ts';
+import { Fact, type Memory } from '../../skill/services.ts';
 import { SharedValue } from '../../storage/shared-value.ts';
 import type { ConversationDeps } from '../deps.ts';
 

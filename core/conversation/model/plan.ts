@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { abridge, plainText } from '../../base/content.ts';
 import { digest } from '../../base/json.ts';
 import type { Call } from '../../gate/deps.ts';
-import type { Planned } from '../../gate/runner.ts';
-import { reporting, StepRunner, showSteps } from '../../gate/runner.ts';
+import { type Planned, reporting, StepRunner, showSteps } from '../../gate/runner.ts';
 import { fit } from '../../model/budget.ts';
 import { type Frozen, Outcome } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
@@ -48,7 +47,8 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
     (planned, index): Planned => ({
       id: idOf(index),
       label: `${abridge(planned.task, MAX_LABEL_LENGTH)} (${planned.pick.skill})`,
-      [planned.waits ? 'uses' : 'after']: Array.from({ length: index }, (_, at) => idOf(at)),
+      uses: planned.waits && index > 0 ? [idOf(index - 1)] : [],
+      after: Array.from({ length: index }, (_, at) => idOf(at)),
       async perform() {
         if (!step.child(idOf(index)).hasAttempts) checkBudget(step, idOf(index));
         return gate.call(step, idOf(index), await callOf(index, planned));

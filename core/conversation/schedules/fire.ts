@@ -2,8 +2,7 @@ import { line, type Part } from '../../base/content.ts';
 import type { Origin } from '../../base/surface.ts';
 import { inWords, occurrenceAfter, recurs } from '../../base/time/timing.ts';
 import type { Input } from '../../request/record.ts';
-import type { Requests } from '../../request/requests.ts';
-import { newRequest } from '../../request/requests.ts';
+import { newRequest, type Requests } from '../../request/requests.ts';
 import { readSchedules, type Schedule, scheduleIndexes, scheduleWrite } from './record.ts';
 
 const BATCH = 20;

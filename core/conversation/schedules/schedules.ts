@@ -172,7 +172,7 @@ export class PersonSchedules implements Schedules {
     }
     // An admin has to be able to stop a skill's schedule, also one that no channel lists.
     const isUnlisted = ({ schedule: { origin, task } }: StoredSchedule) =>
-      origin.user !== here.user && 'skill' in task && (origin.direct || visibility.isPrivateSkill(task.skill));
+      origin.user !== here.user && 'skill' in task && visibility.isUnlisted(origin, task.skill);
     const others = await readSchedules(this.#deps.requests.store, await this.#keysForAdmin());
     return [...(await this.#in(scheduleIndexes.owner(here))), ...others.filter(isUnlisted)];
   }

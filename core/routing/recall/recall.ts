@@ -22,6 +22,8 @@ export class Recall {
   #thread: { worker: Worker; calls: BirpcReturn<RecallCalls, Listener> } | undefined;
 
   /** Messages are masked, since an encoder may be another's server. */
+  #pending = 0;
+
   constructor(settings: EncoderSettings, secrets: Secrets, log: Logger, progress: OnProgress = () => {}) {
     this.#mask = (text) => secrets.mask(text);
     this.#settings = settings;
@@ -39,9 +41,16 @@ export class Recall {
     this.#thread ??= this.#start(patienceMs);
   }
 
-  recall(text: string): Promise<Recollection> {
+  async recall(text: string): Promise<Recollection> {
     this.#thread ??= this.#start();
-    return this.#thread.calls.recall(this.#mask(text));
+    const { worker, calls } = this.#thread;
+    // An idle thread does not keep the process alive.
+    if (this.#pending++ === 0) worker.ref();
+    try {
+      return await calls.recall(this.#mask(text));
+    } finally {
+      if (--this.#pending === 0) worker.unref();
+    }
   }
 
   async close(): Promise<void> {
@@ -55,7 +64,7 @@ export class Recall {
       on: (listener) => worker.on('message', listener),
       timeout: -1,
     });
-    // The calls in hand are rejected and their requests retried, in a new thread that leaves the likely cause out.
+    // The pending calls are rejected and their requests retried, in a new thread that leaves the likely cause out.
     worker.on('error', (error) => {
       this.#settings = { ...this.#settings, names: [] };
       this.#listener.warn(`Recall crashed (${error.message}), so I route by words until a restart.`);
