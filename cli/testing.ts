@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -60,6 +60,11 @@ async function attempt(place: string, args: JsonObject, trial: Trial, mode: 'run
     writeFileSync(join(home, path), content);
   }
   try {
+    // From "skillbot test". Compiling every skill anew would take most of a test's time.
+    if (process.env.SKILLBOT_COMPILED) {
+      mkdirSync(join(home, '.skillbot'), { recursive: true });
+      symlinkSync(process.env.SKILLBOT_COMPILED, join(home, '.skillbot/compiled'));
+    }
     const prompts: string[] = [];
     const variables = { ...installerEnvironment(process.env), SKILLBOT_EMBEDDINGS: 'off', ...trial.env };
     const project = await openProject(

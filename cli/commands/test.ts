@@ -8,7 +8,7 @@ import { openProject } from '../project.ts';
 
 /** Runs each `*.test.mjs` in the team's skills with Node's own runner. */
 export async function test(names: string[], options: GlobalOptions): Promise<Output> {
-  const { catalog, registry } = await openProject(options);
+  const { catalog, registry, dataFolder } = await openProject(options);
   if (catalog.problems.length > 0) throw new ConfigError(catalog.problems.join('\n'));
   const skills = catalog.all.filter(
     ({ name, folder }) => folder && within(registry.paths, folder) && (names.length === 0 || names.includes(name)),
@@ -21,6 +21,7 @@ export async function test(names: string[], options: GlobalOptions): Promise<Out
   const hooks = JSON.stringify(new URL('../test-hooks.js', import.meta.url).href);
   const setUp = `data:text/javascript,${encodeURIComponent(`import { register } from 'node:module'; register(${hooks});`)}`;
   const { status } = spawnSync(process.execPath, ['--import', setUp, '--test', '--test-reporter=spec', ...files], {
+    env: { ...process.env, SKILLBOT_COMPILED: join(dataFolder, 'compiled') },
     stdio: ['ignore', options.json ? process.stderr : 'inherit', 'inherit'],
   });
   return { json: { passed: status === 0, files }, text: '', exitCode: status === 0 ? EXIT.ok : EXIT.failed };

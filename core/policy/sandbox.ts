@@ -32,8 +32,17 @@ export interface Confiners {
   prlimit: string | undefined;
 }
 
-/** bubblewrap counts only if it works: in many containers it is installed, and may not make namespaces. */
+const confinersByPath = new Map<string, Confiners>();
+
+/** Tried once in a process. */
 export function findConfiners(path: string): Confiners {
+  const found = confinersByPath.get(path) ?? tryConfiners(path);
+  confinersByPath.set(path, found);
+  return found;
+}
+
+/** bubblewrap counts only if it works: in many containers it is installed, and may not make namespaces. */
+function tryConfiners(path: string): Confiners {
   const find = (name: string) => which.sync(name, { path, nothrow: true }) ?? undefined;
   const bwrap = find('bwrap');
   const trial = [

@@ -3,9 +3,11 @@ import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { reasonOf } from '../base/errors.ts';
 import { type Json, JsonObject, type Path, toJson } from '../base/json.ts';
+import { BUILT_IN_SKILLS } from '../base/package.ts';
 import { bounded, jsonShape, propertiesOf, type Shape, zodShape } from '../base/shape.ts';
 import { expand, expandText, referencesIn, secretsIn, withSecrets } from '../base/template.ts';
 import { readText, unknown, type YamlFile } from '../base/yaml-file.ts';
+import { within } from '../policy/files.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import { AGENT_SKILL_FILE, bodyOf, toolsOf } from './agent-skills.ts';
@@ -56,8 +58,8 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
     return {
       body: {
         ...methods,
-        input: bounded(input ? zodShape(input) : (shapes.input ?? jsonShape(NO_ARGUMENTS, 'input'))),
-        output: output ? zodShape(output) : shapes.output,
+        input: bounded(input ? zodShape(input) : (shapeOf('input') ?? jsonShape(NO_ARGUMENTS, 'input'))),
+        output: output ? zodShape(output) : shapeOf('output'),
         settings: settings ? checkSettings(settings) : given,
       },
       instructions: instructions(),
@@ -108,7 +110,8 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
       `the skill has no body. Add ${folder ? 'index.ts' : 'body'}, or one of the keys ${BODY_KEYS.join(', ')}`,
     );
   if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
-  const shapes = { input: shapeOf('input'), output: shapeOf('output') };
+  // Compiling a first schema takes a tenth of a command's time, and the built-in ones are tested.
+  if (override || !within([BUILT_IN_SKILLS], folder)) for (const side of ['input', 'output'] as const) shapeOf(side);
   const [fault] = [
     ...(http ? httpFaults(http) : []),
     ...commandFaults(command ?? []),

@@ -53,7 +53,6 @@ export class Project {
   onToolsChanged = () => {};
   readonly #modules: Modules;
   readonly #servers: McpServers;
-  #confiners: Confiners | undefined;
 
   constructor(options: ProjectOptions) {
     const { home, dataFolder, variables, secrets, log, api } = options;
@@ -99,10 +98,7 @@ export class Project {
     return this.#modules.recheck([...skills.values()].map(({ folder }) => folder));
   }
 
-  readonly confiners = (): Confiners => {
-    this.#confiners ??= findConfiners(this.options.variables.PATH ?? '');
-    return this.#confiners;
-  };
+  readonly confiners = (): Confiners => findConfiners(this.options.variables.PATH ?? '');
 
   readonly ownFilesOf = ({ file, paths: skills }: Registry): OwnFiles => {
     const { home, dataFolder } = this.options;

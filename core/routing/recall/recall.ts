@@ -36,9 +36,9 @@ export class Recall {
     this.#thread?.calls.learn(skills).catch(() => {});
   }
 
-  /** For a server: starts now, and after `patienceMs` routes by words until the encoders are ready. */
+  /** For a server: loads the encoders now, if there are any. After `patienceMs` it routes by words until they are ready. */
   warmUp(patienceMs: number): void {
-    this.#thread ??= this.#start(patienceMs);
+    if (this.#settings.names.length > 0) this.#thread ??= this.#start(patienceMs);
   }
 
   async recall(text: string): Promise<Recollection> {
