@@ -78,7 +78,10 @@ export class Lease<R extends Durable, Event> {
 
   stage(edit: Edit<R, Event>): void {
     this.#staged.push(edit);
-    this.#view = changed(this.#view, (draft) => edit(draft, () => {}));
+    const { request, rows } = this.#stored;
+    // Once the view is a whole copy of its own, it can be changed in place.
+    if (rows.size === 0 && this.#view !== request) edit(this.#view, () => {});
+    else this.#view = changed({ request: this.#view, rows }, (draft) => edit(draft, () => {}));
   }
 
   discardStaged(): void {

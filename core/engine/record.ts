@@ -66,6 +66,8 @@ export type Edit<R, Event, T = void> = (draft: R, emit: (event: Event) => void) 
 export interface Definition<R extends Durable, Event> {
   /** For a stored record of any format. */
   parse(stored: unknown): R;
+  /** For a whole record of this format. */
+  schema: z.ZodType;
   /** For one field, or one of the `steps` or `questions`. */
   schemaOf(field: string): z.ZodType;
   /** What takes the place of a record that cannot be read. */

@@ -1,4 +1,5 @@
 import { Immer } from 'immer';
+import { klona } from 'klona/json';
 import { digest } from '../base/json.ts';
 import { KEPT_MS, readRecord, vacate } from '../storage/records.ts';
 import type { Bounds, Expiry, Store, Write } from '../storage/store.ts';
@@ -23,9 +24,13 @@ export interface Stored<R> {
 
 const immer = new Immer({ autoFreeze: false });
 
-/** A changed copy, which shares every part that was not touched. */
-export const changed = <R>(request: R, edit: (draft: R) => unknown): R =>
-  immer.produce<R, R>(request, (draft) => void edit(draft));
+/** A changed copy. That of a large record shares every part that was not touched. A small one is quicker to copy whole. */
+export function changed<R>({ request, rows }: Pick<Stored<R>, 'request' | 'rows'>, edit: (draft: R) => unknown): R {
+  if (rows.size > 0) return immer.produce<R, R>(request, (draft) => void edit(draft));
+  const draft = klona(request);
+  edit(draft);
+  return draft;
+}
 
 /** Reads and writes requests. Every write is one compare-and-set of the record, its indexes and its events. */
 export class Records<R extends Durable, Event> {
@@ -74,7 +79,7 @@ export class Records<R extends Durable, Event> {
     for (let base: Stored<R> | undefined = known; base; base = await this.read(base.key, base.rows)) {
       const events: Event[] = [];
       let result!: T;
-      const request = changed(base.request, (draft) => {
+      const request = changed(base, (draft) => {
         result = edit(draft, (event) => events.push(event));
       });
       const { writes, stored } = this.writesOf(base, request);
@@ -86,14 +91,14 @@ export class Records<R extends Durable, Event> {
 
   writesOf(base: Omit<Stored<R>, 'request'> & { request?: R }, request: R) {
     const { key, version } = base;
-    const { queueOf, lineOf, indexesOf, retentionMs, schemaOf } = this.definition;
+    const { queueOf, lineOf, indexesOf, retentionMs } = this.definition;
     const over = isOver(request);
     const indexes = new Map(indexesOf(request, over));
     if (!over) indexes.set(dueIndex(queueOf(request)), attentionAt(request) ?? NEVER);
     if (!over && request.inLine) indexes.set(lineIndex(lineOf(request)), request.receivedAt);
 
     const ttlMs = over ? retentionMs() : undefined;
-    const { head, rows, writes: beside } = toRows(base, request, schemaOf);
+    const { head, rows, writes: beside } = toRows(base, request, this.definition);
     const expiries = over || (base.request && isOver(base.request)) ? expiriesOf(key, rows, ttlMs) : [];
     const writes: (Write | Expiry)[] = [{ key, version, value: head, ttlMs, indexes }, ...beside, ...expiries];
     return { writes, stored: { key, version: version + 1, request, rows } };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isObject } from '../base/json.ts';
 import { Corrupt, problemIn } from '../storage/records.ts';
 import type { Expiry, Store, Write } from '../storage/store.ts';
-import type { Durable } from './record.ts';
+import type { Definition, Durable } from './record.ts';
 
 // A record is one row while it is small. Past that size its parts (each field, step and question) move to rows of
 // their own, which are written again only when that part changes. So no write costs more than the head and the change.
@@ -18,17 +18,10 @@ export type Rows = Map<string, { id: string; value: unknown }>;
 export class InvalidRecord extends Error {}
 
 const rowKey = (key: string, id: string) => `${key}:${id}`;
-/** Unchanged parts keep their identity from draft to draft, so each is validated and encoded once. */
-const encoded = new WeakMap<object, string>();
 
-function encode(value: unknown, schema: z.ZodType, name: string): string {
-  const known = typeof value === 'object' && value && encoded.get(value);
-  if (known) return known;
-  const { error } = schema.safeParse(value);
-  if (error) throw new InvalidRecord(`${name} would not be valid (${problemIn(error)})`);
-  const json = JSON.stringify(value);
-  if (typeof value === 'object' && value) encoded.set(value, json);
-  return json;
+function validate(value: unknown, schema: z.ZodType, name: string): void {
+  if (!z.validate(schema, value))
+    throw new InvalidRecord(`${name} would not be valid (${problemIn(schema.safeParse(value).error)})`);
 }
 
 interface Version {
@@ -39,18 +32,29 @@ interface Version {
 }
 
 /** The head's text, and the writes that bring the other rows in line with the request. */
-export function toRows(base: Version, request: Durable, schemaOf: (field: string) => z.ZodType) {
+export function toRows(
+  base: Version,
+  request: Durable,
+  { schema, schemaOf }: Pick<Definition<Durable, never>, 'schema' | 'schemaOf'>,
+) {
   const { key, version } = base;
-  const { steps, questions, ...fields } = request;
   const rows: Rows = new Map();
   const writes: (Write | Expiry)[] = [];
+  const whole = base.rows.size === 0 ? JSON.stringify(request) : undefined;
+  if (whole && whole.length <= MAX_HEAD_LENGTH) {
+    validate(request, schema, 'The record');
+    return { head: whole, rows, writes };
+  }
+
+  const { steps, questions, ...fields } = request;
   const partsOf = (group: object, field?: string) =>
     Object.entries(group).flatMap(([label, value]) => {
       if (value === undefined) return [];
       const name = field ? `${field}/${label}` : label;
       const row = base.rows.get(name);
       if (row && row.value === value) rows.set(name, row);
-      return { label, name, value, json: rows.has(name) ? 'null' : encode(value, schemaOf(field ?? label), name) };
+      else validate(value, schemaOf(field ?? label), name);
+      return { label, name, value, json: rows.has(name) ? 'null' : JSON.stringify(value) };
     });
   const groups = [partsOf(fields), partsOf(steps, 'steps'), partsOf(questions, 'questions')] as const;
 
@@ -60,7 +64,6 @@ export function toRows(base: Version, request: Durable, schemaOf: (field: string
       const id = `${version}.${writes.length}`;
       rows.set(part.name, { id, value: part.value });
       writes.push({ key: rowKey(key, id), version: 0, value: part.json });
-      encoded.delete(part.value);
       part.json = 'null';
     }
   }

@@ -61,8 +61,13 @@ const Remains = z.object({
 
 const PARTS = new Map<string, z.ZodType>(Object.entries({ ...Request.shape, steps: StepRecord, questions: Question }));
 
+/** Compiling the schema speeds every write up, and takes longer than a single command would save. */
+const WRITES_BEFORE_COMPILING = 200;
+
 /** What the engine needs to know about Skillbot's requests. */
 export function defineRequests(config: Config, secrets: Secrets, now: () => number): Definition<Request, AuditEvent> {
+  let writes = 0;
+  let schema: z.ZodType = Request;
   const abandoned = ({ origin }: Pick<Request, 'origin'>): Outcome => ({
     status: 'failed',
     reply: [
@@ -71,6 +76,10 @@ export function defineRequests(config: Config, secrets: Secrets, now: () => numb
   });
   return {
     parse: (stored) => Request.parse(upToDate(stored)),
+    get schema() {
+      if (++writes === WRITES_BEFORE_COMPILING) schema = z.compile(Request);
+      return schema;
+    },
     schemaOf: (field) => PARTS.get(field) ?? z.never(),
     idOf: ({ origin }) => origin.id,
     queueOf: ({ origin }) => origin.surface,

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { JsonObject } from '../base/json.ts';
+import { StoredObject } from '../base/json.ts';
 
 export const MAX_CHOICES = 3;
 
 export const Candidate = z.object({
   skill: z.string(),
   /** What a pattern found in the message, or an example gives. */
-  args: JsonObject.optional(),
+  args: StoredObject.optional(),
   /** A rule accounted for the whole message. */
   exact: z.boolean(),
   /** What follows the name in an explicit call. */
