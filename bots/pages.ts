@@ -1,4 +1,7 @@
-/** Encoded pieces, each within the limit after encoding. Cuts fall at line ends where they can, never inside a character. */
+/**
+ * Encoded pieces, each within the limit after encoding. Cuts fall at line ends where they can, never inside a
+ * character.
+ */
 export function split(text: string, limit: number, encode: (piece: string) => string): string[] {
   const pieces: string[] = [];
   for (let rest = text; rest; ) {

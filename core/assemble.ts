@@ -40,7 +40,7 @@ export interface Parts {
   /** When the store was last restored from a backup, or 0. */
   restoredAt: number;
   standIn?: GateHooks['standIn'];
-  /** Hears of a request each time that a turn at it ends in this process. */
+  /** Called whenever this process releases a request. */
   onReleased(request: Request, hasJustEnded: boolean): void;
 }
 
@@ -97,6 +97,6 @@ function logEnding(request: Request, { surfaces, log }: Parts): void {
   const { origin, outcome, skill, workedMs: ms } = request;
   const result = Array.isArray(outcome?.data) ? 'array' : typeof outcome?.data;
   const entry = { request_id: origin.id, skill, status: outcome?.status, ms, args: shapeOf(argsOf(request)), result };
-  // On a local surface, the person has just read it.
+  // A local surface shows the result itself, so its log line is only for debugging.
   log[surfaces.isLocal(origin.surface) ? 'debug' : 'info'](entry, 'A request ended');
 }

@@ -3,7 +3,8 @@ import { Attachment } from './base/content.ts';
 import { ConfigError } from './base/errors.ts';
 import { JsonObject } from './base/json.ts';
 
-// What a program passes to the face is checked here: it may be plain JavaScript, and a misspelt `id` would repeat effects.
+// What a program passes to the face is checked here: it may be plain JavaScript, and a misspelt `id` would repeat
+// effects.
 
 export const Name = z.string().min(1);
 

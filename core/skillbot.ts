@@ -41,7 +41,7 @@ export { MAX_MESSAGE_LENGTH } from './conversation/handle.ts';
 export { type LoadedProject, loadProject } from './options.ts';
 export type { Catalog, Click, Reaction, Registry, Report, Skill, SkillbotOptions, Texts };
 
-/** One skill can hold two of these shares of a worker: one running and one waiting. */
+/** A worker has this many times `per_skill` slots. One skill can fill two shares: one running and one waiting. */
 const WORKER_SHARES = 8;
 /** Encoders that are on the disk load within this. A first download does not hold messages up. */
 const WARM_UP_MS = 10_000;
@@ -71,7 +71,10 @@ export async function createSkillbot(options: SkillbotOptions = {}): Promise<Ski
   return new Skillbot(await openResources(options));
 }
 
-/** All that a bot, a command or a program can ask of the core. It emits `scheduled` with the id of each scheduled request that ends or needs a person here. */
+/**
+ * All that a bot, a command or a program can ask of the core. It emits `scheduled` with the id of each scheduled
+ * request that ends or needs a person here.
+ */
 export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   readonly observe: Observer;
   readonly store: Store;

@@ -36,7 +36,10 @@ export interface SlackBot extends Bot {
   listener: RequestListener | undefined;
 }
 
-/** Bolt acknowledges an event before its listeners run. This stores it first, so that Slack resends what was not stored. */
+/**
+ * Bolt acknowledges an event before its listeners run. This stores it first, so that Slack resends what was not
+ * stored.
+ */
 class StoreFirstApp extends App {
   onEvent: (event: ReceiverEvent) => Promise<void> = async () => {};
 

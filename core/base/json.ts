@@ -10,7 +10,7 @@ export type Path = PropertyKey[];
 export const Json: z.ZodType<Json> = z.json();
 export const JsonObject: z.ZodType<JsonObject> = z.record(z.string(), Json);
 
-/** For a value on its way to or from the store. All that is read there is JSON, so it need not be looked through. */
+/** For stored values. They were parsed from JSON, so they need no deep check. */
 export const StoredJson = z.custom<Json>((value) => value !== undefined);
 export const StoredObject = z.custom<JsonObject>(isObject);
 

@@ -27,14 +27,14 @@ export interface Shape {
   check(value: unknown): Checked;
 }
 
-/** An author's `pattern` may take for ever over a person's words. */
+/** An author's `pattern` may backtrack without end on user input. */
 export function bounded({ schema, check }: Shape): Shape {
   if (!JSON.stringify(schema).includes('"pattern')) return { schema, check };
   const tooSlow: Checked = { ok: false, problems: [problem([], 'a pattern of the skill takes too long over it')] };
   return {
     schema,
     check(value) {
-      // A longer value came from another step, and may soundly take longer than the limit.
+      // A longer value came from another step, and a sound pattern may need more than the limit for it.
       const checked =
         JSON.stringify(value).length > MAX_TYPED_LENGTH ? check(value) : withinTimeLimit(() => check(value));
       return checked === TOO_SLOW ? tooSlow : checked;

@@ -15,7 +15,9 @@ export class AdmissionControl {
     this.#requests = requests;
   }
 
-  /** Counts the request against its sender while `store` runs, which is given a function that says why to turn it away. */
+  /**
+   * Counts the request against its sender while `store` runs, which is given a function that says why to turn it away.
+   */
   async admit<T>(origin: Origin, store: (overload: () => Promise<string | undefined>) => Promise<T>): Promise<T> {
     const own = this.#arriving.get(origin.user) ?? new Set();
     const [key, ahead] = [keyOf(origin.id), [...own]];

@@ -33,7 +33,7 @@ export interface Wording {
   data: string;
 }
 
-/** Gathers valid arguments: from the call or the rule, then from the model, and what still lacks from the person. */
+/** Gathers valid arguments: from the call or the rule, then from the model, and the rest from the person. */
 export function bind(
   parent: ConversationStep,
   pick: Candidate,

@@ -73,7 +73,7 @@ async function followUp(
   const id = `${origin.id}:${action}`;
   const pressed = { ...origin, id, late: undefined, redelivered: undefined, sentAt: deps.requests.now() };
   const isNew = await inbox.receive(pressed, { kind: 'button', action, about: target, label });
-  // The new request waits its turn in the thread, and the withdrawal must not.
+  // Cancel at once, because the new request has to wait for its turn in the thread.
   if (action === 'other') await cancel(deps.requests, origin.id, user, id);
   return isNew ? undefined : { notice: 'You have used that button already.' };
 }

@@ -49,7 +49,7 @@ export async function formDialogOf(
   return undefined;
 }
 
-/** Takes what was entered in the fields that were shown. What is turned down is kept for the next try. */
+/** Submits the fields that were shown. Rejected values are kept for the next try. */
 export async function submitDialog(
   deps: ConversationDeps,
   opening: Opening,

@@ -53,7 +53,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
       for (;;) {
         const [{ receivedAt, isFirst, write }, admitted] = await Promise.all([this.#arrivals.nextPlace(line), admit()]);
         const placed = { ...request, ...admitted, receivedAt };
-        // Most requests can start at once, here. Stored with their lease, they are spared a commit and the queue.
+        // Most requests can start at once in this process. Storing the lease with them saves a commit and a job.
         const worker = isFirst ? this.#workerWithRoom(queueOf(request)) : undefined;
         if (worker) claim(placed, this.#options);
         const stored = await this.create(placed, [write]);
@@ -136,7 +136,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
     }
   }
 
-  /** Advances a queue's requests until the returned function is called, which waits for those in hand. */
+  /** Advances a queue's requests until the returned function is called, which waits for the running ones. */
   work(queue: string, options: Pick<WorkerOptions, 'slots' | 'periodicTasks'>): () => Promise<void> {
     const worker = new Worker({ ...this.#options, ...options, queue, advance: (key) => this.advance(key) });
     this.#workers.set(queue, worker);
@@ -170,7 +170,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
     return turn;
   }
 
-  /** The one ahead wakes the next. The due time is only a safety net. */
+  /** Each request wakes the next in its line. The due time is only a fallback. */
   async #waitsInLine(stored: Stored<R>): Promise<boolean> {
     const { now, leaseMs, handler } = this.#options;
     if (!(await this.#firstInLine(stored))) return false;

@@ -99,7 +99,7 @@ export class Lease<R extends Durable, Event> {
     return saved;
   }
 
-  /** Stores a fact whoever holds the lease by now, and has the request looked at again. */
+  /** Writes even if another worker holds the lease now, and makes the request due. */
   async saveWithoutLease(edit: Edit<R, Event>): Promise<void> {
     const [stored] = await this.#records.update(this.#stored, (draft, emit) => {
       edit(draft, emit);

@@ -75,7 +75,7 @@ export interface Definition<R extends Durable, Event> {
   idOf(request: R): string;
   /** The workers that may advance it. */
   queueOf(request: R): string;
-  /** The requests of one line run one after the other. */
+  /** A line is a FIFO queue: requests with the same line run one after the other. */
   lineOf(request: R): string;
   /** Its places in the user's own indexes. */
   indexesOf(request: R, isOver: boolean): [index: string, at: number][];

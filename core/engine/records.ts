@@ -24,7 +24,9 @@ export interface Stored<R> {
 
 const immer = new Immer({ autoFreeze: false });
 
-/** A changed copy. That of a large record shares every part that was not touched. A small one is quicker to copy whole. */
+/**
+ * A changed copy. That of a large record shares every part that was not touched. A small one is quicker to copy whole.
+ */
 export function changed<R>({ request, rows }: Pick<Stored<R>, 'request' | 'rows'>, edit: (draft: R) => unknown): R {
   if (rows.size > 0) return immer.produce<R, R>(request, (draft) => void edit(draft));
   const draft = klona(request);

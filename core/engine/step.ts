@@ -15,7 +15,7 @@ import { InvalidRecord } from './rows.ts';
 /** Keeps a request that crashes its worker from doing so for ever. */
 export const MAX_SETBACKS = 5;
 const MAX_HISTORY = 12;
-/** About an hour: what became of an effect is worth holding on to through an outage of the store. */
+/** Retries for about an hour, so that an effect's outcome survives an outage of the store. */
 const STORE_RETRY = {
   retries: 720,
   minTimeout: 100,
@@ -27,7 +27,7 @@ const STORE_RETRY = {
 /** Unwinds a request that needs a person or its turn. It is entered again from the top. */
 export class Waiting extends Error {}
 
-/** One worker's turn at a request. Only a step can use it. */
+/** One worker's time with a request, from taking the lease to releasing it. */
 export type Turn<R extends Durable, Event> = Omit<Lease<R, Event>, 'release' | 'drop' | 'discardStaged' | 'takenAt'>;
 
 export interface StepSpec<Kind extends string, T> {
@@ -110,7 +110,7 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
     return result.parse(await running);
   }
 
-  /** Changes the request along with the next write. For what a crash may lose, because nothing outside has seen it. */
+  /** Stages a change for the next write. Use it only for what a crash may lose, because nothing outside has seen it. */
   stageRequest(edit: Edit<R, Event>): void {
     this.turn.stage(edit);
   }
@@ -142,7 +142,7 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
     return pRetry(() => this.turn.saveWithoutLease(edit), STORE_RETRY);
   }
 
-  /** Has the request entered again at this time. With `holdsLine`, the next in its line waits for that. */
+  /** Retries the request at this time. With `holdsLine`, later requests of its line wait until then. */
   retryAt(at: number, { holdsLine }: { holdsLine: boolean }): void {
     this.turn.retries.push({ at, holdsLine });
   }

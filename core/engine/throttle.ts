@@ -54,7 +54,7 @@ export class Throttle {
     return this.#isClosed;
   }
 
-  /** Leaves what has not begun to another process. */
+  /** Starts no more steps, so that another process takes the waiting ones. */
   close(): void {
     this.#isClosed = true;
     for (const lane of this.#lanes.values()) for (const waiter of [...lane.queue]) this.#remove(lane, waiter, false);
@@ -73,7 +73,7 @@ export class Throttle {
 
     return new Promise((resolve) => {
       waiter.resolve = resolve;
-      // A request that is cancelled goes in at once, only to stop.
+      // A cancelled request skips the queue, since it will only stop.
       if (cancelled.aborted) this.#remove(lane, waiter, true);
       cancelled.addEventListener('abort', () => this.#remove(lane, waiter, true));
       this.#moveUp(lane);

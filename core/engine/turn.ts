@@ -40,7 +40,7 @@ export async function takeTurn<R extends Durable, Event>(
       });
     } catch (error) {
       if (!(error instanceof InvalidRecord)) throw error;
-      // Another try would only come to the same record.
+      // A retry would produce the same invalid record.
       log.error({ request_id: definition.idOf(lease.request) }, error.message);
       lease.discardStaged();
       await lease.release((draft) => {

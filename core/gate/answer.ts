@@ -68,7 +68,7 @@ export async function answer(deps: AnswerDeps, questionId: string, given: Given)
   return verdict;
 }
 
-/** What would be held against this answer now, so that nobody fills in a dialog in vain. */
+/** Why this answer would be rejected now, checked before a dialog is opened. */
 export async function objectionIfGiven(deps: AnswerDeps, request: Request, question: Question, given: Given) {
   const entitled = await isEntitled(deps, request, question, given);
   return objectionTo(deps, request, question, { ...given, at: deps.requests.now() }, entitled);

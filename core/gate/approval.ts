@@ -33,7 +33,7 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
   const stillEntitled = async (users: string[]) =>
     (await Promise.all(users.map((user) => deps.directory.hasRole(user, approval.by)))).every(Boolean);
   const asked = step.questions;
-  // "Run again" is one approver's word. Where one is not enough, it takes a new approval.
+  // "Run again" counts as one approval. If more are needed, a new card is posted.
   const reruns = approval.count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
   if (reruns === 0 && record.approved?.digest === digest(frozen) && (await stillEntitled(record.approved.by))) return;
 
@@ -109,7 +109,7 @@ function accepted(answer: Answer, skill: string): Answer {
   throw new Stop('denied', words, ...(reason ? [`Reason: ${reason}`] : []));
 }
 
-/** Editing a card and then approving it must not let someone do alone what they could not have asked for alone. */
+/** Editing a card and then approving it must not give someone rights that they lack as a requester. */
 async function actedAlone(
   { deps, origin }: GateStep,
   { edit, allow }: Frozen,
@@ -146,7 +146,7 @@ function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
   return 'It needs approval because a rule for this skill demands it.';
 }
 
-/** An approver must know if the action may rest on a part of something. */
+/** An approver must know if the action may depend on a partial result. */
 function partialResults(step: GateStep): string[] {
   return Object.values(step.request.steps).flatMap(({ frozen, result }) => {
     const outcome = outcomeIn(result);

@@ -19,7 +19,7 @@ const ANSWER_WITHIN_MS = 86_400_000;
 export async function runChain(chain: GateStep, cleared: Cleared, callSkill: CallSkill): Promise<Outcome> {
   const { steps = [], reply } = cleared.skill.manifest;
   const { skills } = chain.deps.config.catalog;
-  // Nobody should get half-way, and then find that the rest was never theirs to run.
+  // Check the rights for every step first, so that a chain is not refused half-way.
   if (chain.descendants.length === 0)
     for (const step of steps) if (step.skill && !step.if) await admitTo(chain, step.skill);
 

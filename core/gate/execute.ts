@@ -65,7 +65,7 @@ export function conclude(step: GateStep, cleared: Cleared, result: Result): Outc
   } catch (fault) {
     deps.log.error({ request_id: origin.id }, `${name} gave a result that cannot be used: ${reasonOf(fault)}`);
     const reply = [`${name} ran, but its result was not what it declares (request ${origin.id}).`];
-    // An effect that was called a failure would be asked for again.
+    // Reporting an effect as failed would make the person ask for it again.
     const happened = hasEffects(cleared.frozen.effect) && result.status !== 'failed';
     return happened ? { status: statusOf(result), reply } : { status: 'failed', confidence: 0, reply };
   }

@@ -30,7 +30,7 @@ export async function withFallbacks(parent: GateStep, id: string, asked: Call, p
     );
     if (!plan) return outcome;
 
-    // Whoever asked only to look has not asked for an effect.
+    // A read never falls back to a skill with effects.
     const confirm = asked.confirm || plan.mayGuess;
     const second = plan.substitute && (await pass(parent, `${own}-fallback`, { ...plan.substitute, confirm }));
     const reply = second

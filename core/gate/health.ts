@@ -8,7 +8,7 @@ import type { Cleared, GateStep } from './deps.ts';
 
 const FAILURES_IN_A_ROW = 3;
 const TRIAL_EVERY_MS = 60_000;
-/** The other kinds are about what someone asked for. */
+/** The other kinds of error are caused by the request, and not by the skill. */
 const OWN_FAULTS = ['error', 'timeout', 'unavailable', 'unknown'];
 
 const Health = z.object({ failures: z.number(), trialAt: z.number() }).default({ failures: 0, trialAt: 0 });

@@ -72,7 +72,7 @@ export async function attempt(step: GateStep, cleared: Cleared): Promise<void> {
     // A late result may have come in since the ledger was consulted.
     if (settled(attempts)) return undefined;
     step.stopIfCancelled(draft);
-    // The audit record is for ever, and people's notes and reminders are their own.
+    // The audit record is kept for good, so it leaves out personal notes and reminders.
     const { memory, schedules } = skill.manifest.access ?? {};
     audit({
       event: 'started',

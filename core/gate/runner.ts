@@ -15,7 +15,7 @@ export interface Planned {
   /** The earlier steps whose results it needs, and those that it only waits for. */
   uses?: string[];
   after?: string[];
-  /** Later steps may use its result even if that is only a part. */
+  /** Later steps may use its result even if it is partial. */
   allowsPartial?: boolean | undefined;
   /** Its failure stops no other step. */
   mayFail?: boolean;
@@ -62,7 +62,7 @@ export class StepRunner {
     return this.failure;
   }
 
-  /** The outcome of the whole, which is only a part if any step's result is. */
+  /** The outcome of the whole, which is partial if any step's result is. */
   conclude(reply: Part[]): Outcome {
     const { outcomes } = this;
     const partial = outcomes.find(({ status }) => status === 'partial');
@@ -75,7 +75,7 @@ export class StepRunner {
     this.results.set(step.id, this.#unusable(step) ?? (await step.perform()));
   }
 
-  /** The failure of a step that would build on a result which is not known, or is only a part. */
+  /** The failure of a step that would use an unknown or partial result. */
   #unusable({ label, uses = [] }: Planned): Outcome | undefined {
     for (const id of uses) {
       const [result, source] = [this.results.get(id), this.#steps.get(id)];
@@ -88,7 +88,9 @@ export class StepRunner {
   }
 }
 
-/** Lists these children of the step in the post that shows how far the work has come. The outermost work has that post. */
+/**
+ * Lists these children of the step in the post that shows how far the work has come. The outermost work has that post.
+ */
 export function showSteps(parent: Step, steps: Pick<Planned, 'id' | 'label'>[]): void {
   const { board, questions } = parent.request;
   if (steps.length < 2 || (board && board.path !== parent.path)) return;
@@ -96,7 +98,7 @@ export function showSteps(parent: Step, steps: Pick<Planned, 'id' | 'label'>[]):
   parent.set({ board: { slot: questions.length, lines: [], ...board, path: parent.path, steps: listed } });
 }
 
-/** The outcome of work that may stop short, together with what the ledger says of it: what happened, and what may have. */
+/** Adds to an outcome the ledger's account of which effects happened, and which may have. */
 export async function reporting(step: Step, work: () => Promise<Outcome>): Promise<Outcome> {
   let stopped = false;
   const outcome = await work().catch((error) => {

@@ -29,7 +29,7 @@ export function queued(model: Model, store: Store, { concurrency, maxWaitMs }: Q
   const line = new SharedValue(store, 'model-queue', z.array(Ticket).default([]));
   const alive = (tickets: Ticket[]) => tickets.filter((ticket) => ticket.until > Date.now());
 
-  /** Takes, keeps or starts this ticket, as far as the line allows. */
+  /** Joins the queue, renews the ticket or takes a free place. */
   function attend(all: Ticket[], id: string, rank: number): Ticket[] {
     const tickets = alive(all);
     const mine = tickets.find((ticket) => ticket.id === id);

@@ -43,7 +43,7 @@ export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Or
     },
     async changes(since, word = '') {
       const entries = await readAudit(deps.requests.store, { from: since });
-      // People's own notes and reminders change nothing for the team.
+      // Personal notes and reminders are not listed as changes.
       const started = entries.filter(
         ({ event, skill }) => event === 'started' && !accessOf(skill).memory && !accessOf(skill).schedules,
       );

@@ -8,7 +8,7 @@ import type { ObserveDeps } from './deps.ts';
 const BATCH = 100;
 const NOT_KEPT = '(not kept)';
 
-/** Leaves of a request what happened, and of its words, arguments and results only their shape. */
+/** Replaces a request's words, arguments and results by their shape, and keeps what happened. */
 export function redact(request: Request): void {
   if (request.redacted) return;
   const fields = (args: JsonObject) => JsonObject.parse(shapeOf(args));

@@ -29,7 +29,10 @@ export interface Files {
   list(): AsyncGenerator<ListedFile>;
   /** The bytes of a file that `resolve` takes, with every secret masked. */
   read(path: string): AsyncGenerator<Buffer>;
-  /** Keeps a file of up to 10 MiB as it is now, for a reply's `{ file }` or a frozen action. Refuses bytes that hold a secret. */
+  /**
+   * Keeps a file of up to 10 MiB as it is now, for a reply's `{ file }` or a frozen action. Refuses bytes that hold a
+   * secret.
+   */
   attach(name: string, content: string | Uint8Array): Promise<Attachment>;
   /** The bytes that `attach` kept. */
   bytesOf(attachment: Attachment): Promise<Buffer>;
@@ -65,7 +68,8 @@ export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'wri
     const allowed = (place: Place | undefined) =>
       place && within(roots, place.path) && !within(closed, place.path) && !ENV_FILE.test(basename(place.path));
     const [inRoot, beside] = [places[0], places.at(-1)];
-    // "files/new.txt" names its root. A root that holds the registry's folder is named by no path.
+    // A relative path may begin with its root's name, as in "files/new.txt", unless that root holds the registry's
+    // folder.
     const namesRoot =
       beside &&
       within(

@@ -32,7 +32,10 @@ export interface Network {
 }
 
 export interface NetworkBoundary {
-  /** `name`, `*.name` or an address, each with an optional port; an address range such as `10.0.0.0/8`; or a URL, whose host may be a private one. */
+  /**
+   * `name`, `*.name` or an address, each with an optional port; an address range such as `10.0.0.0/8`; or a URL, whose
+   * host may be a private one.
+   */
   hosts: string[];
   /** The host written in an `http:` body, which may be a private one. */
   ownHost?: string | undefined;

@@ -55,7 +55,7 @@ export class Roles {
     return this.#personOf(a) === this.#personOf(b);
   }
 
-  /** What readers on a surface know the account's owner by: their account there, else their name, else this account. */
+  /** How to name a user on a surface: by their account there, else their name, else this id. */
   knownAs(account: string, surface: string): string {
     if (surfaceOf(account) === surface) return account;
     const [name = account, accounts = []] = this.#people.find(([, own]) => own.includes(account)) ?? [];

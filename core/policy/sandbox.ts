@@ -140,7 +140,7 @@ async function withLinksClosed({ files, machine }: Confinement): Promise<FileBou
   return { home, read, write, closed: [...closed, ...found] };
 }
 
-/** A program outside the system's folders brings the folder that it is installed in, unless that holds much else. */
+/** A program outside the system's folders gets its installation folder mounted, unless that is a home folder. */
 function installations(programs: string[], { files, own, userHome }: Confinement): string[] {
   const outside = programs.map((program) => realpathSync(program)).filter((path) => !within([...SYSTEM, ...own], path));
   return outside.map((path) => {

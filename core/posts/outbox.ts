@@ -37,7 +37,10 @@ interface Page {
   file?: AddressedPost['file'];
 }
 
-/** All that the bot says on a platform is sent from here. A send is stored before it is tried, and looked up before a second try. */
+/**
+ * All that the bot says on a platform is sent from here. A send is stored before it is tried, and looked up before a
+ * second try.
+ */
 export class Outbox {
   readonly #deps: OutboxDeps;
 
@@ -166,13 +169,14 @@ export class Outbox {
       }
       const found = earlier && (await surface.find(address, content, tried.triedAt));
       if (earlier && !found && !mayRepeat) return { error: new Error('it cannot be found') };
-      // The digest stays that of the first try, which may be the copy that stands. If the page has moved on, an edit follows.
+      // Keep the first try's digest, since that copy may be the one that was posted. If the page has changed, an edit
+      // follows.
       return void note({
         ...tried,
         reference: found ?? (await surface.send(address, content, await this.#uploadOf(page))),
       });
     } catch (error) {
-      // A rate limit is a clear no, so there will be nothing to look for.
+      // A rate limit means that nothing was posted, so the next try need not look for it.
       if (error instanceof RateLimited && !earlier) step.stageRequest(({ deliveries }) => void delete deliveries[id]);
       return { error };
     }

@@ -14,11 +14,11 @@ import { shorten } from './shorten.ts';
 const MAX_DRAFT_LENGTH = 3000;
 
 /**
- * All that should stand in chat for this request, in order. Posts are derived from the record, not queued beside it,
- * so a change of state and the words about it cannot come apart.
+ * Every post that this request should have in chat, in order. Posts are derived from the record, not queued beside it,
+ * so they always match its state.
  *
- * Each question has a numbered slot, and the reply has the next. While work runs, its status stands in the slot that
- * is to come, and so turns into whatever the work leads to. Only a card for approvers is a message of its own, since
+ * Each question has a numbered slot, and the reply has the next. While work runs, a status message takes the next
+ * slot, and is later edited into the form or the reply. Only a card for approvers is a message of its own, since
  * an edit would notify nobody.
  */
 export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
@@ -66,7 +66,7 @@ function prefaceOf(request: Request): Part[] {
 /** Whether a status stands in the slot. */
 const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` in deliveries && board?.slot !== slot;
 
-/** Work of many steps takes the status over for good. */
+/** For work of many steps, the list of steps replaces the status message. */
 function boardOf(request: Request): AddressedPost[] {
   const { board, outcome, activity } = request;
   const isHidden = goesByDm(request);
@@ -77,7 +77,7 @@ function boardOf(request: Request): AddressedPost[] {
   return [{ ...post, buttons: outcome ? [] : [requestButton(request, ACTIONS.stop, 'Stop')] }];
 }
 
-/** A status that stands in the slot of a post that goes elsewhere is not left hanging. */
+/** If a post goes elsewhere, the status message in its slot is edited to say so. */
 function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, isPrivate: boolean): AddressedPost[] {
   const to = goesByDm(request, isPrivate) ? request.origin.user : undefined;
   const isCard = post.question?.kind === 'approval' || post.question?.kind === 'unknown';
@@ -86,7 +86,7 @@ function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, 
   return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) ? [pointer] : [])];
 }
 
-/** A card that is open or running speaks for the request by itself. */
+/** No status is posted while a card is open or running, because the card shows it. */
 function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
   const { activity, outcome, questions, origin } = request;
   if (
@@ -100,7 +100,7 @@ function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
   const status = say(`${questions.length}`, []);
   status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
   status.footer = [progress ? abridge(progress, MAX_PROGRESS_LENGTH) : 'Working on it…'];
-  // One page, since what takes its place may have no more.
+  // Keep it to one page, because the post that replaces it may have only one.
   for (let limit = MAX_DRAFT_LENGTH; draft; limit = Math.floor(limit * 0.8)) {
     status.body = mapStrings(markdown(abridge(draft, limit)), visible);
     if (deps.surfaces.get(origin.surface).render(status).length <= 1) break;
@@ -111,14 +111,14 @@ function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
 function replyPosts({ config: { catalog } }: PostDeps, request: Request): AddressedPost[] {
   const { outcome, origin, questions } = request;
   const slot = questions.length;
-  // The request that took this one's place says all there is to say.
+  // A request that was replaced by a correction posts no reply of its own.
   const replaced = outcome?.status === 'cancelled' && request.correctedBy && !hasStarted(request);
   if (!outcome?.reply.length || replaced)
     return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
   const asked = needsIntroduction(request)
     ? [line`${{ person: origin.user }} used ${request.skill ?? 'a command'}:`]
     : [];
-  // Someone who saw a card has had their chance to object.
+  // "Not what I meant" is not offered after a card, which could have been denied.
   const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
   const next = outcome.status === 'done' ? catalog.skills.get(request.skill ?? '')?.manifest.next : undefined;
   const buttons = [
@@ -153,7 +153,7 @@ function forReaders({ secrets, config: { registry } }: PostDeps, post: Addressed
   return { ...post, body: safe(post.body), footer: safe(post.footer) };
 }
 
-/** What attempts gave beside the result that their step ended with. */
+/** Results of earlier attempts that arrived after their step had ended. */
 function lateResults({ steps }: Request): [id: string, body: Part[]][] {
   return Object.entries(steps).flatMap(([path, { attempts, result, frozen }]) => {
     if (result === undefined || !attempts.some((each) => each.doubt)) return [];

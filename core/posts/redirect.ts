@@ -30,7 +30,7 @@ function wasRefused({ deliveries }: Request, { id, question }: AddressedPost): b
   );
 }
 
-/** Those who need what a channel will not take. */
+/** Who gets a post by DM when the channel refuses it. */
 function readersOf({ config: { registry } }: PostDeps, { origin }: Request, { to, question }: AddressedPost): string[] {
   const { by = [], copies = [] } = question ?? {};
   const approvers = registry.roles.individuals(by, surfaceOf(to ?? origin.user));

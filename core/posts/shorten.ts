@@ -12,7 +12,7 @@ interface Shortened {
   files: (Attachment | TextFile)[];
 }
 
-/** A reply as a channel can bear it: long output becomes a preview, and the whole of it a file. */
+/** Shortens a reply for a channel: long output becomes a preview and a file. */
 export function shorten(parts: Part[]): Shortened {
   const isFile = (part: Part) => typeof part === 'object' && 'file' in part;
   const attached = parts.filter(isFile).map((part) => part.file);
@@ -27,7 +27,7 @@ export function shorten(parts: Part[]): Shortened {
   const [preview, files] = [cut.flatMap((each) => each.preview), cut.flatMap((each) => each.files)];
   if (files.length > MAX_FILES || plainText(preview).length > 2 * MAX_REPLY_LENGTH) {
     return {
-      // What a reply lacks is said at its end.
+      // Notes on missing content come last in a reply.
       preview: [...clip(preview.slice(0, -1), MAX_REPLY_LENGTH), ...clip(preview.slice(-1), PREVIEW.length)],
       files: [{ name: 'reply.txt', text: plainText(words) }, ...attached],
     };
@@ -39,7 +39,7 @@ function shortenText(text: string, isCode: boolean): Shortened {
   const lines = text.split('\n');
   const start = abridge(lines.slice(0, PREVIEW.lines).join('\n'), PREVIEW.length);
   const size = lines.length > 1 ? `${lines.length} lines` : `${text.length} characters`;
-  // The text may have been cut before it came here, so nothing is said to be all of it.
+  // The text may have been cut earlier, so the file is never called complete.
   const note = `That is the start of the ${size} in the file.`;
   return { preview: [isCode ? { code: start } : start, note], files: [{ name: 'output.txt', text }] };
 }

@@ -8,7 +8,7 @@ import type { Bounds, Store, Write } from '../storage/store.ts';
 import type { Request } from './record.ts';
 import { isPublic } from './visibility.ts';
 
-export const AUDIT_INDEX = 'audit';
+const AUDIT_INDEX = 'audit';
 
 /** A decision or an effect. It is written in the same commit as the change it tells of, and outlives its request. */
 export const AuditEntry = z.object({

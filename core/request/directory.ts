@@ -54,7 +54,7 @@ export class Directory {
   /** Whether the person may use any skill at all. */
   async isServed(origin: Origin): Promise<boolean> {
     const skills = [...this.#config.catalog.skills.values()];
-    // Nearly everyone may use the first that is open to the team, which spares a look at all the others.
+    // Checking a skill that is open to everyone first usually avoids checking the rest.
     for (const some of [skills.filter(({ allow }) => allow.includes('everyone')).slice(0, 1), skills]) {
       if ((await this.offeredTo(origin, some)).length > 0) return true;
     }

@@ -124,7 +124,7 @@ export type Question = z.infer<typeof Question>;
 
 /** What became of one page of one post. */
 export const Delivery = z.object({
-  /** Of the page as the platform has it, or may have it. */
+  /** The digest of the page that was last sent, or tried. */
   digest: z.string(),
   triedAt: z.number(),
   reference: z.string().optional(),
@@ -181,7 +181,7 @@ export type Input = z.infer<typeof Input>;
 export const Request = EngineFields.extend({
   origin: Origin,
   input: Input,
-  /** Why it came at a moment when it could not be taken on. */
+  /** Why it was refused on arrival, if the bot was overloaded. */
   overload: z.string().optional(),
   /** The result is for the requester alone. */
   private: z.boolean(),

@@ -178,7 +178,7 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
     return this.deps.secrets.mask(reasonOf(error));
   }
 
-  /** Once anything is in the ledger, only the gate may stop the request: it knows what has to be told. */
+  /** Once an effect has started, only the gate may stop the request, because it must report that effect. */
   protected override checkMayBegin(): void {
     if (!hasStarted(this.request)) this.stopIfCancelled();
   }

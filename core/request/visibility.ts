@@ -25,7 +25,7 @@ export const isReadAlone = (request: Request) => request.private || Boolean(requ
 /** Whom a post goes to if the thread may not see it. */
 export const soleReaderOf = (request: Request) => (request.private ? request.origin.user : undefined);
 
-/** Whether the thread has to be told that a command was used, because it sees the answer and did not see that. */
+/** Whether the reply must name the command, because the thread did not see it being used. */
 export const needsIntroduction = (request: Request) => Boolean(request.origin.unseen) && !request.private;
 
 /** What running work reports, as far as its thread may see it. */
@@ -52,7 +52,9 @@ export class Visibility {
     return Boolean(findSkill(this.#config.catalog.skills, name)?.manifest.private);
   }
 
-  /** Whether a request has to go private before this skill is used. Another organisation sees only what is open to all. */
+  /**
+   * Whether a request has to go private before this skill is used. Another organisation sees only what is open to all.
+   */
   async needsPrivacy(request: Request, skill: Skill, allow: string[]): Promise<boolean> {
     const { origin } = request;
     if (isReadAlone(request)) return false;

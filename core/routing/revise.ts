@@ -4,7 +4,9 @@ import { parseArguments, unfenced } from './arguments.ts';
 
 export interface Revision {
   args: JsonObject;
-  /** The change matched an argument, or there is only one that it could go to, or it is a guess that a person must see. */
+  /**
+   * The change matched an argument, or there is only one that it could go to, or it is a guess that a person must see.
+   */
   by: 'match' | 'elimination' | 'guess';
 }
 

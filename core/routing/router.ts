@@ -35,7 +35,7 @@ interface Case {
 interface Verdict {
   verdict: Routing['verdict'];
   skills: Routable[];
-  /** The model has nothing to add: one skill won, or the choice between rivals is the person's. */
+  /** The model is not asked: one skill won, or the person must choose between conflicting ones. */
   final?: true;
 }
 
@@ -130,7 +130,7 @@ export class Router {
     return { verdict: skills.length > 0 ? 'unsure' : 'none', skills };
   }
 
-  /** A keyword alone never starts a skill with effects, also not by way of the score that it lends. */
+  /** A keyword alone never starts a skill with effects, not even through the score that it adds. */
   async #restsOnKeyword({ text, matches }: Case, skill: Routable): Promise<boolean> {
     if (!hasEffects(skill.effect) || matches.some((match) => match.skill === skill && match.exact)) return false;
     const rest = (skill.manifest.keywords ?? []).reduce(
@@ -165,7 +165,7 @@ export class Router {
 
     if (heeded && chosen) return pick(chosen, [...matched, ...evidence.fitting]);
     if (heeded && matched.length + evidence.fitting.length === 0) return { verdict: 'none', skills: [] };
-    // A choice that may not decide can still fill a free place among the options.
+    // An untrusted model's choice is still offered to the person, if there is room.
     return chosen && unaided.verdict === 'unsure' ? { ...unaided, skills: [...unaided.skills, chosen] } : undefined;
   }
 

@@ -26,7 +26,10 @@ const MAX_LISTED_FILES = 40;
 
 export const bodyOf = (text: string) => text.replace(FRONT_MATTER, '').trim();
 
-/** Reads a folder in the Agent Skills format as a sub-agent. Only the name and the description count, however they are bent. */
+/**
+ * Reads a folder in the Agent Skills format as a sub-agent. Only the name and the description are used, and read
+ * leniently.
+ */
 export function readAgentSkill(folder: string): Manifest {
   const file = join(folder, AGENT_SKILL_FILE);
   const [, head = ''] = FRONT_MATTER.exec(readText(file)) ?? [];

@@ -53,7 +53,7 @@ export async function installDependencies(folder: string, env: Record<string, st
     const patience = { retries: INSTALL_TIMEOUT_MS / 1000, minTimeout: 1000, maxTimeout: 1000 };
     let release: (() => Promise<void>) | undefined;
     try {
-      // Or the lock would be tried again and again.
+      // Fail now on a read-only folder, where the lock would be retried until the time-out.
       await access(folder, constants.W_OK);
       release = await lock(folder, {
         lockfilePath: join(folder, '.building'),

@@ -67,7 +67,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   });
   const { http, command, script, agent, input = {} } = skill.manifest;
   const prompt = join(folder, agent ? (agent.prompt ?? 'prompt.md') : 'instructions.md');
-  // In a vector, other processes could read a secret.
+  // Secrets are not expanded for a command, because other processes can read its arguments.
   const given = command ? skill.settings : withSecrets(skill.settings, secrets.take(secretsIn(skill.settings)));
   // A script may well be called index.js.
   const [module, ...otherModules] = modulesNamed('index', folder).filter((file) => basename(file) !== script);

@@ -37,7 +37,7 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
   // A skill can point at one of the operator's rules. It cannot write one.
   const rule = skill.rules.find((each) => digest(each) === digest(picked)) ?? {};
   const effect = strongest(skill.effect, prepared.effect ?? skill.effect);
-  // Naming approvers for a skill that both reads and writes is not a wish to approve its reads. `true` is.
+  // Naming approvers applies only to a skill's effects. `approval: true` applies to its reads too.
   const { approval } = skill.manifest;
   const general = prepared.effect && !hasEffects(effect) && approval !== true ? undefined : approval;
   const needed = rule.approval ?? general ?? effect === 'risky';

@@ -79,7 +79,7 @@ export const RegistryFile = z.strictObject({
   skills: section(z.record(z.string(), section(Override))),
 });
 
-/** The operator's word: `skills.registry.yaml`. */
+/** The operator's configuration: `skills.registry.yaml`. */
 export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | 'roles' | 'people'> {
   source: YamlFile;
   file: string;

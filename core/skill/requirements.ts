@@ -18,7 +18,7 @@ export interface Means {
 const isEmpty = (value: Json | undefined) =>
   Array.isArray(value) || isObject(value) ? Object.keys(value).length === 0 : (value ?? '') === '';
 
-/** Takes each skill whose needs are not met off the offer, with the reason. */
+/** Withholds each skill whose requirements are not met, with the reason. */
 export function withholdUnmet({ skills, withheld }: Offer, means: Means): void {
   // Withholding one skill can leave another without what it requires.
   for (let before = -1; before !== skills.size; ) {

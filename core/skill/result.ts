@@ -40,7 +40,7 @@ export function resultOfError(error: unknown): Result & { error: Failure } {
   return { status: 'failed', confidence: 0, data: named?.data, error: { kind, message } };
 }
 
-/** Whether the runtime or the system threw this, and not the skill's author in order to say something. */
+/** Whether the runtime or the system threw this, and not the skill's own code on purpose. */
 export function isBug(error: unknown): boolean {
   if (Named.safeParse(error).success || resultOfError(error).error.kind === 'unknown') return false;
   if (!(error instanceof Error)) return typeof error !== 'string';

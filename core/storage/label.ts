@@ -10,7 +10,7 @@ const Label = z
 export const LABEL = 'label';
 const labelOf = (store: Store) => new SharedValue(store, LABEL, Label);
 
-/** What the store says of itself. It is marked with this format, and one that is too new is refused untouched. */
+/** Reads the store's label and raises it to this format. A store of a newer format is refused, and left unchanged. */
 export function readLabel(store: Store): Promise<{ restoredAt: number }> {
   return labelOf(store).change((found) => (found.format < FORMAT ? { ...found, format: FORMAT } : found));
 }

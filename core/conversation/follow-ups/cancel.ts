@@ -59,7 +59,7 @@ async function targetsOf(
   const own = await pendingHere(deps, request, (other) => isLive(other) && isNamed(other));
   if (tentative) return own ? [own.request] : [];
   const inThread = (wanted: Parameters<typeof first>[1]) => first(before(deps, request), wanted);
-  // An effect since then is what "that" means, and it must not look cancelled.
+  // If an effect has run since then, "that" means the effect, which must not be reported as cancelled.
   const isNewer = (other: Request) => other.receivedAt > (own?.request.receivedAt ?? 0) && hasStarted(other);
   if (own) return [((await inThread((other) => other.origin.user === origin.user && isNewer(other))) ?? own).request];
 

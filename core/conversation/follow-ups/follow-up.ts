@@ -40,14 +40,14 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
     });
 }
 
-/** "Now staging" is a follow-up only if a card or nothing stands between it and an effect, and the value has its place. */
+/** "Now staging" is a follow-up only if the value fits an argument, and no effect can run without a card. */
 async function plainlyFits({ deps }: ConversationStep, earlier: Request, change: string): Promise<boolean> {
   const skill = deps.config.catalog.skills.get(earlier.skill ?? '');
   const loaded = skill && !actsUnasked(skill) ? await skill.load().catch(() => undefined) : undefined;
   return loaded !== undefined && revise(argsOf(earlier) ?? {}, loaded.body.input.schema, change)?.by === 'match';
 }
 
-/** "Send it": the skill that the sender's last result leads on to, with those of its fields that this one takes. */
+/** "Send it": calls the `next` skill of the sender's last result, with the fields of that result which it takes. */
 export async function takeNext(step: ConversationStep): Promise<boolean> {
   const { deps, origin } = step;
   const text = spelledOut(step.request.input);

@@ -28,7 +28,7 @@ export async function repeat(
   const before = argsOf(earlier) ?? {};
   const old = { ...before, ...newFiles(step, schema) };
   const change = /^th(?:is|ese)(?: ones?| files?)?$/i.test(words) && step.origin.attachments?.length ? '' : words;
-  // An earlier request that never learnt what to change passes its doubts on.
+  // If the earlier follow-up was still unclear, its open doubts carry over.
   const inherited = earlier.args ? undefined : earlier.basis?.pick?.doubts;
   const args = change ? await changed(step, skill, { schema, old, change }) : old;
 
@@ -60,7 +60,7 @@ interface Change {
   change: string;
 }
 
-/** Undefined if that is unclear. Where an effect would follow unasked, neither a guess nor "no difference" will do. */
+/** Undefined if the change is unclear. An effect with no card needs a certain change, and at least one. */
 async function changed(
   step: ConversationStep,
   skill: Skill,

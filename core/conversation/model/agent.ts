@@ -37,7 +37,7 @@ export class AgentRun {
   #task = '';
   #latest = '';
   #isPartial = false;
-  /** What the ledger says of effects that did not come off, whatever the model makes of them. */
+  /** The ledger's account of effects that did not succeed. It is reported whatever the model says. */
   readonly #mishaps: Part[] = [];
 
   constructor(step: ConversationStep, cleared: Cleared) {
@@ -94,7 +94,7 @@ export class AgentRun {
         { skill: next, exact: false },
         { id: `bind${turn}`, text: task || this.#task, data },
       );
-      // A model that goes round in circles has nothing more to find, and must not repeat an effect.
+      // A repeated call means that the model is looping. Stop, so that no effect is repeated.
       if (tried.has(digest([next, args]))) break;
       tried.add(digest([next, args]));
       const outcome = await this.#call(`act${turn}`, next, args);

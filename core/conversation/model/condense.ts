@@ -28,7 +28,7 @@ export async function condense(step: ConversationStep, text: string, task: strin
   const maxTokens = Math.floor(room / pieces.length);
   const notes: string[] = [];
   for (const piece of pieces) {
-    // At the top and by content, so that two steps of one request do not both pay for a document.
+    // Stored at the top level and keyed by content, so that two steps of a request condense a document once.
     const id = `notes-${digest([piece, task, maxTokens]).slice(0, 8)}`;
     checkBudget(step.top, id);
     const note = await step.top.run({ kind: 'model', id, result: z.string() }, async (own) => {

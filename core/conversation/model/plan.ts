@@ -13,7 +13,7 @@ import { checkBudget } from './limits.ts';
 import type { Plan } from './planner.ts';
 
 /** Stands for the skill of a request that has several. */
-export const PLAN = '(plan)';
+const PLAN = '(plan)';
 
 const MAX_LABEL_LENGTH = 80;
 const CONCLUSION_TOKENS = 100;
@@ -36,7 +36,7 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
       `The whole request: ${step.text}`,
       ...(waits ? await conclusions(step, task, plan, runner.outcomes) : []),
     ].join('\n');
-    // What the person spelt out is theirs already. What the model proposes is not.
+    // A call that the person spelt out needs no confirmation. One that the model proposes does.
     return {
       skill: pick.skill,
       args: await bind(step, pick, { id, text: task, data }),
@@ -81,7 +81,10 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
   return { ...failure, reply: [...failure.reply, ...rest] };
 }
 
-/** Undefined if the action cannot be prepared yet, as when an earlier step is to make its file. A refusal ends the plan. */
+/**
+ * Undefined if the action cannot be prepared yet, as when an earlier step is to make its file. A refusal ends the
+ * plan.
+ */
 async function preview(step: ConversationStep, call: Call): Promise<Frozen | undefined> {
   try {
     return await step.deps.gate.prepare(step, call);

@@ -33,7 +33,7 @@ async function draft(step: ConversationStep, clauses: string[]): Promise<Plan | 
   const { steps: limit } = registry.limits;
   const exactOf = ({ verdict, candidates: [best] }: Routing) => (verdict === 'sure' && best?.exact ? best : undefined);
   const refersBack = clauses.slice(1).some((clause) => /\b(it|that|them|result|output)\b/i.test(clause));
-  // A rule that takes the whole message has the last word, unless the message goes on with "then" or "it".
+  // A rule that matches the whole message decides, unless the message goes on with "then" or "it".
   const whole = exactOf(await router.route(step.text));
   const priority = catalog.skills.get(whole?.skill ?? '')?.manifest.priority ?? 0;
   if (whole && (priority > 0 || !(refersBack || /\bthen\b/i.test(step.text)))) return null;

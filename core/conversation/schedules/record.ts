@@ -11,7 +11,7 @@ const KEPT_AFTER_LAST_MS = 7 * 86_400_000;
 export const Schedule = z.object({
   format: z.literal([1, 2]),
   id: z.string(),
-  /** The request that made it: whose it is, and where it speaks. */
+  /** The origin of the request that made it, which gives its owner and its channel. */
   origin: Origin,
   /** The skill that made it. Whoever may no longer use that gets no more reminders. */
   maker: z.string(),

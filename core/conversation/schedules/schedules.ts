@@ -206,7 +206,7 @@ export class PersonSchedules implements Schedules {
     for (let at = nextAt; at !== undefined && runs.length < SHOWN_RUNS; at = nextAfter(schedule, at)) runs.push(at);
     const pairs =
       'args' in task ? Object.entries(task.args).map(([name, value]) => `${name}=${JSON.stringify(value)}`) : [];
-    // What the owner has just asked for is theirs to see, and a private skill's answer goes by DM.
+    // The owner may see what they have just asked for. A private skill's reply goes by DM anyway.
     const isShown = origin.id === this.#caller.origin.id || this.#shows(schedule);
     const hidden = 'skill' in task ? `${task.skill} (private)` : 'a private reminder';
     return {

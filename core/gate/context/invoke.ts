@@ -18,7 +18,7 @@ export interface Invocation<T> {
   inTime: Promise<T>;
   /** Code cannot be forced to stop, and may still come to an end. */
   atLast: Promise<T>;
-  /** What the code returned, which is only a part if it rests on output that was cut. */
+  /** What the code returned. It is partial if it depends on output that was cut. */
   resultOf(returned: unknown): Result;
 }
 

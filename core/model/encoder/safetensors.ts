@@ -10,7 +10,10 @@ const Entry = z.object({
 /** Reads a whole tensor, or one row of it. */
 export type Weights = (name: string, row?: number) => Float32Array;
 
-/** Reads from the disk on each call. Nine tenths of a multilingual encoder is its word table, of which a text needs a few rows. */
+/**
+ * Reads from the disk on each call. Nine tenths of a multilingual encoder is its word table, of which a text needs a
+ * few rows.
+ */
 export function openSafetensors(file: string): Weights {
   const descriptor = openSync(file, 'r');
   function read(position: number, length: number): ArrayBuffer {

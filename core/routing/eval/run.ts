@@ -20,7 +20,10 @@ export function fillableOf({ name, description, parameters }: Described): Fillab
   return parameters && { name, description, instructions: '', examples: [], input: jsonShape(parameters, 'foreign') };
 }
 
-/** Routes each case as the bot would, and runs nothing. Arguments are filled for the right skill, wherever routing went. */
+/**
+ * Routes each case as the bot would, and runs nothing. Arguments are filled for the right skill, wherever routing
+ * went.
+ */
 export async function runCases(bench: Bench, cases: Case[], onProgress: OnProgress): Promise<Trial[]> {
   let meter = { modelCalls: 0, promptTokens: 0 };
   const metered = ({ id, complete }: Model): Model => ({

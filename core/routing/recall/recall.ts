@@ -36,7 +36,10 @@ export class Recall {
     this.#thread?.calls.learn(skills).catch(() => {});
   }
 
-  /** For a server: loads the encoders now, if there are any. After `patienceMs` it routes by words until they are ready. */
+  /**
+   * For a server: loads the encoders now, if there are any. After `patienceMs` it routes by words until they are
+   * ready.
+   */
   warmUp(patienceMs: number): void {
     if (this.#settings.names.length > 0) this.#thread ??= this.#start(patienceMs);
   }

@@ -2,11 +2,11 @@ import type { Path } from '../../base/json.ts';
 import type { Shape } from '../../base/shape.ts';
 import type { SkillDefinition } from '../define.ts';
 
-/** What every kind of body comes to, so that the gate treats them alike. */
+/** The common form of every kind of body, so that the gate treats them alike. */
 export interface Body extends Pick<SkillDefinition, 'prepare' | 'run' | 'reply'> {
   input: Shape;
   output: Shape | undefined;
-  /** The skill's settings, after its own schema has had its say. */
+  /** The skill's settings, as its own schema parsed them. */
   settings: unknown;
 }
 

@@ -21,7 +21,7 @@ export const ChainStep = z
       )
       .optional(),
     after: z.array(StepId).optional(),
-    /** Later steps may use its result even if that is only a part. */
+    /** Later steps may use its result even if it is partial. */
     allow_partial: z.boolean().optional(),
   })
   .refine((step) => (step.skill === undefined) !== (step.ask === undefined), 'give either skill or ask');
