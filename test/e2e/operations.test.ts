@@ -1,7 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
-import { runCommand, runJson, spawnBot } from '../support/bot.ts';
+import { runCommand, runJson, spawnBot, startBot } from '../support/bot.ts';
 import { connect, PLATFORMS, postWith } from '../support/chat.ts';
 import { makeProject, noteSkill } from '../support/project.ts';
 import { startRedis } from '../support/stores.ts';
@@ -36,17 +36,19 @@ test('a role needs Redis', async () => {
 /** The steps are those of docs/operations.md. */
 async function restoresWithoutRepeating(env, { save, load }) {
   const project = makeProject({}, noteSkill());
-  const run = (...args) => runJson(project, args, env);
-  await run('ask', 'remember that the code word is maple');
-  const card = await run('ask', '!note once');
+  const before = await startBot(project, env);
+  await before.ask('remember that the code word is maple');
+  const card = await before.ask('!note once');
   const file = join(project.home, 'backup');
   await save(project, file);
-  await run('answer', card.question.id, 'approve');
+  await before.answer(card, 'approve');
+  await before.stop();
 
   await load(project, file);
-  expect((await run('ask', '!memory_get')).text).toContain('maple');
-  expect((await run('answer', card.question.id, 'approve')).text).toContain('restored from a backup');
-  await run('answer', (await run('ask', '!note new')).question.id, 'approve');
+  const after = await startBot(project, env);
+  expect((await after.ask('!memory_get')).text).toContain('maple');
+  expect((await after.answer(card, 'approve')).text).toContain('restored from a backup');
+  await after.answer(await after.ask('!note new'), 'approve');
   expect(project.lines('effects.txt')).toEqual(['once', 'new']);
 }
 
