@@ -38,6 +38,6 @@ export function checked<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const faults = error.issues.map(({ path, message }) => [what, ...path.map(String)].join('.') + `: ${message}`);
+  const faults = error.issues.map(({ path, message }) => `${[what, ...path.map(String)].join('.')}: ${message}`);
   throw new ConfigError(faults.join('\n'));
 }
