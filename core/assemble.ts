@@ -22,7 +22,7 @@ import { Attachments } from './request/attachments.ts';
 import type { AuditEvent } from './request/audit.ts';
 import type { Config } from './request/config.ts';
 import { Directory } from './request/directory.ts';
-import { argsOf, type Request } from './request/record.ts';
+import { argsOf, type Request, stepOf } from './request/record.ts';
 import { defineRequests, type Requests } from './request/requests.ts';
 import { Step } from './request/step.ts';
 import { Visibility } from './request/visibility.ts';
@@ -87,7 +87,7 @@ export function assemble(parts: Parts) {
   const posts: OutboxDeps = { config, surfaces, requests, attachments, secrets, log, now };
   const outbox = new Outbox(posts);
 
-  const conversation: ConversationDeps = { config, requests, gate, directory, visibility, secrets };
+  const conversation: ConversationDeps = { config, requests, gate, directory, visibility, surfaces, secrets };
   return { conversation, posts, inbox: new Inbox(conversation), outbox, throttle, background };
 }
 
@@ -98,5 +98,11 @@ function logEnding(request: Request, { surfaces, log }: Parts): void {
   const result = Array.isArray(outcome?.data) ? 'array' : typeof outcome?.data;
   const entry = { request_id: origin.id, skill, status: outcome?.status, ms, args: shapeOf(argsOf(request)), result };
   // A local surface shows the result itself, so its log line is only for debugging.
-  log[surfaces.isLocal(origin.surface) ? 'debug' : 'info'](entry, 'A request ended');
+  const level = surfaces.isLocal(origin.surface) ? 'debug' : 'info';
+  // A message that answers a question is part of the request that asked, and ends when that does.
+  const isAnswer = request.answers !== undefined && stepOf(request, 'conversation') && request.inLine;
+  if (!isAnswer) log[level](entry, 'A request ended');
+  for (const { source } of request.questions.flatMap(({ votes }) => votes))
+    if (source?.startsWith(`${origin.surface}:`))
+      log[level]({ ...entry, request_id: source, answered: origin.id }, 'A request ended');
 }

@@ -248,9 +248,10 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     );
   }
 
-  /** Loads the encoders ahead of the first message. */
+  /** Loads the encoders, if there are any, and has them learn the skills ahead of the first message. */
   warmUp(): void {
-    this.#resources.recall.warmUp(WARM_UP_MS);
+    const { recall, parts } = this.#resources;
+    if (recall.warmUp(WARM_UP_MS)) this.#layers.background.start(() => parts.config.router.warmUp());
   }
 
   /** Takes up edits to the registry and the skills. Throws, and changes nothing, if the registry is broken. */

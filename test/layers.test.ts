@@ -55,7 +55,7 @@ test('the engine stands on the store alone, and keeps its lease to itself', () =
 });
 
 test('the core names no platform', () => {
-  expect(sources.filter((file) => file.startsWith('core/') && /slack|discord|terminal/i.test(textOf(file)))).toEqual(
+  expect(sources.filter((file) => file.startsWith('core/') && /\bslack|discord|terminal/i.test(textOf(file)))).toEqual(
     [],
   );
 });

@@ -5,14 +5,38 @@ import type {
   Message as DiscordMessage,
   ModalSubmitInteraction,
 } from 'discord.js';
+import { MessageType } from 'discord.js';
 import type { Attachment } from '../../core/base/content.ts';
 import type { JsonObject } from '../../core/base/json.ts';
-import type { Origin } from '../../core/base/surface.ts';
+import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { SlashCommand } from '../intake.ts';
 import { COMMAND, type Heard } from '../intake.ts';
 import { optionFields } from './commands.ts';
 
 const decodeFile = ({ name, size, url }: DiscordAttachment): Attachment => ({ name, size, source: url });
+
+const filesIn = (raw: DiscordMessage) =>
+  [raw, ...raw.messageSnapshots.values()].flatMap(({ attachments }) => attachments.map(decodeFile));
+
+/** A monitor often has its whole alert in embeds. */
+function wordsIn({ content, embeds }: Pick<DiscordMessage, 'content' | 'embeds'>, withEmbeds: boolean): string {
+  const embedded = embeds.flatMap(({ title, description, fields }) => [
+    title,
+    description,
+    ...fields.map(({ name, value }) => `${name}: ${value}`),
+  ]);
+  return decodeText([content, ...(withEmbeds ? embedded : [])].filter(Boolean).join('\n'));
+}
+
+const forwardedIn = (raw: DiscordMessage) => raw.messageSnapshots.map((snapshot) => wordsIn(snapshot, true)).join('\n');
+
+/** An earlier message, unless it is this bot's own. */
+export function decodeSaid(raw: DiscordMessage): Said | undefined {
+  const { author, client, createdTimestamp: at } = raw;
+  if (author.id === client.user.id) return undefined;
+  const text = `${wordsIn(raw, author.bot)}\n${forwardedIn(raw)}`.trim();
+  return { text, at, attachments: filesIn(raw), isForBot: Boolean(decodeMessage(raw)?.message.text) };
+}
 
 /** A direct message, a mention of the bot or of its own role, or a reply to it. Discord hides the text of the rest. */
 export function decodeMessage(raw: DiscordMessage): Heard | undefined {
@@ -26,6 +50,7 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
   // With only the role mentioned, Discord may hide the text. The empty message then gets the help.
   const named = mention.test(raw.content) || (role !== undefined && mentions.roles.has(role));
   if (!direct && !named && mentions.repliedUser?.id !== me) return undefined;
+  const [attachments, forwarded] = [filesIn(raw), forwardedIn(raw)];
   const message = {
     id: `discord:${channelId}:${id}`,
     surface: 'discord',
@@ -36,7 +61,9 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
     anchor: id,
     direct,
     text: decodeText(raw.content.replace(mention, '')),
-    ...(raw.attachments.size > 0 && { attachments: raw.attachments.map(decodeFile) }),
+    ...(attachments.length > 0 && { attachments }),
+    ...(forwarded && { forwarded: forwarded.slice(0, THREAD_LIMITS.characters) }),
+    ...(raw.type === MessageType.Reply && { inReplyTo: raw.reference?.messageId }),
     sentAt: raw.createdTimestamp,
   };
   return { message, addressed: true };

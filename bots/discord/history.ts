@@ -1,7 +1,7 @@
 import { type Client, SnowflakeUtil, type TextBasedChannel } from 'discord.js';
-import type { Origin } from '../../core/base/surface.ts';
+import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { Missed } from '../bot.ts';
-import { decodeMessage } from './decode.ts';
+import { decodeMessage, decodeSaid } from './decode.ts';
 
 const PAGE = 100;
 const MAX_PAGES = 10;
@@ -39,4 +39,25 @@ export async function missedOnDiscord(client: Client, since: number, recent: Ori
     }
   }
   return missed;
+}
+
+/**
+ * In a thread, its start and its latest messages. Elsewhere, the message that this one replies to. Discord gives the
+ * text and files of others' messages only to an app that has Message Content switched on.
+ */
+export async function threadOnDiscord(
+  client: Client,
+  { channel: id, parent, anchor, inReplyTo }: Origin,
+): Promise<Said[]> {
+  const channel = parent || inReplyTo ? await client.channels.fetch(id) : undefined;
+  if (!channel?.isTextBased()) return [];
+  const query = { ...(anchor && { before: anchor }), limit: THREAD_LIMITS.messages, cache: false };
+  const [start, latest, repliedTo] = await Promise.all([
+    // A thread need not start from a message.
+    channel.isThread() ? channel.fetchStarterMessage({ cache: false }).catch(() => null) : null,
+    channel.isThread() ? channel.messages.fetch(query) : undefined,
+    inReplyTo ? channel.messages.fetch({ message: inReplyTo, cache: false }) : null,
+  ]);
+  const all = [start, ...[...(latest?.values() ?? [])].reverse(), repliedTo];
+  return all.flatMap((raw) => (raw && !raw.system && decodeSaid(raw)) || []);
 }

@@ -5,6 +5,7 @@ import { idOf } from '../../core/base/ids.ts';
 import { type Address, type Surface, Undeliverable } from '../../core/base/surface.ts';
 import { fetchFile } from '../download.ts';
 import { type DiscordPage, encodePost } from './encode.ts';
+import { threadOnDiscord } from './history.ts';
 import { DISCORD } from './ids.ts';
 import type { Members } from './members.ts';
 
@@ -50,6 +51,7 @@ export function discordSurface(
     isShared: async () => false,
     acknowledge: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
     download: ({ source }, signal) => fetchFile(source, {}, signal),
+    readThread: (origin) => threadOnDiscord(client, origin),
     refreshEveryMs: REFRESH_EVERY_MS,
     replyHint: 'Mention me or reply to this message, so that I hear you.',
     render: encodePost,

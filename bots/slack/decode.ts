@@ -1,32 +1,26 @@
 import { z } from 'zod';
+import { Json } from '../../core/base/json.ts';
+import { type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { Heard, SlashCommand } from '../intake.ts';
+import { Content, enclosedIn, filesIn, wordsIn } from './content.ts';
 
 export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
 export type Identity = z.infer<typeof Identity>;
 
 const LANGUAGE = /^(bash|sh|shell|sql|python|py|js|javascript|ts|typescript|json|yaml|css|html|markdown)\n/;
 
-const File = z.object({
-  id: z.string(),
-  name: z.string().nullish(),
-  size: z.number().default(0),
-  url_private_download: z.string().optional(),
-});
-
 /** Anything else, such as a join, an edit or another bot's post, is not a request. */
 const Envelope = z.object({
   is_ext_shared_channel: z.boolean().optional(),
-  event: z.object({
+  event: Content.extend({
     type: z.enum(['app_mention', 'message']),
     subtype: z.enum(['file_share', 'thread_broadcast']).optional(),
     bot_id: z.null().optional(),
     user: z.string(),
     channel: z.string(),
     channel_type: z.string().optional(),
-    text: z.string().default(''),
     ts: z.string(),
     thread_ts: z.string().optional(),
-    files: z.array(File).optional(),
   }),
 });
 
@@ -73,18 +67,14 @@ export const Click = z.object({
 export function decodeEvent(body: unknown, me: Identity, redelivered?: true): Heard | undefined {
   const envelope = Envelope.safeParse(body).data;
   if (!envelope || envelope.event.user === me.user_id) return undefined;
-  const { type, user, channel, channel_type, text, ts, thread_ts, files = [] } = envelope.event;
+  const { type, user, channel, channel_type, text, ts, thread_ts } = envelope.event;
   const mention = new RegExp(`<@${me.user_id}(\\|[^>]*)?>[:,]?[^\\S\\n]?`);
   const direct = channel_type === 'im';
   const addressed = direct || type === 'app_mention' || mention.test(text);
   // In a thread it may be for the bot all the same, unless it addresses someone else.
   if (!addressed && (!thread_ts || /^\s*<[@!]/.test(text))) return undefined;
   const anchor = thread_ts ?? (direct ? undefined : ts);
-  const attachments = files.map(({ id, name, size, url_private_download: url }) => ({
-    name: name ?? id,
-    size,
-    source: url ? `${id} ${url}` : id,
-  }));
+  const [attachments, forwarded] = [filesIn(envelope.event), decodeText(enclosedIn(envelope.event))];
   const message = {
     id: `slack:${me.team_id}:${channel}:${ts}`,
     surface: 'slack',
@@ -97,9 +87,31 @@ export function decodeEvent(body: unknown, me: Identity, redelivered?: true): He
     redelivered,
     text: decodeText(text.replace(mention, '')),
     ...(attachments.length > 0 && { attachments }),
+    ...(forwarded && { forwarded: forwarded.slice(0, THREAD_LIMITS.characters) }),
     sentAt: Number(ts) * 1000,
   };
   return { message, addressed };
+}
+
+const Earlier = Content.extend({
+  ts: z.string(),
+  user: z.string().optional(),
+  bot_id: z.string().nullish(),
+  blocks: z.array(Json).optional(),
+});
+
+/** A message of a thread, unless it is this bot's own. A monitor often has its whole alert in blocks or enclosures. */
+export function decodeSaid(raw: unknown, me: Identity): Said | undefined {
+  const message = Earlier.safeParse(raw).data;
+  if (!message || message.user === me.user_id || message.bot_id === me.bot_id) return undefined;
+  const { text, ts, bot_id, blocks } = message;
+  const parts = [text, ...(bot_id ? wordsIn(blocks) : []), enclosedIn(message, Boolean(bot_id))];
+  return {
+    text: decodeText([...new Set(parts)].join('\n')),
+    at: Number(ts) * 1000,
+    attachments: filesIn(message),
+    isForBot: text.includes(`<@${me.user_id}`),
+  };
 }
 
 /** A command has no `ts`. Its trigger is what Slack knows it by. */

@@ -1,7 +1,7 @@
 import type { webApi } from '@slack/bolt';
-import type { Origin } from '../../core/base/surface.ts';
+import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { Missed } from '../bot.ts';
-import { decodeEvent, type Identity } from './decode.ts';
+import { decodeEvent, decodeSaid, type Identity } from './decode.ts';
 
 const PAGE = 200;
 
@@ -47,4 +47,27 @@ export async function missedOnSlack(
     cursor = page.response_metadata?.next_cursor;
   } while (cursor);
   return missed;
+}
+
+/** Slack lists a thread from its start. Past this many pages its end is out of reach, and the start alone would mislead. */
+const MAX_THREAD_PAGES = 3;
+
+/** The first message of the thread, and the latest before this one. */
+export async function threadOnSlack(client: webApi.WebClient, me: Identity, origin: Origin): Promise<Said[]> {
+  const { id, channel, anchor, sentAt } = origin;
+  if (!anchor || id.endsWith(`:${anchor}`)) return [];
+  const said: Said[] = [];
+  for (let pages = 0, cursor: string | undefined; pages < MAX_THREAD_PAGES; pages++) {
+    const page = await client.conversations.replies({
+      channel,
+      ts: anchor,
+      latest: `${sentAt / 1000}`,
+      limit: PAGE,
+      cursor,
+    });
+    said.push(...(page.messages ?? []).flatMap((raw) => decodeSaid(raw, me) ?? []).filter(({ at }) => at < sentAt));
+    cursor = page.response_metadata?.next_cursor;
+    if (!cursor) return said.filter((_, at) => at === 0 || at > said.length - THREAD_LIMITS.messages);
+  }
+  return [];
 }

@@ -7,6 +7,7 @@ import { type Address, RateLimited, type Surface, Undeliverable, type Upload } f
 import { fetchFile } from '../download.ts';
 import type { Identity } from './decode.ts';
 import { encodePost, type SlackPage } from './encode.ts';
+import { threadOnSlack } from './history.ts';
 import { SLACK } from './ids.ts';
 
 /** `usergroups.users.list` allows 20 calls a minute. */
@@ -105,6 +106,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
       if (!unseen) await client.reactions.add({ channel, timestamp: id.split(':')[3] ?? '', name: 'eyes' });
     },
     download,
+    readThread: (origin) => threadOnSlack(client, identity(), origin),
     replyHint: 'Replies count in this thread.',
     refreshEveryMs: REFRESH_EVERY_MS,
     render: encodePost,

@@ -19,6 +19,15 @@ export type Table = z.infer<typeof Table>;
 export const Attachment = z.object({ name: z.string(), size: z.number(), source: z.string() });
 export type Attachment = z.infer<typeof Attachment>;
 
+export const PASTED = 'text:';
+
+/** Cells that were pasted into a message. They are few, so the attachment holds them itself. */
+export const pastedFile = (name: string, text: string): Attachment => ({
+  name,
+  size: Buffer.byteLength(text),
+  source: PASTED + text,
+});
+
 /** What the bot says, free of any platform's markup. Every string is literal: a surface escapes it. */
 export const Part = z.union([
   z.string(),

@@ -13,6 +13,9 @@ export const FILE_FORMAT = 'file';
 /** Marks an argument that takes the person's words as they are. */
 export const REQUEST_FORMAT = 'request';
 
+/** Other words for listed values, as `{ live: prod }`. */
+const ALIASES = { keyword: 'aliases', schemaType: 'object' } as const;
+
 export interface Problem {
   /** The top-level field, or an empty string for the value as a whole. */
   field: string;
@@ -77,7 +80,7 @@ function validator(options: Options) {
     addUsedSchema: false,
     logger: false,
   });
-  return formats.default(ajv).addFormat(FILE_FORMAT, true).addFormat(REQUEST_FORMAT, true);
+  return formats.default(ajv).addFormat(FILE_FORMAT, true).addFormat(REQUEST_FORMAT, true).addKeyword(ALIASES);
 }
 
 /**
@@ -144,6 +147,8 @@ export function optionsIn(schema: JsonObject): string[] {
   return typesOf(schema).join() === 'boolean' ? ['true', 'false'] : [];
 }
 
+export const aliasesOf = ({ aliases }: JsonObject) => (isObject(aliases) ? Object.entries(aliases) : []);
+
 /** Whether the field names a file, or a list of files. */
 export const takesFiles = ({ format, items }: JsonObject) =>
   format === FILE_FORMAT || (isObject(items) && items.format === FILE_FORMAT);
@@ -167,7 +172,9 @@ export function coerce(value: Json, schema: JsonObject): Json {
   if (typeof value !== 'string') return value;
   if (Array.isArray(schema.enum)) {
     const same = (option: Json) => String(option).toLowerCase() === value.toLowerCase();
-    return schema.enum.includes(value) ? value : (schema.enum.find(same) ?? value);
+    return schema.enum.includes(value)
+      ? value
+      : (schema.enum.find(same) ?? aliasesOf(schema).find(([word]) => same(word))?.[1] ?? value);
   }
   if (types.length === 0 || types.includes('string')) return value;
   if (types.includes('boolean') && /^(true|false|yes|no)$/i.test(value)) return /^[ty]/i.test(value);

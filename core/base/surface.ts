@@ -23,6 +23,10 @@ export const Origin = z.object({
   /** Sent as a slash command, which the channel did not see. */
   unseen: z.boolean().optional(),
   attachments: z.array(Attachment).optional(),
+  /** The text of a message that was forwarded with it. Someone else wrote that, so it gives values and no orders. */
+  forwarded: z.string().optional(),
+  /** The platform's message that it replies to, where that makes no thread. */
+  inReplyTo: z.string().optional(),
   /** Found in the history after the bot was offline, perhaps along with words that take it back. */
   late: z.enum(['missed', 'retracted']).optional(),
   /** It was held up on its way, as when the first delivery was not acknowledged. */
@@ -35,6 +39,18 @@ export type Origin = z.infer<typeof Origin>;
 export interface Message extends Origin {
   text: string;
 }
+
+/** What a person or another bot wrote in a thread. */
+export interface Said {
+  text: string;
+  at: number;
+  attachments: Attachment[];
+  /** It was a request to this bot. */
+  isForBot: boolean;
+}
+
+/** How many messages of a thread are looked at, and how much of each. */
+export const THREAD_LIMITS = { messages: 30, characters: 2000 };
 
 export interface Button {
   /** A question's id, or a request's key. */
@@ -99,6 +115,8 @@ export interface Surface<Page = unknown> {
   /** Shows that the message has arrived, without a post. */
   acknowledge(origin: Origin): Promise<void>;
   download(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;
+  /** What others wrote before this message in its thread, oldest first. Empty if it is in none. */
+  readThread?(origin: Origin): Promise<Said[]>;
   /** How to make the bot hear a reply in a channel. */
   replyHint?: string;
   /** The least time between two edits that only show progress, counted over all requests. */

@@ -1,3 +1,4 @@
+import type { Surfaces } from '../base/surfaces.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Config } from '../request/config.ts';
 import type { Directory } from '../request/directory.ts';
@@ -11,6 +12,7 @@ export interface ConversationDeps extends StepDeps {
   gate: Gate;
   directory: Directory;
   visibility: Visibility;
+  surfaces: Surfaces;
 }
 
 export type ConversationStep = Step<ConversationDeps>;

@@ -6,7 +6,8 @@ import { Stop } from '../request/step.ts';
 import { bind, bindStrictly } from './bind.ts';
 import type { ConversationStep } from './deps.ts';
 import { converse } from './follow-ups/converse.ts';
-import { runPlan } from './model/plan.ts';
+import { timed } from './later.ts';
+import { planOf, runPlan } from './model/plan.ts';
 import { planFor } from './model/planner.ts';
 import { refuseIfResent } from './resent.ts';
 import { route } from './route.ts';
@@ -30,12 +31,19 @@ async function carryOut(top: ConversationStep): Promise<Outcome> {
   if (plan) return runPlan(top, plan);
 
   const { input, origin } = top.request;
-  const pick = await route(top);
+  const { more, ...pick } = await route(top);
+  if (more) return runPlan(top, planOf(top, [pick, ...more]));
+
   top.set({ skill: pick.skill });
   const args = await (input.kind === 'call' && input.isStrict ? bindStrictly(top, input) : bind(top, pick));
-  top.set({ args });
   const isNamed = input.kind === 'call' ? !input.scheduled : pick.line !== undefined;
-  return top.deps.gate.call(top, 'run', { skill: pick.skill, args, isNamed, confirm: origin.late === 'retracted' });
+  const call = timed(
+    top,
+    { skill: pick.skill, args, isNamed, confirm: pick.confirm || origin.late === 'retracted' },
+    pick.when,
+  );
+  top.set({ skill: call.skill, args: call.args });
+  return top.deps.gate.call(top, 'run', call);
 }
 
 /** An occurrence has its owner's rights as they are now. A reminder only posts its text. */

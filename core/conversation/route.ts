@@ -1,57 +1,100 @@
-import { line } from '../base/content.ts';
+import { z } from 'zod';
+import { abridge, line } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
-import { openQuestions } from '../engine/record.ts';
 import { refusal } from '../gate/stops.ts';
+import { spelledOut } from '../request/record.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { isPublic } from '../request/visibility.ts';
+import type { Context } from '../routing/context.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
+import { contextOf } from './context.ts';
+import { aboutPending, decline } from './decline.ts';
 import type { ConversationStep } from './deps.ts';
-import { pendingHere } from './follow-ups/thread.ts';
 import { answerQuestion, asRevision } from './follow-ups/with-model.ts';
+import { courtesyIn } from './manners.ts';
 
 const Revision = Candidate.nullable();
 
-/** Finds the skill that the message asks for, with the person's help if the router is unsure. */
-export function route(top: ConversationStep): Promise<Candidate> {
-  return top.run({ kind: 'route', result: Candidate }, async (step) => {
-    const { deps, origin } = step;
+/** The first call that a message makes, and any others. */
+const Picks = Candidate.extend({ more: z.array(Candidate).optional() });
+type Picks = z.infer<typeof Picks>;
+
+/** Finds the calls that the message asks for, with the person's help if the router is unsure. */
+export function route(top: ConversationStep): Promise<Picks> {
+  return top.run({ kind: 'route', result: Picks }, async (step) => {
+    const { deps, origin, text } = step;
     const { basis, input } = step.request;
+    const { router } = deps.config;
     if (basis?.pick) return basis.pick;
     if (input.kind === 'call') return { skill: input.skill, exact: true, args: input.args, line: input.line ?? '' };
-    if (!(await deps.directory.isServed(origin)) && !deps.config.router.isCall(step.text)) {
+    if (!(await deps.directory.isServed(origin)) && !router.isCall(text)) {
       throw refusal(step, undefined, `No skill is open to you here, and your id is ${origin.user}.`);
     }
-    const routing = await step.run({ kind: 'router', result: Routing }, consultRouter);
+    const context = contextOf(deps, step.request);
+    const routing = await step.run({ kind: 'router', result: Routing }, (inner) =>
+      basis?.rejected
+        ? router.alternatives(text, basis.rejected, context)
+        : router.route(text, { ...context, urgency: inner.urgency('reply') }),
+    );
     const revision = await step.run({ kind: 'model', id: 'revision', result: Revision }, (inner) =>
       asRevision(inner, routing),
     );
     const [first] = routing.candidates;
-    const sure = routing.verdict === 'sure' && first;
-    const guessed = routing.trail[0]?.layer !== 'explicit' && !(sure && first.exact);
-    step.set({ guessed });
-    const pick = revision ?? (sure ? first : await letPersonChoose(step, routing));
-    deps.config.router.countUse(pick.skill);
-    return pick;
+    const isNamed = routing.trail[0]?.layer === 'explicit';
+    const isSure = routing.verdict === 'sure';
+    step.set({ guessed: !isNamed && !(isSure && first?.exact && !routing.parts) });
+    const picks = revision ?? (isNamed && isSure && first ? first : await understand(step, routing, context));
+    router.countUse(picks.skill);
+    return picks;
   });
 }
 
-function consultRouter(step: ConversationStep): Promise<Routing> {
-  const { deps, text } = step;
-  const rejected = step.request.basis?.rejected;
-  return rejected
-    ? deps.config.router.alternatives(text, rejected)
-    : deps.config.router.route(text, step.urgency('reply'));
+async function understand(step: ConversationStep, routing: Routing, context: Context): Promise<Picks> {
+  const { deps, text, request } = step;
+  const interpret = ({ skill }: Candidate) => deps.config.router.interpret(routing.parts ?? [{ skill, text }], context);
+  const [first] = routing.candidates;
+  const likeliest = first && routing.verdict !== 'none' ? await interpret(first) : undefined;
+  const courtesy = routing.verdict !== 'sure' || likeliest?.objection ? courtesyIn(text) : undefined;
+  if (courtesy && !request.basis) throw new Stop('done', courtesy.reply);
+  // Whoever presses "Let me choose" has said that they do want something run.
+  if (first && likeliest?.objection && !request.basis?.rejected) await decline(step, first.skill, likeliest.objection);
+
+  const chosen = first && routing.verdict === 'sure' ? first : await letPersonChoose(step, routing);
+  const { picks, borrowed, unused, partial, otherTime } = (chosen === first && likeliest) || (await interpret(chosen));
+  if (otherTime) await askWithoutTime(step, chosen.skill, otherTime);
+  const notes = [
+    ...(partial && !deps.config.model
+      ? [
+          `I did not know all of those words, and took them for: ${spelledOut({ kind: 'call', skill: chosen.skill, args: partial })}`,
+        ]
+      : []),
+    ...(borrowed.length > 0 ? [`From the thread: ${borrowed.join(', ')}.`] : []),
+    ...(unused.length > 0 ? [`I did not use ${unused.map((words) => `“${abridge(words, 80)}”`).join(', ')}.`] : []),
+  ];
+  if (notes.length > 0) step.set({ notes });
+  const [pick = chosen, ...more] = picks;
+  // The person has seen the skill in the choice, and there is nothing else to see.
+  const isSeen = routing.verdict !== 'sure' && Object.keys(pick.args ?? {}).length === 0 && !pick.when;
+  return { ...pick, ...(isSeen && { confirm: false }), ...(more.length > 0 && { more }) };
 }
 
-async function letPersonChoose(step: ConversationStep, { verdict, candidates, choices }: Routing): Promise<Candidate> {
+function askWithoutTime(step: ConversationStep, skill: string, time: string) {
+  const body = [line`${{ strong: skill }} takes no time, so it cannot answer for “${time}”. Run it as it is?`];
+  return step.ask({ topic: 'time', kind: 'choice', body, options: [skill], expiresMs: REPLY_WITHIN_MS });
+}
+
+async function letPersonChoose(
+  step: ConversationStep,
+  { verdict, candidates, choices, near }: Routing,
+): Promise<Candidate> {
   const { deps, origin } = step;
   const allowedAmong = async (some: Candidate[]) => {
     const skills = some.flatMap((candidate) => deps.config.catalog.skills.get(candidate.skill) ?? []);
     return (await deps.directory.offeredTo(origin, skills)).slice(0, MAX_CHOICES);
   };
   const options = verdict === 'unsure' ? await allowedAmong(candidates.slice(0, choices)) : [];
-  const shown = options.length > 0 ? options : await allowedAmong(candidates);
+  const shown = options.length > 0 ? options : await allowedAmong(candidates.slice(0, near));
   const list = shown.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
 
   if (options.length > 0) {
@@ -70,14 +113,8 @@ async function letPersonChoose(step: ConversationStep, { verdict, candidates, ch
   const answer = verdict === 'none' ? await answerQuestion(step) : [];
   step.stopIfCancelled();
   if (answer.length > 0) throw new Stop('no_skill', ...answer);
-  const pending = (await pendingHere(deps, step.request))?.request;
-  if (pending?.skill) {
-    const advice = 'Say "cancel that" to withdraw it, or "no, I meant …" to correct it';
-    const state = openQuestions(pending).some(({ kind }) => kind === 'unknown')
-      ? 'Whether it happened is unknown'
-      : advice;
-    throw new Stop('no_skill', `I have no skill for that. Your ${pending.skill} request is still open. ${state}.`);
-  }
+  const pending = await aboutPending(step);
+  if (pending) throw new Stop('no_skill', `I have no skill for that. ${pending}`);
   if (list.length === 0) throw new Stop('no_skill', 'I have no skill for that. Say "help" to see what you may use.');
   throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
 }

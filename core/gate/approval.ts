@@ -97,7 +97,12 @@ async function askApprovers(
     throw refusal(step, skills[0], `The approvers would not see the card here, and I cannot list them. ${advice}.`);
   }
   const { count, expiresMs } = approval;
-  const body = [...card.body, ...partialResults(step), whyOf(actions, approval, step.origin.user)];
+  const body = [
+    ...card.body,
+    ...(step.request.notes ?? []),
+    ...partialResults(step),
+    whyOf(actions, approval, step.origin.user),
+  ];
   const answer = await step.ask({ ...audience, ...card, body, kind: 'approval', options: OPTIONS, count, expiresMs });
   return accepted(answer, skills.join(' and ')).votes.map((vote) => vote.user);
 }
@@ -142,7 +147,7 @@ export const shown = ({ preview }: Frozen): Part[] => (preview ? [{ code: previe
 function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
   if (actions.some(({ effect }) => effect === 'risky'))
     return 'It needs approval because it has effects that may be hard to undo.';
-  if (by.join() === requester) return 'It needs your confirmation, because you did not ask for exactly this just now.';
+  if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want now.';
   return 'It needs approval because a rule for this skill demands it.';
 }
 

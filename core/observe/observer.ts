@@ -66,7 +66,7 @@ export class Observer {
   /** Where these words would go. Nothing runs. */
   async route(text: string): Promise<TraceRouting> {
     const { config, secrets } = this.#deps;
-    return secrets.mask(describeRouting(await config.router.route(text, { priority: 'background' })));
+    return secrets.mask(describeRouting(await config.router.route(text, { urgency: { priority: 'background' } })));
   }
 
   /** This process's figures for Prometheus, from now on. */

@@ -19,9 +19,10 @@ export function redact(request: Request): void {
     error: error && { ...error, message: error.kind },
     reply: [data === undefined ? NOT_KEPT : JSON.stringify(shapeOf(data))],
   });
-  request.origin.attachments = undefined;
+  Object.assign(request.origin, { attachments: undefined, forwarded: undefined });
   request.input = { kind: 'words', text: NOT_KEPT };
   Object.assign(request, { redacted: true, basis: undefined, board: undefined, activity: undefined });
+  Object.assign(request, { notes: undefined, borrowed: undefined });
   request.args &&= fields(request.args);
   request.outcome &&= hollow(request.outcome);
   for (const step of Object.values(request.steps)) {
@@ -34,6 +35,7 @@ export function redact(request: Request): void {
     const bare = routing && {
       ...routing,
       trail,
+      parts: undefined,
       candidates: routing.candidates.map(({ skill, exact, score }) => ({ skill, exact, score })),
     };
     if (step.result !== undefined) step.result = toJson(outcome ? hollow(outcome) : (bare ?? shapeOf(step.result)));

@@ -51,7 +51,7 @@ export function wordsOf(deps: PostDeps, request: Request): Part[] {
   const card = question && cardOf(deps, request, question);
   const words = card
     ? [...card.body, ...card.footer]
-    : [...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
+    : [...notesOf(request), ...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
   const isFirst = request.questions.length === (question ? 1 : 0);
   const steps = request.outcome?.status === 'done' ? [] : (request.board?.lines ?? []);
   return mapStrings(deps.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...steps, ...words]), visible);
@@ -62,6 +62,10 @@ function prefaceOf(request: Request): Part[] {
   const late = origin.late ? [line`You sent this while I was offline, ${{ time: origin.sentAt }}.`] : [];
   return [...late, ...(scheduleOf(request)?.preface ?? []), ...(basis?.preface ?? [])];
 }
+
+/** For the answer, unless a card has shown them. */
+const notesOf = ({ notes = [], questions }: Request) =>
+  questions.some(({ kind }) => kind === 'approval') ? [] : notes;
 
 /** Whether a status stands in the slot. */
 const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` in deliveries && board?.slot !== slot;
@@ -127,7 +131,7 @@ function replyPosts({ config: { catalog } }: PostDeps, request: Request): Addres
     ...(unasked ? correctionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
   ];
   const notify = request.input.kind === 'reminder' && succeeded(outcome) ? origin.user : undefined;
-  const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...outcome.reply];
+  const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...notesOf(request), ...outcome.reply];
   return place(request, slot, { body, footer: [], buttons, notify }, request.private).flatMap(withFiles);
 }
 

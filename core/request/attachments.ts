@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Attachment } from '../base/content.ts';
+import { type Attachment, PASTED } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
 import { reasonOf } from '../base/errors.ts';
 import { digest } from '../base/json.ts';
@@ -47,6 +47,7 @@ export class Attachments {
   async bytesOf(surface: string, attachment: Attachment, signal: AbortSignal): Promise<Buffer> {
     const { name, size, source } = attachment;
     checkSize(name, size);
+    if (source.startsWith(PASTED)) return Buffer.from(source.slice(PASTED.length));
     const stored = await this.#store.get(keyOf(attachment));
     if (stored) return Buffer.from(stored.value, 'base64');
     if (source.startsWith(KEPT)) throw new SkillError('not_found', `${name} is no longer kept. Send it again.`);

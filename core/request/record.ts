@@ -190,6 +190,10 @@ export const Request = EngineFields.extend({
   correctedBy: z.string().optional(),
   /** No call or pattern said which skill, so the person is offered "Not what I meant". */
   guessed: z.boolean().optional(),
+  /** What the person must know of how their words were read. Every card repeats it. */
+  notes: z.array(z.string()).optional(),
+  /** Files that it uses, and that came with another message of the thread or were pasted as text. */
+  borrowed: z.array(Attachment).optional(),
   skill: z.string().optional(),
   args: StoredObject.optional(),
   /** The request that this message answered or cancelled. */
@@ -255,9 +259,9 @@ export function argsOf(request: Request): JsonObject | undefined {
 }
 
 /** Latest first, so that of two with one name the newer is found. */
-export function attachmentsOf({ basis, origin, questions }: Request): Attachment[] {
+export function attachmentsOf({ basis, origin, questions, borrowed = [] }: Request): Attachment[] {
   const inAnswers = questions.flatMap(({ votes }) => votes.flatMap((vote) => vote.attachments ?? []));
-  return [...inAnswers.reverse(), ...(basis?.attachments ?? origin.attachments ?? [])];
+  return [...inAnswers.reverse(), ...(basis?.attachments ?? origin.attachments ?? []), ...borrowed];
 }
 
 /** Whether any effect has begun. */

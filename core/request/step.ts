@@ -45,7 +45,10 @@ export interface Answer {
 
 /** What the work finds out about the request as a whole. */
 type Findings = Partial<
-  Pick<Request, 'skill' | 'args' | 'guessed' | 'private' | 'basis' | 'answers' | 'board' | 'activity'>
+  Pick<
+    Request,
+    'skill' | 'args' | 'guessed' | 'notes' | 'borrowed' | 'private' | 'basis' | 'answers' | 'board' | 'activity'
+  >
 >;
 
 export interface StepDeps {

@@ -1,4 +1,5 @@
 import { digest, type Json, JsonObject, mapStrings } from '../base/json.ts';
+import { is, tokensOf } from '../base/language/lexicon.ts';
 import { coerce, optionsIn, propertiesOf, requiredOf } from '../base/shape.ts';
 import { parseArguments, unfenced } from './arguments.ts';
 
@@ -10,16 +11,15 @@ export interface Revision {
   by: 'match' | 'elimination' | 'guess';
 }
 
-const FILLER = /^(the|in|on|for|to|at|and|with|instead)$/i;
 const SHAPES = [/^\S+@\S+$/, /^https?:/, /^-?[\d.,]+$/, /[./]/, /^-/];
 /** Fewer shared characters than this are chance. */
 const MIN_LIKENESS = 3;
 
-/** Works a change such as "staging" or "worker-2" into the arguments of an earlier call, with no model. */
+/** Works a change that is no plain value into the arguments of an earlier call, such as "db.log" into a command. */
 export function revise(args: JsonObject, schema: JsonObject, words: string): Revision | undefined {
   const change = unfenced(words);
   const matched = byName(args, schema, change) ?? bySwap(args, change);
-  const revision = matched ? ({ args: matched, by: 'match' } as const) : byValues(args, schema, change);
+  const revision = matched ? ({ args: matched, by: 'match' } as const) : byLikeness(args, schema, change);
   return revision && { ...revision, args: JsonObject.parse(coerce(revision.args, schema)) };
 }
 
@@ -31,25 +31,10 @@ function byName(args: JsonObject, schema: JsonObject, change: string): JsonObjec
 
 /** "billing instead of api", "billing, not api" */
 function bySwap(args: JsonObject, change: string): JsonObject | undefined {
-  const [, wanted, unwanted] = /^(\S+?),? (?:instead of|rather than|not) (\S+)$/i.exec(change) ?? [];
-  const swapped = wanted && unwanted ? swap(args, unwanted, wanted) : args;
+  const [, wanted, between = '', unwanted] = /^(\S+?),? (.+) (\S+)$/.exec(change) ?? [];
+  const swapped =
+    wanted && unwanted && tokensOf(between).every((token) => is(token, 'except')) ? swap(args, unwanted, wanted) : args;
   return differences(args, swapped) === 1 ? swapped : undefined;
-}
-
-/** "worker-2 in staging": each word that is an option of exactly one field sets it, and one other word may remain. */
-function byValues(args: JsonObject, schema: JsonObject, change: string): Revision | undefined {
-  const ownerOf = (word: string) => {
-    const isWord = (option: string) => option.toLowerCase() === word.toLowerCase();
-    const owners = [...propertiesOf(schema)].filter(([, field]) => optionsIn(field).some(isWord));
-    return owners.length === 1 ? owners[0]?.[0] : undefined;
-  };
-  const words = change.split(/[\s,]+/).filter((word) => word && !FILLER.test(word));
-  const [other, ...more] = words.filter((word) => !ownerOf(word));
-  const options = words.flatMap((word) => (ownerOf(word) ? [[ownerOf(word), word]] : []));
-  const chosen: JsonObject = Object.fromEntries(options);
-  if (options.length === 0 || more.length > 0) return byLikeness(args, schema, change);
-  if (Object.keys(chosen).length < options.length) return undefined;
-  return other ? byLikeness({ ...args, ...chosen }, schema, other) : { args: { ...args, ...chosen }, by: 'match' };
 }
 
 /** The new value takes the place of the word that looks most like it. */

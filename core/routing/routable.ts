@@ -1,15 +1,26 @@
+import type { JsonObject } from '../base/json.ts';
 import type { Manifest } from '../skill/manifest.ts';
 import { actsUnasked } from '../skill/permission.ts';
 import type { Skill } from '../skill/skill.ts';
 
-/** What routing may know of a skill: never its body, schema or instructions. */
+/** What routing may know of a skill: never its body or instructions. */
 export interface Routable extends Pick<Skill, 'name' | 'group' | 'effect' | 'examples' | 'patterns'> {
   /** It has effects, and no approval would stop a mistake. */
   actsUnasked: boolean;
-  manifest: Pick<Manifest, 'description' | 'when' | 'not_when' | 'keywords' | 'priority' | 'conflicts_with' | 'slash'>;
+  manifest: Pick<
+    Manifest,
+    'description' | 'when' | 'not_when' | 'keywords' | 'priority' | 'conflicts_with' | 'slash' | 'defers'
+  >;
+  /** That of its arguments. Empty if its code does not load, which whoever asks for it is told. */
+  schema(): Promise<JsonObject>;
 }
 
 export function routable(skill: Skill): Routable {
   const { name, group, reach: effect, examples, patterns, manifest } = skill;
-  return { name, group, effect, examples, patterns, manifest, actsUnasked: actsUnasked(skill) };
+  const schema = () =>
+    skill.load().then(
+      ({ body }) => body.input.schema,
+      () => ({}),
+    );
+  return { name, group, effect, examples, patterns, manifest, schema, actsUnasked: actsUnasked(skill) };
 }

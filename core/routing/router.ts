@@ -1,16 +1,21 @@
+import { is, tokensOf } from '../base/language/lexicon.ts';
 import { spaced } from '../base/words.ts';
 import type { Model, Urgency } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Registry } from '../skill/registry.ts';
 import { type Contender, chooseSkill } from './choose.ts';
+import type { Context } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { explicitCall } from './explicit.ts';
+import type { Interpretation } from './interpretation.ts';
+import type { Source } from './reading/borrow.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Routable } from './routable.ts';
-import { MAX_CHOICES, type Routing } from './routing.ts';
+import { MAX_CHOICES, type RequestPart, type Routing } from './routing.ts';
 import { byStrength, type RuleMatch, ruleMatcher } from './rules.ts';
 import type { Tallies } from './tallies.ts';
 import { Trust } from './trust.ts';
+import type { Understanding, Weighing } from './understanding.ts';
 
 /** A fixed number, so that a prompt is no longer for a thousand skills than for ten. */
 export const SHOWN_TO_MODEL = 10;
@@ -27,7 +32,9 @@ export interface RouterParts extends Pick<Registry, 'groups' | 'routing'> {
 /** What is known of one message so far. */
 interface Case {
   text: string;
+  context: Context;
   matches: RuleMatch[];
+  weighing?: Weighing;
   evidence?: Evidence;
   trail: Routing['trail'];
 }
@@ -44,6 +51,7 @@ export class Router {
   readonly #parts: RouterParts;
   readonly #skills: Map<string, Routable>;
   readonly #matchRules: (text: string) => RuleMatch[];
+  #understanding: Promise<Understanding> | undefined;
 
   constructor(parts: RouterParts) {
     this.#parts = parts;
@@ -51,22 +59,35 @@ export class Router {
     this.#matchRules = ruleMatcher(parts.skills, ({ name }, { source }) =>
       parts.warn?.(`A pattern of ${name} took too long over a message, and was passed over: ${source}`),
     );
-    parts.recall.learn(
-      parts.skills.map(({ name, manifest: { description, when, not_when }, examples }) => {
-        return { name, description, when, not_when, examples: examples.map((example) => example.text) };
-      }),
-    );
   }
 
-  /** With no `urgency`, the model is not asked. */
-  async route(text: string, urgency?: Urgency): Promise<Routing> {
+  /** Made when it is first needed, since that loads every skill. A command or a pattern does without. */
+  understanding(): Promise<Understanding> {
+    const { skills, recall } = this.#parts;
+    if (!this.#understanding) recall.warmUp();
+    this.#understanding ??= import('./understanding.ts').then(({ Understanding }) => Understanding.of(skills, recall));
+    return this.#understanding;
+  }
+
+  async warmUp(): Promise<void> {
+    this.#parts.recall.learn((await this.understanding()).reader.texts);
+  }
+
+  async route(text: string, context: Context = {}): Promise<Routing> {
     const { skills, withheld, model, routing, tallies } = this.#parts;
     await tallies.refresh();
     const explicit = explicitCall(text, skills, withheld);
     if (explicit) return explicit;
 
-    const known: Case = { text, matches: this.#matchRules(text), trail: [] };
-    const unaided = this.#byRules(known) ?? (await this.#byRecall(known));
+    const known = this.#caseOf(text, context);
+    const unaided = await this.#unaided(known);
+    const parts = await this.#partsOf(known, unaided);
+    if (parts)
+      return {
+        ...conclude(known, { verdict: 'sure', skills: parts.flatMap(({ skill }) => this.#skills.get(skill) ?? []) }),
+        parts,
+      };
+    const { urgency } = context;
     const aided =
       model &&
       urgency &&
@@ -75,9 +96,65 @@ export class Router {
     return conclude(known, aided || unaided);
   }
 
+  /** The calls that some words make of the skills that were chosen for them. */
+  async interpret(parts: RequestPart[], context: Context): Promise<Interpretation> {
+    const all: Interpretation[] = [];
+    for (const [at, { skill, text }] of parts.entries()) {
+      const match = this.#matchRules(text).find((each) => each.skill.name === skill && each.exact);
+      if (match && (match.args || Object.keys(Object(await match.skill.schema()).properties ?? {}).length === 0)) {
+        all.push({
+          picks: [{ skill, exact: true, args: match.args }],
+          isComplete: true,
+          partial: undefined,
+          borrowed: [],
+          unused: [],
+          objection: undefined,
+          otherTime: undefined,
+        });
+        continue;
+      }
+      const [understanding, { interpretationOf }] = await Promise.all([
+        this.understanding(),
+        import('./understanding.ts'),
+      ]);
+      const message = await understanding.parse(text, context);
+      const earlier = all.flatMap(({ picks }) => picks).reverse();
+      const beside = [
+        ...earlier.map(({ args }) => ({ args })),
+        ...parts.slice(at + 1).map((part) => ({ text: part.text })),
+      ];
+      const [reading] = await understanding.read([skill], message, withSources(context, beside));
+      if (!reading) continue;
+      const read = interpretationOf(reading, message, at > 0);
+      // "And worker in staging" is the same call with other values.
+      const same =
+        earlier[0]?.skill === skill && reading.missing.length + reading.borrowed.length > 0 ? earlier[0].args : {};
+      const isExample = match !== undefined && read.picks.every(({ loose }) => !loose?.length);
+      const picks = read.picks.map((pick) => ({
+        ...pick,
+        args: { ...same, ...pick.args },
+        exact: isExample,
+        confirm: !isExample,
+      }));
+      all.push({ ...read, picks, objection: match ? undefined : read.objection });
+    }
+    // A time at either end of a list is for all of it.
+    const picks = all.flatMap((each) => each.picks);
+    const [only, another] = new Set(picks.flatMap(({ when }) => when ?? []));
+    return {
+      picks: picks.map((pick) => ({ ...pick, when: pick.when ?? (another ? undefined : only) })),
+      isComplete: all.every(({ isComplete }) => isComplete),
+      partial: all.find(({ partial }) => partial)?.partial,
+      borrowed: all.flatMap(({ borrowed }) => borrowed),
+      unused: all.flatMap(({ unused }) => unused),
+      objection: all.find(({ objection }) => objection)?.objection,
+      otherTime: all.find(({ otherTime }) => otherTime)?.otherTime,
+    };
+  }
+
   /** For a person who has turned some skills down: the next best, to choose from. */
-  async alternatives(text: string, rejected: string[]): Promise<Routing> {
-    const known: Case = { text, matches: this.#matchRules(text), trail: [] };
+  async alternatives(text: string, rejected: string[], context: Context): Promise<Routing> {
+    const known = this.#caseOf(text, context);
     await this.#weigh(known);
     const { candidates, trail } = conclude(known, { verdict: 'none', skills: [] });
     const rest = candidates.filter(({ skill }) => !rejected.includes(skill));
@@ -93,11 +170,50 @@ export class Router {
     );
   }
 
+  /** Whether any pattern, example or keyword claims the text. */
+  hasRuleFor(text: string): boolean {
+    return this.#matchRules(text).length > 0;
+  }
+
   countUse(skill: string): void {
     this.#parts.tallies.add(`uses:${skill}`);
   }
 
   #uses = (skill: Routable) => this.#parts.tallies.get(`uses:${skill.name}`);
+
+  #caseOf(text: string, context: Context): Case {
+    return { text, context, matches: this.#matchRules(text), trail: [] };
+  }
+
+  async #unaided(known: Case): Promise<Verdict> {
+    const ruled = this.#byRules(known);
+    if (ruled && !ruled.skills[0]?.manifest.defers) return ruled;
+    if (!ruled) return this.#byRecall(known);
+    // What is to be done later is read here if it can be, since that gets forms, cards and the thread.
+    const { sure } = await this.#weigh(known);
+    return sure && known.weighing?.readings.get(sure.name)?.time?.isAhead ? pick(sure, []) : ruled;
+  }
+
+  async #partsOf(known: Case, { verdict, skills: [best] }: Verdict): Promise<RequestPart[] | undefined> {
+    const { text, context, matches } = known;
+    // A rule that matches the whole message decides, unless the message goes on with "then".
+    const isRuled = matches.some(({ skill, exact }) => skill === best && exact && !skill.manifest.defers);
+    if (isRuled && ((best?.manifest.priority ?? 0) > 0 || !tokensOf(text).some((token) => is(token, 'sequence'))))
+      return undefined;
+    const [understanding, { partsOf }] = await Promise.all([this.understanding(), import('./understanding.ts')]);
+    const message = known.weighing?.message ?? (await understanding.parse(text, context));
+    const whole =
+      verdict === 'none' || isRuled || best?.manifest.defers
+        ? undefined
+        : known.weighing?.readings.get(best?.name ?? '');
+    const parts = await partsOf(understanding.reader, message, whole, async (words, earlier) => {
+      const sources = earlier.toReversed().map((part) => ({ text: part.text }));
+      const part = await this.#unaided(this.#caseOf(words, withSources(context, sources)));
+      return part.verdict === 'sure' ? part.skills[0]?.name : undefined;
+    });
+    // Its time may be meant for the other parts too, which must not run now.
+    return parts?.some(({ skill }) => this.#skills.get(skill)?.manifest.defers) ? undefined : parts;
+  }
 
   #byRules(known: Case): Verdict | undefined {
     known.matches.sort((a, b) => byStrength(a, b) || this.#uses(b.skill) - this.#uses(a.skill));
@@ -121,23 +237,29 @@ export class Router {
     const evidence = await this.#weigh(known);
     const matched = known.matches.map(({ skill }) => skill);
     const { sure } = evidence;
-    // Similarity cannot tell "restart it" from "don't restart it", so it may lead to a card but never to an effect.
-    if (sure && !sure.actsUnasked) {
+    if (sure) {
       const agreed = matched.length === 0 || (matched.includes(sure) && !(await this.#restsOnKeyword(known, sure)));
       if (agreed) return pick(sure, [...matched, ...evidence.fitting]);
     }
-    const skills = [...(sure ? [sure] : []), ...matched, ...evidence.plausible];
+    const skills = [
+      ...matched.filter((skill) => skill === sure),
+      ...matched,
+      ...(sure ? [sure] : []),
+      ...evidence.plausible,
+    ];
     return { verdict: skills.length > 0 ? 'unsure' : 'none', skills };
   }
 
   /** A keyword alone never starts a skill with effects, not even through the score that it adds. */
-  async #restsOnKeyword({ text, matches }: Case, skill: Routable): Promise<boolean> {
+  async #restsOnKeyword({ text, matches, context }: Case, skill: Routable): Promise<boolean> {
     if (!hasEffects(skill.effect) || matches.some((match) => match.skill === skill && match.exact)) return false;
     const rest = (skill.manifest.keywords ?? []).reduce(
       (words, keyword) => words.replaceAll(spaced(keyword), ' '),
       spaced(text),
     );
-    return !rest.trim() || (await this.#weigh({ text: rest.trim(), matches: [], trail: [] })).fitting[0] !== skill;
+    return (
+      !rest.trim() || (await this.#weigh({ text: rest.trim(), context, matches: [], trail: [] })).fitting[0] !== skill
+    );
   }
 
   /** Undefined leaves the message to the layers below the model, as if there were none. */
@@ -155,8 +277,7 @@ export class Router {
     if (!choice) return undefined;
     const chosen = this.#skills.get(choice.name ?? '');
     const blundered = !(chosen && matched.includes(chosen)) && evidence.rulesOut(chosen);
-    // Where recall is sure of a skill that acts unasked, "none" may be a negation that only the model can see.
-    if (chosen || !evidence.sure?.actsUnasked) trust.record(blundered);
+    trust.record(blundered);
     const heeded = !blundered && trust.holds && !(chosen?.actsUnasked && evidence.isFar(chosen));
     known.trail.push({
       layer: 'model',
@@ -171,11 +292,15 @@ export class Router {
 
   async #weigh(known: Case): Promise<Evidence> {
     if (known.evidence) return known.evidence;
-    const { recall, routing } = this.#parts;
-    known.evidence = new Evidence(await recall.recall(known.text), this.#skills, routing, this.#uses);
+    known.weighing = await (await this.understanding()).weigh(known.text, known.context);
+    known.evidence = new Evidence(known.weighing, this.#skills, this.#parts.routing, this.#uses);
     known.trail.push({ layer: 'recall', reason: known.evidence.describe() });
     return known.evidence;
   }
+}
+
+function withSources(context: Context, sources: Source[]): Context {
+  return { ...context, thread: async () => [...sources, ...((await context.thread?.()) ?? [])] };
 }
 
 function inConflict(a: Routable, b: Routable): boolean {
@@ -198,6 +323,7 @@ function conclude({ matches, evidence, trail }: Case, { verdict, skills }: Verdi
     verdict,
     candidates,
     choices: verdict === 'unsure' ? Math.min(new Set(skills).size, MAX_CHOICES) : 0,
+    near: evidence && Math.max(new Set([...skills, ...matches.map(({ skill }) => skill)]).size, evidence.near.length),
     trail,
   };
 }

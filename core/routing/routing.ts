@@ -5,7 +5,7 @@ export const MAX_CHOICES = 3;
 
 export const Candidate = z.object({
   skill: z.string(),
-  /** What a pattern found in the message, or an example gives. */
+  /** What a pattern or the reading found in the message, or an example gives. */
   args: StoredObject.optional(),
   /** A rule accounted for the whole message. */
   exact: z.boolean(),
@@ -13,10 +13,22 @@ export const Candidate = z.object({
   line: z.string().optional(),
   /** Arguments that the person must look at, although they are valid. */
   doubts: z.array(z.string()).optional(),
+  /** Why, for the form that asks about them. */
+  reasons: z.array(z.string()).optional(),
+  /** Set if the reading left words unexplained: the arguments in which a model may know better. */
+  loose: z.array(z.string()).optional(),
+  /** It rests on a guess, so an effect needs the requester's confirmation at the least. */
+  confirm: z.boolean().optional(),
+  /** The words for a later time, at which it is to run. */
+  when: z.string().optional(),
   /** From recall, if it was asked. */
   score: z.number().optional(),
 });
 export type Candidate = z.infer<typeof Candidate>;
+
+/** One of several things that a message asks for. */
+const RequestPart = z.object({ skill: z.string(), text: z.string() });
+export type RequestPart = z.infer<typeof RequestPart>;
 
 const Layer = z.enum(['explicit', 'rules', 'recall', 'model']);
 
@@ -28,6 +40,10 @@ export const Routing = z.object({
   candidates: z.array(Candidate),
   /** How many of the candidates the person is offered. */
   choices: z.number(),
+  /** How many of them are near enough to be named if none is offered. By default all. */
+  near: z.number().optional(),
+  /** Set if the message asks for several things. */
+  parts: z.array(RequestPart).optional(),
   /** What each layer that was reached had to say. */
   trail: z.array(z.object({ layer: Layer, reason: z.string() })),
 });

@@ -59,6 +59,7 @@ export const Manifest = z.strictObject({
   keywords: z.array(Words).optional(),
   patterns: z.array(Pattern).optional(),
   priority: z.number().optional(),
+  defers: z.boolean().optional(),
   conflicts_with: z.array(SkillName).optional(),
   slash: z
     .string()

@@ -17,8 +17,8 @@ export async function startLoad() {
   let count = 0;
   const server = createServer(async (incoming, outgoing) => {
     const fields = new URLSearchParams(await textOf(incoming));
-    if ((fields.get('text') ?? fields.get('markdown_text')) === 'pong')
-      waiting.get(fields.get('thread_ts') ?? fields.get('ts'))?.();
+    const words = fields.get('text') ?? fields.get('markdown_text');
+    if (words) waiting.get(fields.get('thread_ts') ?? fields.get('ts'))?.(words);
     const user = { id: fields.get('user'), name: 'user', team_id: 'T1', profile: {} };
     const identity = { user_id: 'UBOT', bot_id: 'B1', team_id: 'T1' };
     outgoing.writeHead(200, { 'content-type': 'application/json' });
@@ -29,13 +29,19 @@ export async function startLoad() {
   onTestFinished(() => server.close().closeAllConnections());
   const env = { ...SLACK_OVER_HTTP, SLACK_API_URL: `http://127.0.0.1:${server.address().port}/api/` };
 
-  /** Resolves, once "pong" is posted, to how long the acknowledgement took. */
-  async function mention(port, user = 0) {
+  /** Resolves, once "pong" is posted or with `text` anything, to how long the acknowledgement took. */
+  async function mention(port, user = 0, text = undefined) {
     const ts = `${Math.floor(Date.now() / 1000)}.${`${++count}`.padStart(6, '0')}`;
-    const event = { type: 'app_mention', user: `U${user}`, channel: 'C1', text: '<@UBOT> ping', ts };
+    const event = {
+      type: 'app_mention',
+      user: `U${user}`,
+      channel: 'C1',
+      text: `<@UBOT> ${text?.(count) ?? 'ping'}`,
+      ts,
+    };
     const envelope = { type: 'event_callback', team_id: 'T1', event_id: ts, is_ext_shared_channel: false, event };
     const body = JSON.stringify(envelope);
-    const replied = new Promise((resolve) => waiting.set(ts, resolve));
+    const replied = new Promise((resolve) => waiting.set(ts, (words) => (text || words === 'pong') && resolve()));
     const sentAt = performance.now();
     const headers = { 'content-type': 'application/json', ...signed(body) };
     const sent = request({ host: '127.0.0.1', port, path: '/slack/events', method: 'POST', headers, agent }).end(body);
@@ -74,13 +80,13 @@ export async function startLoad() {
       return { port, child, stop, residentMb, firstReplyMs: Math.round(performance.now() - startedAt) };
     },
     /** `people` each send a message, wait for its reply, and send the next. */
-    async run({ port }, messages, people = 50) {
+    async run({ port, text }, messages, people = 50) {
       const acks = [];
       let left = messages;
       const startedAt = performance.now();
       await Promise.all(
         Array.from({ length: people }, async (_, user) => {
-          while (left-- > 0) acks.push(await mention(port, user));
+          while (left-- > 0) acks.push(await mention(port, user, text));
         }),
       );
       return { perSecond: (1000 * messages) / (performance.now() - startedAt), acks };

@@ -49,6 +49,7 @@ test('scores a data set with no registry, and names the confused pairs', async (
   expect(await run()).toEqual({
     code: 0,
     cases: 5,
+    done: 0.6667,
     top1: 0.6667,
     top5: 0.6667,
     accuracy: 0.6667,
@@ -118,14 +119,16 @@ test('scores arguments, for cases that bring their own tools', async () => {
     },
   ];
   const row = (city) => ({
-    text: `weather in ${city}`,
+    text: `weather in ${city} for the coming pair of days`,
     tools,
     skill: 'weather.get',
     args: { city: [city], days: [2], units: ['', 'C'] },
   });
   const model = await startModel(() => ({ city: 'new york', days: '2', units: null }));
   const { run } = setUp({ 'cases.jsonl': jsonl([row('New York'), row('Oslo')]) });
-  expect(await run([], model.env)).toMatchObject({ top1: 1, args_accuracy: 0.5 });
+  expect(await run()).toMatchObject({ top1: 1, args_accuracy: 0, done: 0 });
+  // The reading has the city, and the model only adds to it.
+  expect(await run([], model.env)).toMatchObject({ top1: 1, args_accuracy: 1 });
 });
 
 test.each([

@@ -50,7 +50,7 @@ export function platformContract(platform) {
           skills: { email_send: { settings: { from: 'bot@example.com', domains: ['example.com'] } } },
         }),
       });
-      const message = chat.compose('lead', 'tell ops@example.com that the outage is over');
+      const message = chat.compose('lead', 'the outage is over, and ops would like to hear of it');
       await Promise.all([0, 1, 0, 1].map(message.send));
       const card = await postWith(chat, 'Approve');
       expect(card.text).toContain('To: ops@example.com\nSubject: Outage\n\nIt is “over”.');
@@ -212,7 +212,7 @@ export function platformContract(platform) {
       };
       const { chat, effects } = await setUp({ files });
       const thread = chat.compose('dev', 'start');
-      await chat.say('dev', 'jot something down', { thread });
+      await chat.say('dev', 'jot', { thread });
       await chat.click('dev', await postWith(chat, 'memo'), 'memo');
       await postWith(chat, 'Reply with the value');
       await chat.say('dev', 'buy <milk> & eggs', { thread });

@@ -190,7 +190,7 @@ test('takes sums in plain words from anyone, but not a date', async () => {
   ]) {
     expect((await bot.ask(message)).text, message).toEqual(reply);
   }
-  for (const message of ['2027-01-05', '*2027-01-05*']) expect((await bot.ask(message)).status).not.toBe('done');
+  for (const message of ['2027-01-05', '*2027-01-05*']) expect((await bot.ask(message)).skill).not.toBe('calculator');
 });
 
 test('a chain can calculate with an earlier result', async () => {

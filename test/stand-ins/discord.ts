@@ -109,6 +109,10 @@ export async function startDiscord() {
       // Latest first, also where the page is the earliest after a message.
       return { json: (after ? found.slice(0, limit) : found.slice(-limit)).reverse() };
     },
+    'GET /channels/*/messages/*'(_, channel, id) {
+      const found = written.find((each) => each.channel_id === channel && each.id === id);
+      return found ? { json: found } : refuse(404, 10008, 'Unknown Message');
+    },
     'POST /channels/*/messages'(body, channel) {
       if (channel === discord.closedChannel) return refuse(403, 50013, 'Missing Permissions');
       const twin =
@@ -285,6 +289,33 @@ export async function startDiscord() {
       written.push(message.event);
       return message;
     },
+    /** What someone wrote in the thread, and not to the bot. `monitor` is another bot. */
+    write(name, text, options) {
+      const { id, event } = discord.compose('ops', '', { ...options, channel: THREAD });
+      const body =
+        name === 'monitor'
+          ? { author: { ...userOf('77'), bot: true }, content: '', embeds: [{ description: text }] }
+          : { author: userOf(USERS[name]), content: text };
+      written.push({ ...event, ...body });
+      return { id };
+    },
+    /** A forward has no words of its own, so the message to the bot replies to it. */
+    forward(name, text, forwarded) {
+      const snapshot = { message: { type: 0, content: forwarded, embeds: [], attachments: [], mentions: [] } };
+      const { id, event } = discord.compose(name, '');
+      written.push({
+        ...event,
+        content: '',
+        message_reference: { type: 1, channel_id: CHANNEL, message_id: '1' },
+        message_snapshots: [snapshot],
+      });
+      return discord.event({
+        ...discord.compose(name, text).event,
+        type: 19,
+        message_reference: { channel_id: CHANNEL, message_id: id },
+      });
+    },
+    paste: (name, text, rows) => discord.say(name, `${text}\n${rows.map((row) => row.join('\t')).join('\n')}`),
     async say(...what) {
       const message = discord.compose(...what);
       await message.send();

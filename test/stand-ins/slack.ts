@@ -59,7 +59,7 @@ export async function startSlack(transport) {
     const latestReply = (parent) => all.findLast((each) => each.thread_ts === parent.ts)?.ts;
     return {
       messages: all
-        .filter((each) => each.thread_ts === ts)
+        .filter((each) => each.thread_ts === ts || each.ts === ts)
         .map((each) => ({ ...each, latest_reply: latestReply(each) })),
     };
   }
@@ -254,6 +254,22 @@ export async function startSlack(transport) {
     },
     /** A message that is in the history, and was never delivered. */
     miss: (...what) => written.push(slack.compose(...what).event),
+    /** What someone wrote in a channel or a thread, and not to the bot. `monitor` is another bot. */
+    write(name, text, options) {
+      const { id, event } = slack.compose(name, '', options);
+      const body =
+        name === 'monitor' ? { user: undefined, bot_id: 'BMON', text: '', attachments: [{ text }] } : { text };
+      written.push({ ...event, type: 'message', ...body });
+      return { id, send: () => slack.event(written.at(-1)) };
+    },
+    /** A message to the bot that forwards someone else's. */
+    forward(name, text, forwarded) {
+      return slack.event({ ...slack.compose(name, text).event, attachments: [{ is_share: true, text: forwarded }] });
+    },
+    paste(name, text, rows) {
+      const table = { type: 'table', rows: rows.map((row) => row.map((text) => ({ type: 'raw_text', text }))) };
+      return slack.event({ ...slack.compose(name, text).event, attachments: [{ blocks: [table] }] });
+    },
     async say(...what) {
       const message = slack.compose(...what);
       expect(await message.send()).toBeDefined();

@@ -15,7 +15,7 @@ async function fetchEncoders() {
   const recall = createRecall(
     readSetup({ registry, variables: { LOG_LEVEL: 'warn' }, logOutput: { write: (line) => warnings.push(line) } }),
   );
-  await recall.recall('hello');
+  await recall.recall([], ['hello']);
   await recall.close();
   return warnings.join('').trim();
 }

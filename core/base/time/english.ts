@@ -1,3 +1,4 @@
+import { UP_TO_NINETEEN as SMALL, TENS } from '../language/english.ts';
 import {
   type Amount,
   type Clock,
@@ -12,9 +13,6 @@ import {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WEEKDAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
-const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-  seventeen eighteen nineteen`.split(/\s+/);
-const TENS = ['twenty', 'thirty', 'forty', 'fifty', 'sixty', 'seventy', 'eighty', 'ninety'];
 const DIRECTIONS: Record<string, number> = { last: -1, past: -1, previous: -1, next: 1 };
 const DAYPARTS: Daypart[] = ['morning', 'afternoon', 'evening', 'night'];
 const UNIT_WORDS: Record<Unit, string> = {

@@ -7,7 +7,7 @@ import { hasStarted, type Outcome, type Request, spelledOut } from '../../reques
 import { cancel } from '../../request/requests.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
 import type { ConversationStep } from '../deps.ts';
-import { type Intent, intentOf } from './intent.ts';
+import { type Intent, intentOf, says } from './intent.ts';
 import { before, first, isAtPostsOf, pendingHere } from './thread.ts';
 
 /** "Cancel that": withdraws what waits, stops what runs, or says that it is too late. Null if it meant something else. */
@@ -47,7 +47,7 @@ async function targetsOf(
 ): Promise<Request[]> {
   const isCancellable = (other: Request) => !other.answers && intentOf(deps, other.input)?.kind !== 'cancel';
   const isLive = (other: Request) => isCancellable(other) && !other.outcome && !other.cancelledBy;
-  if (/\b(both|all|everything)\b/i.test(spelledOut(request.input))) {
+  if (says(spelledOut(request.input), 'all', true)) {
     const all: Request[] = [];
     for await (const { request: other } of before(deps, request, 'open', deps.config.registry.limits.per_person + 1))
       if (isLive(other)) all.push(other);
@@ -55,7 +55,8 @@ async function targetsOf(
     return here.length > 0 ? here : all.filter((other) => other.origin.channel === origin.channel);
   }
   const isNamed = (other: Request) =>
-    !tentative || spaced(`${other.skill} ${spelledOut(other.input)}`).includes(spaced(change));
+    !tentative ||
+    spaced(`${other.skill} ${spelledOut(other.input)}`).includes(spaced(change.replace(/ request$/i, '')));
   const own = await pendingHere(deps, request, (other) => isLive(other) && isNamed(other));
   if (tentative) return own ? [own.request] : [];
   const inThread = (wanted: Parameters<typeof first>[1]) => first(before(deps, request), wanted);

@@ -1,16 +1,19 @@
+import { is, tokensOf } from '../../base/language/lexicon.ts';
 import type { Message } from '../../base/surface.ts';
-import { Outcome } from '../../request/record.ts';
+import { argsOf, Outcome, type Request } from '../../request/record.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
+import { courtesyIn } from '../manners.ts';
 import { cancelRequests } from './cancel.ts';
-import { followUp, takeNext } from './follow-up.ts';
+import { followUp, plainlyFits, takeNext } from './follow-up.ts';
 import { intentOf } from './intent.ts';
 import { questionAnswered, replyToQuestion } from './reply.ts';
 import { type Arrival, pendingHere, subjectOf } from './thread.ts';
 
 const Settled = Outcome.nullable();
 
-/** How long "same for staging" needs no mention. */
-const ATTENTION_MS = 3_600_000;
+/** How long a follow-up needs no mention: "same for staging", and the looser "and staging?" or "restart it". */
+const ATTENTION_MS = { plain: 3_600_000, loose: 600_000 };
+const MAX_SEQUEL_LENGTH = 80;
 
 /**
  * Takes a message as part of its thread: an answer, a cancellation or a follow-up. Resolves to an outcome if that is
@@ -22,12 +25,14 @@ export function converse(top: ConversationStep): Promise<Outcome | null> {
     const cancelled = intent?.kind === 'cancel' && intent.tentative ? await cancelRequests(step, intent) : null;
     if (cancelled) return cancelled;
     if (await replyToQuestion(step)) return { status: 'done', reply: [] };
-    if ((await takeNext(step)) || !intent) return null;
+    if (await takeNext(step)) return null;
+    const courtesy = step.request.input.kind === 'words' ? courtesyIn(step.text) : undefined;
+    if (courtesy?.isAll && !step.deps.config.router.hasRuleFor(step.text))
+      return { status: 'done', reply: [courtesy.reply] };
+    if (!intent) return null;
     switch (intent.kind) {
       case 'cancel':
         return cancelRequests(step, intent);
-      case 'thanks':
-        return { status: 'done', reply: ['You are welcome.'] };
       case 'decide':
         return { status: 'refused', reply: ['That answers no card. Use the buttons on an open one.'] };
       default:
@@ -41,10 +46,25 @@ export async function isMeantForBot(deps: ConversationDeps, { text, ...origin }:
   const arrival: Arrival = { origin, input: { kind: 'words', text } };
   if (await questionAnswered(deps, arrival)) return true;
   const intent = intentOf(deps, arrival.input);
-  if (!intent || intent.tentative || intent.kind === 'thanks' || intent.kind === 'decide') return false;
-  if (intent.kind === 'cancel') return (await pendingHere(deps, arrival)) !== undefined;
+  if (intent?.kind === 'decide' || (intent?.kind === 'cancel' && intent.tentative)) return false;
+  if (intent?.kind === 'cancel') return (await pendingHere(deps, arrival)) !== undefined;
   const latest = (await subjectOf(deps, arrival, () => true))?.request;
-  return (
-    latest?.origin.user === origin.user && (!latest.outcome || deps.requests.now() - latest.receivedAt < ATTENTION_MS)
-  );
+  if (latest?.origin.user !== origin.user) return false;
+  const age = latest.outcome ? deps.requests.now() - latest.receivedAt : 0;
+  if (intent && !intent.tentative) return age < ATTENTION_MS.plain;
+  if (age > ATTENTION_MS.loose) return false;
+  return (intent && (await plainlyFits(deps, arrival, latest, intent.change))) || carriesOn(deps, text, latest);
+}
+
+/** Whether the words ask for something and nothing else, and lean on the earlier request: "show me its logs". */
+async function carriesOn({ config: { router } }: ConversationDeps, text: string, earlier: Request): Promise<boolean> {
+  if (text.length > MAX_SEQUEL_LENGTH || !tokensOf(text).some((token) => is(token, 'reference'))) return false;
+  const context = { thread: async () => [{ args: argsOf(earlier) }] };
+  const {
+    verdict,
+    candidates: [best],
+  } = await router.route(text, context);
+  if (verdict !== 'sure' || !best) return false;
+  const { picks, borrowed, objection } = await router.interpret([{ skill: best.skill, text }], context);
+  return borrowed.length > 0 && !objection && picks.every(({ loose }) => !loose);
 }

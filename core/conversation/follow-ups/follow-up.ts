@@ -7,12 +7,12 @@ import { cancel, type StoredRequest } from '../../request/requests.ts';
 import { Stop } from '../../request/step.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
 import { dropPicks } from '../../routing/picks.ts';
-import { revise } from '../../routing/revise.ts';
-import { actsUnasked } from '../../skill/permission.ts';
-import type { ConversationStep } from '../deps.ts';
-import type { Intent } from './intent.ts';
-import { adopt, repeat } from './repeat.ts';
-import { subjectOf } from './thread.ts';
+import type { ConversationDeps, ConversationStep } from '../deps.ts';
+import { type Intent, withoutOkay } from './intent.ts';
+import { adopt, repeat, revisionOf } from './repeat.ts';
+import { type Arrival, subjectOf } from './thread.ts';
+
+const MAX_LABEL_LENGTH = 100;
 
 /** Bases this request on an earlier one of the thread. No approval carries over: the new one passes the gate afresh. */
 export async function followUp(step: ConversationStep, { kind, change, tentative }: Intent): Promise<void> {
@@ -23,7 +23,7 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
     (other.origin.user === origin.user || isVisible(other)) && (kind === 'other' || other.skill !== undefined);
   const earlier = await subjectOf(deps, step.request, wanted);
   if (kind === 'other') return turnDown(step, earlier);
-  if (tentative && !(earlier && (await plainlyFits(step, earlier.request, change)))) return;
+  if (tentative && !(earlier && (await plainlyFits(deps, step.request, earlier.request, change)))) return;
 
   const isRequest = change !== '' && deps.config.router.isCall(change);
   if (!earlier && !isRequest)
@@ -32,7 +32,7 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
   const isPlan = earlier && stepOf(earlier.request, 'plan');
   if (isPlan && change && !isRequest)
     throw new Stop('no_skill', ...preface, 'That had several steps. Say the whole request again, with the change.');
-  if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface);
+  if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface, tentative);
   else
     adopt(step, earlier?.request ?? step.request, {
       text: change || askedIn(earlier?.request ?? step.request),
@@ -40,18 +40,20 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
     });
 }
 
-/** "Now staging" is a follow-up only if the value fits an argument, and no effect can run without a card. */
-async function plainlyFits({ deps }: ConversationStep, earlier: Request, change: string): Promise<boolean> {
+/** "Now staging" is a follow-up only if its words are values for the earlier skill, and nothing else. */
+export async function plainlyFits(deps: ConversationDeps, arrival: Arrival, earlier: Request, change: string) {
   const skill = deps.config.catalog.skills.get(earlier.skill ?? '');
-  const loaded = skill && !actsUnasked(skill) ? await skill.load().catch(() => undefined) : undefined;
-  return loaded !== undefined && revise(argsOf(earlier) ?? {}, loaded.body.input.schema, change)?.by === 'match';
+  const schema = (await skill?.load().catch(() => undefined))?.body.input.schema;
+  const revision =
+    skill && schema && (await revisionOf(deps, arrival, skill, { schema, old: argsOf(earlier) ?? {}, change }));
+  return revision?.by === 'match';
 }
 
 /** "Send it": calls the `next` skill of the sender's last result, with the fields of that result which it takes. */
 export async function takeNext(step: ConversationStep): Promise<boolean> {
   const { deps, origin } = step;
   const text = spelledOut(step.request.input);
-  const said = spaced(text).replace(/^ (?:(?:ok|okay|yes|good|great|looks good|now|please) )+/, ' ');
+  const said = spaced(withoutOkay(text.slice(0, MAX_LABEL_LENGTH)));
   const isLabel = (label: string) => said.trim() !== '' && spaced(label).startsWith(said);
   const leading = [...deps.config.catalog.skills.values()].filter(
     ({ manifest: { next } }) => next && isLabel(next.label),

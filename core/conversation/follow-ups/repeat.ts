@@ -1,15 +1,18 @@
 import { changesBetween } from '../../base/changes.ts';
 import type { Part } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { propertiesOf, takesFiles } from '../../base/shape.ts';
 import { argsOf, askedIn, attachmentsOf, type Basis, type Request } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { fillArguments } from '../../routing/fill.ts';
-import { revise } from '../../routing/revise.ts';
+import { type Revision, revise } from '../../routing/revise.ts';
 import type { Candidate } from '../../routing/routing.ts';
 import { actsUnasked } from '../../skill/permission.ts';
 import type { Skill } from '../../skill/skill.ts';
-import type { ConversationStep } from '../deps.ts';
+import { contextOf } from '../context.ts';
+import type { ConversationDeps, ConversationStep } from '../deps.ts';
+import type { Arrival } from './thread.ts';
 
 export function adopt(step: ConversationStep, earlier: Request, taken: Omit<Basis, 'attachments'>): void {
   const basis: Basis = { ...taken, attachments: [...(step.origin.attachments ?? []), ...attachmentsOf(earlier)] };
@@ -22,12 +25,14 @@ export async function repeat(
   earlier: Request,
   words: string,
   caution: Part[],
+  isLoose = false,
 ): Promise<Candidate> {
   const { skill, body } = await step.deps.gate.open(step, earlier.skill ?? '');
   const { schema } = body.input;
   const before = argsOf(earlier) ?? {};
   const old = { ...before, ...newFiles(step, schema) };
-  const change = /^th(?:is|ese)(?: ones?| files?)?$/i.test(words) && step.origin.attachments?.length ? '' : words;
+  const change =
+    is(tokensOf(words)[0], 'reference') && tokensOf(words).length < 3 && step.origin.attachments?.length ? '' : words;
   // If the earlier follow-up was still unclear, its open doubts carry over.
   const inherited = earlier.args ? undefined : earlier.basis?.pick?.doubts;
   const args = change ? await changed(step, skill, { schema, old, change }) : old;
@@ -38,6 +43,7 @@ export async function repeat(
   const pick = {
     skill: skill.name,
     exact: true,
+    confirm: isLoose || earlier.guessed,
     args: args ?? old,
     doubts: args ? (change ? undefined : inherited) : fields,
   };
@@ -60,6 +66,19 @@ interface Change {
   change: string;
 }
 
+/** By the values that the words give, or else by what they look like among the old ones. */
+export async function revisionOf(
+  deps: ConversationDeps,
+  arrival: Arrival,
+  { name }: Skill,
+  { schema, old, change }: Change,
+): Promise<Revision | undefined> {
+  const understanding = await deps.config.router.understanding();
+  const read = await understanding.valuesIn(change, name, Object.keys(old), contextOf(deps, arrival));
+  const isPlain = read?.isSure && read.isWhole && Object.keys(read.doubts).length === 0;
+  return isPlain ? { args: { ...old, ...read.args }, by: 'match' } : revise(old, schema, change);
+}
+
 /** Undefined if the change is unclear. An effect with no card needs a certain change, and at least one. */
 async function changed(
   step: ConversationStep,
@@ -68,7 +87,7 @@ async function changed(
 ): Promise<JsonObject | undefined> {
   const differs = (args: JsonObject) => changesBetween(old, args).length > 0;
   const careful = actsUnasked(skill);
-  const reading = revise(old, schema, change);
+  const reading = await revisionOf(step.deps, step.request, skill, { schema, old, change });
   if (reading && reading.by !== 'guess') return careful && !differs(reading.args) ? undefined : reading.args;
 
   const { model } = step.deps.config;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { abridge, type Part } from '../../base/content.ts';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { markdown } from '../../base/markdown.ts';
 import { asData, DATA_RULE, fit, sharesOf } from '../../model/budget.ts';
 import { askModelFor, type Turn, withoutThinking } from '../../model/model.ts';
@@ -17,20 +18,27 @@ import { subjectOf } from './thread.ts';
 const FRESH_MS = 15 * 60_000;
 const MAX_TURN_LENGTH = 500;
 
-const QUESTION = /[?？]\s*$|^(?:what|why|how|who|when|where|which|is|are|does|explain|define|tell me|hi|hello|hey)\b/i;
-/** "Can you restart it?" is a request with a question mark. */
-const POLITE_ORDER = /^(?:please |(?:can|could|would|will) you )(?!(?:please )?(?:explain|tell me|define))/i;
 const CLAIM = /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i;
 
 const ANSWER_BRIEFLY = `You are a chat bot for a team. Answer the question in at most three sentences, in its language.
 You have no tools here. You cannot do, check or look up anything, so never say that you did or will.
 If the answer depends on the team's own systems or on today's events, say that you do not know.`;
 
+/** "Can you restart it?" is a request with a question mark. */
+function isQuestion(text: string): boolean {
+  const tokens = tokensOf(text).filter((token) => !is(token, 'greeting', 'filler') && token.key !== ',');
+  const lead = tokens.find((token) => !is(token, 'polite'));
+  if (is(lead, 'interrogative', 'explain') || is(tokensOf(text)[0], 'greeting')) return true;
+  return (
+    !is(tokens[0], 'polite') &&
+    (is(lead, 'auxiliary') || tokens.some((token) => token.key === '?' || is(token, 'questionMark')))
+  );
+}
+
 /** For a question that no skill fits: the model's answer, marked by code as no more than that. Empty if there is none. */
 export async function answerQuestion(step: ConversationStep): Promise<Part[]> {
   const { deps, origin, text } = step;
-  const isQuestion = QUESTION.test(text) && !POLITE_ORDER.test(text);
-  if (!deps.config.model || !isQuestion || !(await deps.directory.hasRole(origin.user, ['everyone']))) return [];
+  if (!deps.config.model || !isQuestion(text) || !(await deps.directory.hasRole(origin.user, ['everyone']))) return [];
   const usable = (raw = '') => {
     const prose = withoutThinking(raw);
     return /^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose;
@@ -75,7 +83,9 @@ export async function asRevision(
   const { request } = earlier;
   const open = !request.outcome;
   if (!open && deps.requests.now() - request.receivedAt > FRESH_MS) return null;
-  if (verdict === 'sure' && !(open && best?.skill === skill.name)) return null;
+  const isOwnRequest = async () =>
+    (await deps.config.router.interpret([{ skill: best?.skill ?? '', text: step.text }], {})).isComplete;
+  if (verdict === 'sure' && !(open && best?.skill === skill.name) && (await isOwnRequest())) return null;
 
   const prompt = { name: 'follow_up', turns: turnsFor(request, step.text), maxTokens: 20, ...step.urgency('reply') };
   if ((await askModelFor(deps.config.model, Judgement, prompt))?.kind !== 'change') return null;

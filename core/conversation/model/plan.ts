@@ -1,22 +1,34 @@
 import { z } from 'zod';
 import { abridge, plainText } from '../../base/content.ts';
 import { digest } from '../../base/json.ts';
+import { textOf } from '../../base/template.ts';
 import type { Call } from '../../gate/deps.ts';
 import { type Planned, reporting, StepRunner, showSteps } from '../../gate/runner.ts';
 import { fit } from '../../model/budget.ts';
 import { type Frozen, Outcome } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
+import type { Candidate } from '../../routing/routing.ts';
 import { bind } from '../bind.ts';
 import type { ConversationStep } from '../deps.ts';
+import { timed } from '../later.ts';
 import { condense } from './condense.ts';
 import { checkBudget } from './limits.ts';
-import type { Plan } from './planner.ts';
+import { type Plan, withinLimit } from './planner.ts';
 
 /** Stands for the skill of a request that has several. */
 const PLAN = '(plan)';
 
 const MAX_LABEL_LENGTH = 80;
 const CONCLUSION_TOKENS = 100;
+
+/** For calls that were read out of one message. */
+export function planOf(top: ConversationStep, picks: Candidate[]): Plan {
+  const taskOf = ({ args = {} }: Candidate) => Object.values(args).map(textOf).join(' ');
+  return withinLimit(
+    top,
+    picks.map((pick) => ({ pick: { ...pick, loose: undefined }, task: taskOf(pick) || pick.skill, waits: false })),
+  );
+}
 
 /** Runs the steps in order, and stops at the first that does not succeed. */
 export function runPlan(top: ConversationStep, plan: Plan): Promise<Outcome> {
@@ -36,12 +48,13 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
       `The whole request: ${step.text}`,
       ...(waits ? await conclusions(step, task, plan, runner.outcomes) : []),
     ].join('\n');
-    // A call that the person spelt out needs no confirmation. One that the model proposes does.
-    return {
-      skill: pick.skill,
-      args: await bind(step, pick, { id, text: task, data }),
-      confirm: !pick.exact || step.origin.late === 'retracted',
-    };
+    const args = await bind(step, pick, { id, text: task, data });
+    // A call that the person spelt out needs no confirmation. One that was guessed does.
+    return timed(
+      step,
+      { skill: pick.skill, args, confirm: !pick.exact || step.origin.late === 'retracted' },
+      pick.when,
+    );
   }
   const steps = plan.map(
     (planned, index): Planned => ({

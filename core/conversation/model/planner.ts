@@ -1,11 +1,14 @@
 import { z } from 'zod';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { askModelFor } from '../../model/model.ts';
+import { stepOf } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
-import { Candidate, type Routing } from '../../routing/routing.ts';
+import { Candidate } from '../../routing/routing.ts';
 import type { Skill } from '../../skill/skill.ts';
+import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 
-const BETWEEN_CLAUSES = /(?:[,;?] +(?:and )?(?:then )?|\.? (?:and )?then | and (?=\p{L}+ )|\. +|[，；]|然后)/iu;
+const PLANNER = 'planner';
 const SKILLS_PER_CLAUSE = 3;
 
 export const Plan = z.array(
@@ -19,35 +22,54 @@ export const Plan = z.array(
 );
 export type Plan = z.infer<typeof Plan>;
 
-/** The steps of a message that asks for several things. Null for one that does not. */
+/** The model's steps for a message that asks for several things. Null if it does not, or is understood without one. */
 export async function planFor(top: ConversationStep): Promise<Plan | null> {
-  const { text } = top;
-  const clauses = text.split(BETWEEN_CLAUSES).filter((clause) => /\S \S|\p{sc=Han}/u.test(clause));
-  const isSettled = top.request.input.kind === 'call' || (top.request.basis?.pick ?? top.request.basis?.rejected);
-  if (isSettled || clauses.length < 2 || /^[/!]|```|\n/.test(text)) return null;
-  return top.run({ kind: 'model', id: 'planner', result: Plan.nullable() }, (step) => draft(step, clauses));
+  const { text, request, deps } = top;
+  const isSettled =
+    request.input.kind === 'call' || (request.basis?.pick ?? request.basis?.rejected) || stepOf(request, 'route');
+  // A request that has begun keeps to its way, whatever a reload or an upgrade has changed since.
+  const hasBegun = PLANNER in request.steps;
+  if (!hasBegun && (!deps.config.model || isSettled || /^[/!]|```|\n/.test(text))) return null;
+  const clauses = await clausesOf(text);
+  if (!hasBegun && clauses.length < 2) return null;
+  return top.run({ kind: 'model', id: PLANNER, result: Plan.nullable() }, (step) => draft(step, clauses));
+}
+
+async function clausesOf(text: string): Promise<string[]> {
+  const { sentenceOf, textOf, trimmed } = await import('../../routing/reading/sentence.ts');
+  const sentence = sentenceOf(text);
+  const clauses = sentence.clauses.map((clause) => trimmed(sentence, clause));
+  return clauses.filter(({ start, end }) => end - start > 1).map((clause) => textOf(sentence, clause));
+}
+
+/** Whether rules or the reading settle it, or have a reason to run nothing that a plan must not get round. */
+async function isUnderstood({ deps, request, text }: ConversationStep): Promise<boolean> {
+  const { router, catalog } = deps.config;
+  const context = contextOf(deps, request);
+  const {
+    verdict,
+    parts,
+    candidates: [best],
+  } = await router.route(text, context);
+  if (!best || verdict === 'none') return false;
+  const { picks, objection, unused } = await router.interpret(parts ?? [{ skill: best.skill, text }], context);
+  if (objection) return objection.kind !== 'dependent' && objection.kind !== 'destination';
+  if (picks.some(({ when }) => when)) return true;
+  const goesOn = tokensOf(text).some(
+    (token, at) => is(token, 'sequence') || (at > 1 && is(token, 'reference') && !is(token, 'article')),
+  );
+  // A pattern that ends in `.+` takes any further request too.
+  if (best.exact && !parts) return (catalog.skills.get(best.skill)?.manifest.priority ?? 0) > 0 || !goesOn;
+  return verdict === 'sure' && unused.length === 0 && (parts !== undefined || picks.every(({ loose }) => !loose));
 }
 
 async function draft(step: ConversationStep, clauses: string[]): Promise<Plan | null> {
   const { router, catalog, model, registry } = step.deps.config;
-  const { steps: limit } = registry.limits;
-  const exactOf = ({ verdict, candidates: [best] }: Routing) => (verdict === 'sure' && best?.exact ? best : undefined);
-  const refersBack = clauses.slice(1).some((clause) => /\b(it|that|them|result|output)\b/i.test(clause));
-  // A rule that matches the whole message decides, unless the message goes on with "then" or "it".
-  const whole = exactOf(await router.route(step.text));
-  const priority = catalog.skills.get(whole?.skill ?? '')?.manifest.priority ?? 0;
-  if (whole && (priority > 0 || !(refersBack || /\bthen\b/i.test(step.text)))) return null;
-
-  const routings = await Promise.all(clauses.slice(0, 2 * limit).map((clause) => router.route(clause)));
-  const exact = routings.flatMap((routing, at) => {
-    const pick = exactOf(routing);
-    return pick ? { pick, task: clauses[at] ?? '', waits: false } : [];
-  });
-  if (exact.length === clauses.length && !refersBack) return withinLimit(exact, limit);
-
+  if (!model || (await isUnderstood(step))) return null;
+  const routings = await Promise.all(clauses.slice(0, 2 * registry.limits.steps).map((clause) => router.route(clause)));
   const aims = routings.flatMap(({ verdict, candidates: [best] }) => (verdict === 'none' ? [] : (best?.skill ?? [])));
   const verbs = new Set(clauses.map((clause) => clause.split(' ')[0]?.toLowerCase()));
-  if (!model || aims.length < 2 || (new Set(aims).size < 2 && verbs.size > 1)) return null;
+  if (aims.length < 2 || (new Set(aims).size < 2 && verbs.size > 1)) return null;
   const names = new Set(
     routings.flatMap(({ candidates }) => candidates.slice(0, SKILLS_PER_CLAUSE).map(({ skill }) => skill)),
   );
@@ -56,10 +78,11 @@ async function draft(step: ConversationStep, clauses: string[]): Promise<Plan | 
     [...names].flatMap((name) => catalog.skills.get(name) ?? []),
   );
   const plan = skills.length > 0 ? await askPlanner(step, skills, clauses) : [];
-  return plan.length > 1 ? withinLimit(plan, limit) : null;
+  return plan.length > 1 ? withinLimit(step, plan) : null;
 }
 
-function withinLimit(plan: Plan, limit: number): Plan {
+export function withinLimit({ deps }: ConversationStep, plan: Plan): Plan {
+  const { steps: limit } = deps.config.registry.limits;
   if (plan.length > limit)
     throw new Stop('refused', `That takes ${plan.length} steps, and the limit is ${limit}. Ask for it in parts.`);
   return plan;

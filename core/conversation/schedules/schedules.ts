@@ -8,6 +8,7 @@ import { spaced } from '../../base/words.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { parseArguments } from '../../routing/arguments.ts';
 import { fillArguments } from '../../routing/fill.ts';
+import { actsUnasked } from '../../skill/permission.ts';
 import type { ScheduleSummary, Schedules, Task } from '../../skill/services.ts';
 import { FORMAT } from '../../storage/records.ts';
 import type { ConversationDeps } from '../deps.ts';
@@ -49,10 +50,18 @@ export class PersonSchedules implements Schedules {
     const urgency = { priority: 'reply', signal: this.#caller.signal } as const;
     const {
       verdict,
-      candidates: [pick],
-    } = await router.route(words, urgency);
+      parts,
+      candidates: [best],
+    } = await router.route(words, { urgency });
+    const isRead = best && best.line === undefined && verdict !== 'none';
+    const read = isRead ? await router.interpret(parts ?? [{ skill: best.skill, text: words }], {}) : undefined;
+    const [pick = best, another] = read?.picks ?? [];
+    if (another) throw new SkillError('invalid', 'Schedule one thing at a time.');
     const skill = catalog.skills.get(pick?.skill ?? '');
-    if (!pick || !skill || verdict === 'none' || (verdict === 'unsure' && hasEffects(skill.reach))) {
+    // Nobody would see a guess before it had its effect.
+    const isGuess = skill && (verdict === 'unsure' ? hasEffects(skill.reach) : !pick?.exact && actsUnasked(skill));
+    const isUnclear = read && (read.objection ?? read.otherTime ?? read.unused[0] ?? pick?.doubts ?? pick?.when);
+    if (!pick || !skill || verdict === 'none' || isGuess || isUnclear) {
       throw new SkillError(
         'invalid',
         `I cannot tell which skill "${words}" needs. Name it, as in: every day at 9 !name key=value`,
@@ -65,12 +74,9 @@ export class PersonSchedules implements Schedules {
     const { input } = (await skill.load()).body;
     const given =
       pick.line === undefined ? pick.args : parseArguments(pick.line, input.schema, requiredOf(input.schema));
-    const found =
-      given ??
-      (model && requiredOf(input.schema).length > 0
-        ? await fillArguments(model, await skill.fillable(), words, urgency)
-        : {});
-    const args = JsonObject.parse(coerce(found, input.schema));
+    const isLacking = pick.loose && !input.check(coerce(given ?? {}, input.schema)).ok;
+    const found = model && isLacking ? await fillArguments(model, await skill.fillable(), words, urgency) : {};
+    const args = JsonObject.parse(coerce({ ...found, ...given }, input.schema));
     const checked = input.check(args);
     if (!checked.ok)
       throw new SkillError(

@@ -1,14 +1,13 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { Tokenizer } from '@huggingface/tokenizers';
-import { env, InferenceSession, Tensor } from 'onnxruntime-web';
+import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { z } from 'zod';
 import type { OnProgress } from '../../base/progress.ts';
 import { BertConfig, bertGraph, embed } from './bert.ts';
 import { download } from './download.ts';
 import { type Encoder, type EncoderSettings, KNOWN_ENCODERS } from './encoder.ts';
 import { openSafetensors } from './safetensors.ts';
+import { tokenizerOf } from './tokenizer.ts';
 
 /** What a message wants is said near its start, and time grows with length. */
 const MAX_TOKENS = 128;
@@ -16,8 +15,8 @@ const NOT_LATIN = /[\p{L}--\p{sc=Latin}]/v;
 const POOLING = '1_Pooling/config.json';
 const Pooling = z.object({ pooling_mode_cls_token: z.boolean().default(false) });
 
-env.wasm.numThreads = Math.min(availableParallelism(), 2);
-env.logLevel = 'error';
+/** On one short text, more threads only burn the processor in waiting. */
+const SESSION = { intraOpNumThreads: 1, interOpNumThreads: 1, enableCpuMemArena: false, logSeverityLevel: 3 } as const;
 
 /** A sentence encoder that runs in this thread, from a folder or from Hugging Face. */
 export async function localEncoder(name: string, settings: EncoderSettings, onProgress: OnProgress): Promise<Encoder> {
@@ -45,7 +44,7 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
   }
 
   const bert = BertConfig.safeParse(await json('config.json')).data;
-  const tokenizer = new Tokenizer(await json('tokenizer.json'), await json('tokenizer_config.json'));
+  const tokenize = tokenizerOf(await json('tokenizer.json'), await json('tokenizer_config.json'));
   const choices = [
     'onnx/model_quantized.onnx',
     ...(bert ? ['model.safetensors'] : []),
@@ -60,7 +59,7 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
   const run = await (bert && file === 'model.safetensors' ? fromSafetensors(path, bert) : fromOnnx(path));
 
   async function encodeOne(text: string): Promise<Float32Array> {
-    const all = tokenizer.encode(text.slice(0, MAX_TOKENS * 8)).ids;
+    const all = tokenize(text.slice(0, MAX_TOKENS * 8));
     const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
     const states = z.instanceof(Float32Array).parse(Object.values(await run(ids))[0]?.data);
     const vector = states.slice(0, states.length / ids.length);
@@ -83,7 +82,7 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
 type Run = (ids: number[]) => Promise<InferenceSession.ReturnType>;
 
 async function fromOnnx(file: string): Promise<Run> {
-  const session = await InferenceSession.create(readFileSync(file));
+  const session = await InferenceSession.create(file, SESSION);
   return (ids) => {
     const valuesOf = (input: string) =>
       input === 'input_ids' ? ids : ids.map(() => (input === 'attention_mask' ? 1 : 0));
@@ -95,7 +94,7 @@ async function fromOnnx(file: string): Promise<Run> {
 
 async function fromSafetensors(file: string, config: BertConfig): Promise<Run> {
   const weights = openSafetensors(file);
-  const session = await InferenceSession.create(bertGraph(config, weights));
+  const session = await InferenceSession.create(bertGraph(config, weights), SESSION);
   return (ids) =>
     session.run({ embeddings: new Tensor(embed(ids, config, weights), [1, ids.length, config.hidden_size]) });
 }

@@ -58,13 +58,14 @@ function parse<T>(schema: z.ZodType<T>, text: string, place: string): T {
 }
 
 /** With the defaults of a skill that declares nothing. */
-export function routableOf({ name, group, description, examples }: Described): Routable {
+export function routableOf({ name, group, description, examples, parameters = {} }: Described): Routable {
   return {
     name,
     group,
     effect: 'risky',
     actsUnasked: false,
     patterns: [],
+    schema: async () => parameters,
     manifest: { description },
     examples: examples.map((text) => ({ text })),
   };

@@ -1,8 +1,10 @@
+import { JsonObject } from '../../base/json.ts';
 import type { OnProgress } from '../../base/progress.ts';
-import { coerce, jsonShape } from '../../base/shape.ts';
+import { coerce, jsonShape, propertiesOf, REQUEST_FORMAT } from '../../base/shape.ts';
 import type { Model } from '../../model/model.ts';
 import type { Fillable } from '../../skill/skill.ts';
 import { fillArguments } from '../fill.ts';
+import type { Interpretation } from '../interpretation.ts';
 import { Router, type RouterParts } from '../router.ts';
 import { Tallies } from '../tallies.ts';
 import { type Case, type Described, routableOf } from './data-set.ts';
@@ -41,25 +43,35 @@ export async function runCases(bench: Bench, cases: Case[], onProgress: OnProgre
   for (const { text, skill: expected, args, tools } of cases) {
     // Recall knows one set of skills at a time.
     const router = tools ? new Router({ ...parts, skills: tools.map(routableOf) }) : (shared ?? new Router(parts));
-    if (router !== shared) await bench.recall.recall('');
+    if (router !== shared) await router.route('.');
     shared = tools ? undefined : router;
 
     meter = { modelCalls: 0, promptTokens: 0 };
     const startedAt = performance.now();
-    const routing = await router.route(text.trim(), URGENCY);
+    const routing = await router.route(text.trim(), { urgency: URGENCY });
     const trial: Trial = { text, expected, routing, ms: performance.now() - startedAt, ...meter };
 
     const tool = tools?.find(({ name }) => name === expected);
-    const skill = args && expected && bench.model && (tool ? fillableOf(tool) : await bench.fillable(expected));
-    if (skill && args && bench.model) {
-      const ruled = routing.candidates.find((candidate) => candidate.skill === expected)?.args;
-      const filled = coerce(
-        { ...(await fillArguments(bench.model, skill, text, URGENCY)), ...ruled },
-        skill.input.schema,
-      );
-      trial.argsRight = argumentsFit(filled, args);
-    }
+    const skill = expected && (tool ? fillableOf(tool) : await bench.fillable(expected));
+    const read = expected ? await router.interpret([{ skill: expected, text: text.trim() }], {}) : undefined;
+    const found = skill && read ? await argumentsOf(bench.model, skill, text, read) : {};
+    if (skill && args) trial.argsRight = argumentsFit(found, args);
+    trial.isObstructed = Boolean(read?.objection ?? read?.otherTime ?? read?.picks.find(({ doubts }) => doubts));
+    if (skill && args) trial.isObstructed ||= !skill.input.check({ ...wholeOf(skill, text), ...found }).ok;
     onProgress({ label: 'Routing the cases', done: trials.push(trial), total: cases.length });
   }
   return trials;
+}
+
+/** As the bot gathers them: from a rule or the reading, and from the model where words are left over. */
+async function argumentsOf(model: Model | undefined, skill: Fillable, text: string, { picks: [pick] }: Interpretation) {
+  const filled = model && pick?.loose ? await fillArguments(model, skill, text, URGENCY) : {};
+  const kept = Object.entries(pick?.args ?? {}).filter(([name]) => !(name in filled && pick?.loose?.includes(name)));
+  return JsonObject.parse(coerce({ ...filled, ...Object.fromEntries(kept) }, skill.input.schema));
+}
+
+/** The argument that takes the whole message, if there is one. */
+function wholeOf({ input }: Fillable, text: string): JsonObject {
+  const [name] = [...propertiesOf(input.schema)].find(([, { format }]) => format === REQUEST_FORMAT) ?? [];
+  return name ? { [name]: text } : {};
 }

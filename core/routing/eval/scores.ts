@@ -13,6 +13,8 @@ export interface Trial {
   promptTokens: number;
   /** Undefined if the case has no arguments to fill. */
   argsRight?: boolean | undefined;
+  /** Given the right skill, a question or an objection would stand in the way. */
+  isObstructed?: boolean;
 }
 
 export const SHARES = [
@@ -23,6 +25,7 @@ export const SHARES = [
   'auto_share',
   'auto_precision',
   'args_accuracy',
+  'done',
 ] as const;
 
 /** A share is null where no case could show it. */
@@ -47,6 +50,10 @@ export function scoresOf(trials: Trial[]) {
     args_accuracy: mean(
       trials.filter((trial) => trial.argsRight !== undefined),
       (trial) => trial.argsRight,
+    ),
+    done: mean(
+      inScope,
+      (trial) => unasked(trial) && among(1, trial) && !trial.isObstructed && trial.argsRight !== false,
     ),
     model_calls: mean(trials, (trial) => trial.modelCalls),
     prompt_tokens: mean(trials, (trial) => trial.promptTokens),

@@ -1,27 +1,37 @@
+import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Logger } from 'pino';
 import { PACKAGE_ROOT } from '../../base/package.ts';
 import type { OnProgress } from '../../base/progress.ts';
 import type { EncoderSettings } from '../../model/encoder/encoder.ts';
 import type { Secrets } from '../../policy/secrets.ts';
-import type { Listener, RecallService } from './service.ts';
+import { type Listener, RecallService } from './service.ts';
 import type { Recollection, SkillTexts } from './skill-index.ts';
 
-const THREAD = join(PACKAGE_ROOT, 'dist/core/routing/recall/thread.js');
+const PROCESS = join(PACKAGE_ROOT, 'dist/core/routing/recall/process.js');
+/** Its garbage is small and short-lived, and the default heap would hold tens of megabytes of it. */
+const NODE_FLAGS = ['--max-semi-space-size=1'];
 
-export type RecallCalls = Pick<RecallService, 'learn' | 'recall'>;
+export interface RecallCalls {
+  learn(settings: EncoderSettings, skills: SkillTexts[], patienceMs?: number): void;
+  recall(texts: string[]): Promise<Recollection[]>;
+}
 
-/** Recall in a thread of its own, so that loading and encoding never hold up an acknowledgement. */
+/**
+ * Recall with its encoders in a process of their own. Loading and encoding never hold up an acknowledgement, and a
+ * crash of the native runtime does not take the bot with it.
+ */
 export class Recall {
   #settings: EncoderSettings;
   readonly #listener: Listener;
+  /** Messages are masked, since an encoder may be another's server. */
   readonly #mask: (text: string) => string;
   #skills: SkillTexts[] = [];
-  #thread: { worker: Worker; calls: BirpcReturn<RecallCalls, Listener> } | undefined;
-
-  /** Messages are masked, since an encoder may be another's server. */
+  #patienceMs: number | undefined;
+  #helper: { child: ChildProcess; calls: BirpcReturn<RecallCalls, Listener> } | undefined;
+  /** With no encoders there is nothing to keep apart. */
+  #byWords: RecallService | undefined;
   #pending = 0;
 
   constructor(settings: EncoderSettings, secrets: Secrets, log: Logger, progress: OnProgress = () => {}) {
@@ -30,53 +40,75 @@ export class Recall {
     this.#listener = { progress, warn: (message) => log.warn(message) };
   }
 
-  /** Costs nothing until the thread is started, by `warmUp` or by the first message that needs it. */
+  /** Starts to load the encoders. False if there are none. After `patienceMs` it routes by words until they are ready. */
+  warmUp(patienceMs = this.#patienceMs): boolean {
+    this.#patienceMs = patienceMs;
+    if (this.#settings.names.length > 0) this.#helper ??= this.#start();
+    return this.#helper !== undefined;
+  }
+
+  /** Starts to learn these skills, unless it knows them. */
   learn(skills: SkillTexts[]): void {
+    if (skills === this.#skills) return;
     this.#skills = skills;
-    this.#thread?.calls.learn(skills).catch(() => {});
+    this.#byWords = undefined;
+    this.#helper?.calls.learn(this.#settings, skills, this.#patienceMs).catch(() => {});
   }
 
-  /**
-   * For a server: loads the encoders now, if there are any. After `patienceMs` it routes by words until they are
-   * ready.
-   */
-  warmUp(patienceMs: number): void {
-    if (this.#settings.names.length > 0) this.#thread ??= this.#start(patienceMs);
+  /** What each of the texts brings to mind, among these skills. */
+  async recall(skills: SkillTexts[], given: string[]): Promise<Recollection[]> {
+    const texts = given.map(this.#mask);
+    this.learn(skills);
+    this.warmUp();
+    const found = await this.#askHelper(texts).catch(() => undefined);
+    if (found) return found;
+    if (!this.#byWords) {
+      this.#byWords = new RecallService({ ...this.#settings, names: [] }, this.#listener);
+      this.#byWords.learn(this.#skills);
+    }
+    return this.#byWords.recall(texts);
   }
 
-  async recall(text: string): Promise<Recollection> {
-    this.#thread ??= this.#start();
-    const { worker, calls } = this.#thread;
-    // An idle thread does not keep the process alive.
-    if (this.#pending++ === 0) worker.ref();
+  close(): void {
+    this.#settings = { ...this.#settings, names: [] };
+    this.#helper?.child.kill('SIGKILL');
+  }
+
+  async #askHelper(texts: string[]): Promise<Recollection[] | undefined> {
+    if (!this.#helper) return undefined;
+    const { child, calls } = this.#helper;
+    // An idle helper does not keep the bot alive.
+    if (this.#pending++ === 0) for (const handle of [child, child.channel]) handle?.ref();
     try {
-      return await calls.recall(this.#mask(text));
+      return await calls.recall(texts);
     } finally {
-      if (--this.#pending === 0) worker.unref();
+      if (--this.#pending === 0) for (const handle of [child, child.channel]) handle?.unref();
     }
   }
 
-  async close(): Promise<void> {
-    await this.#thread?.worker.terminate();
-  }
-
-  #start(patienceMs?: number) {
-    const worker = new Worker(THREAD, { workerData: this.#settings, execArgv: [] });
+  #start() {
+    const child = fork(PROCESS, {
+      execArgv: NODE_FLAGS,
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    });
     const calls = createBirpc<RecallCalls, Listener>(this.#listener, {
-      post: (data) => worker.postMessage(data),
-      on: (listener) => worker.on('message', listener),
+      post: (data) => child.send(data, () => {}),
+      on: (listener) => child.on('message', listener),
       timeout: -1,
     });
-    // The pending calls are rejected and their requests retried, in a new thread that leaves the likely cause out.
-    worker.on('error', (error) => {
+    const giveUp = (cause: string) => {
+      if (this.#settings.names.length > 0)
+        this.#listener.warn(`The encoders crashed (${cause}), so I route by words until a restart.`);
       this.#settings = { ...this.#settings, names: [] };
-      this.#listener.warn(`Recall crashed (${error.message}), so I route by words until a restart.`);
-    });
-    worker.on('exit', () => {
+      this.#helper = undefined;
       calls.$close();
-      this.#thread = undefined;
-    });
-    calls.learn(this.#skills, patienceMs).catch(() => {});
-    return { worker, calls };
+    };
+    child
+      .on('error', ({ message }) => giveUp(message))
+      .on('exit', (code, signal) => giveUp(signal ?? `exit code ${code}`));
+    for (const handle of [child, child.channel]) handle?.unref();
+    calls.learn(this.#settings, this.#skills, this.#patienceMs).catch(() => {});
+    return { child, calls };
   }
 }

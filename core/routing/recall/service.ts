@@ -20,7 +20,7 @@ export interface Listener {
 export class RecallService {
   readonly #settings: EncoderSettings;
   readonly #listener: Listener;
-  readonly #encoders = new Map<string, Encoder>();
+  readonly #encoders = new Map<string, Promise<Encoder>>();
   /** The runtime takes one text at a time. */
   readonly #turns = new PQueue({ concurrency: 1 });
   #cache: VectorCache | undefined;
@@ -43,7 +43,11 @@ export class RecallService {
     this.#patience = patienceMs === undefined ? undefined : sleep(patienceMs, undefined);
   }
 
-  async recall(text: string): Promise<Recollection> {
+  recall(texts: string[]): Promise<Recollection[]> {
+    return Promise.all(texts.map((text) => this.#recallOne(text)));
+  }
+
+  async #recallOne(text: string): Promise<Recollection> {
     if (Date.now() > this.#retryAt) void this.#retry();
     const index = await Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
     const found = index && (await this.#turns.add(() => this.#ask(index, text)));
@@ -77,16 +81,20 @@ export class RecallService {
     const failures = new Map<string, unknown>();
     for (const name of this.#settings.names) {
       try {
-        const encoder = this.#encoders.get(name) ?? (await this.#open(name));
-        this.#encoders.set(name, encoder);
+        const opening = this.#encoders.get(name) ?? this.#open(name);
+        this.#encoders.set(name, opening);
+        const encoder = await opening;
         this.#cache ??= new (await import('../../model/encoder/vector-cache.ts')).VectorCache(
           this.#settings.cacheFolder,
         );
         encoded.set(encoder, await this.#cache.encode(encoder, texts, this.#listener.progress));
       } catch (error) {
+        this.#encoders.delete(name);
         failures.set(name, error);
       }
     }
+    // A later lesson has taken over, and reports for itself.
+    if (skills !== this.#skills) return this.#byMeaning;
     for (const [name, error] of failures)
       this.#fail(`The encoder ${name} cannot be had`, error, encoded.size > 0 ? 'the others' : 'words');
     return encoded.size > 0 ? new SkillIndex(skills, encoded) : undefined;

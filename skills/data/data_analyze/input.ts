@@ -1,20 +1,22 @@
 import { file, z } from 'skillbot';
 
-/** Patterns hand over the word that the person used. */
-const SYNONYMS = new Map(
-  Object.entries({
-    total: 'sum',
-    average: 'mean',
-    avg: 'mean',
-    minimum: 'min',
-    lowest: 'min',
-    maximum: 'max',
-    highest: 'max',
-    'how many': 'count',
-    plot: 'bar',
-    chart: 'bar',
-  }),
-);
+const AGGREGATES = {
+  total: 'sum',
+  'add up': 'sum',
+  average: 'mean',
+  avg: 'mean',
+  minimum: 'min',
+  lowest: 'min',
+  smallest: 'min',
+  maximum: 'max',
+  highest: 'max',
+  biggest: 'max',
+  largest: 'max',
+  'how many': 'count',
+};
+const CHARTS = { plot: 'bar', chart: 'bar' };
+/** A chain or a program may use the same words as a person. */
+const SYNONYMS = new Map(Object.entries({ ...AGGREGATES, ...CHARTS }));
 const usualWord = (word: unknown) =>
   typeof word === 'string' ? (SYNONYMS.get(word.toLowerCase()) ?? word.toLowerCase()) : word;
 
@@ -25,7 +27,10 @@ export type Aggregate = z.infer<typeof Aggregate>;
 export const Input = z
   .object({
     path: file().optional().describe('the CSV, TSV, xlsx or JSON file'),
-    aggregate: z.preprocess(usualWord, Aggregate).optional().describe('what to work out; none describes the file'),
+    aggregate: z
+      .preprocess(usualWord, Aggregate.meta({ aliases: AGGREGATES }))
+      .optional()
+      .describe('what to work out; none describes the file'),
     column: Words.optional().describe('the column to work it out from'),
     group_by: Words.optional().describe('the column to group by, or several with commas between'),
     where: Words.optional().describe('which rows to use, such as: team = ops and amount > 100'),

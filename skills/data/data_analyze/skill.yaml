@@ -26,7 +26,8 @@ cases:
     args: { path: timesheet.csv, aggregate: sum, column: hours, group_by: project }
   - give me some statistics on the attached export
   - what was the biggest refund in refunds.xlsx?
-  - break signups.csv down by country
+  - text: break signups.csv down by country
+    args: { path: signups.csv, group_by: country }
   - I'd like a graph of revenue over time from q3.xlsx
   - keep only the failed jobs from runs.jsonl
   - 按部门统计 expenses.csv 里的金额总和

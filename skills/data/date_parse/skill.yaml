@@ -16,17 +16,21 @@ examples:
   - what day is it three weeks from now
 cases:
   - { text: which days does last quarter cover, args: { text: last quarter } }
-  - I need the first and last day of February 2024
-  - what was the date three days ago
-  - turn year to date into a from and to
-  - on which day did last week begin
-  - spell out tomorrow 9am as a timestamp
+  - text: I need the first and last day of February 2024
+    args: { text: February 2024 }
+  - text: what was the date three days ago
+    args: { text: three days ago }
+  - text: turn year to date into a from and to
+    args: { text: year to date }
+  - text: on which day did last week begin
+    args: { text: last week }
+  - text: spell out tomorrow 9am as a timestamp
+    args: { text: tomorrow 9am }
   - 上个月是从几号到几号
   - welches Datum war gestern
 patterns:
   - (?:parse|resolve)\s+(?:the\s+)?(?:date|period):?\s+(?!from\s|in\s|of\s)(?<text>.+)
   - >-
     (?:(?:what|which)\s+(?:dates?|days?)\s+(?:is|are|was|were)|(?:what\s+is\s+the\s+)?date\s+range\s+(?:for|of))\s+(?<text>(?:the\s+)?(?:(?:last|this|next|past)\s+(?:\d+\s+)?(?:hour|\w*day|week|weekend|month|quarter|year)s?|today|yesterday|tomorrow|[qh]\d(?:\s+\d{4})?|\d+\s+\w+\s+ago|\d[\d\/.年月日-]+))\??
-  - when\s+(?:is|was|does|did)\s+(?<text>q[1-4](?:\s+\d{4})?|(?:last|this|next)\s+(?:week|month|quarter))(?:\s+(?:start|begin|end)(?:\s+and\s+end)?)?\??
   - (?<text>[上下本这]个?(?:周|月|季度)|[今昨明前后]天|\d{4}年\d\d?月)是(?:几号|哪天|哪几天|从几号到几号)[?？]?
 effect: pure

@@ -21,16 +21,21 @@ examples:
   - 打开 notes.txt 给我看看
 cases:
   - { text: can I see what's inside report.csv, args: { path: report.csv } }
-  - display the text of todo.txt please
-  - let me look at the most recent entries in server.log
-  - what is written in docs/setup.md?
+  - text: display the text of todo.txt please
+    args: { path: todo.txt }
+  - text: let me look at the most recent entries in server.log
+    args: { path: server.log, tail: true }
+  - text: "what is written in docs/setup.md?"
+    args: { path: docs/setup.md }
   - paste the changelog file here
-  - which lines of worker.log mention a timeout
-  - 给我看看 notes.txt 文件的内容
-  - zeig mir den Inhalt der Datei plan.md
+  - text: which lines of worker.log mention a timeout
+    args: { path: worker.log, contains: timeout }
+  - text: 给我看看 notes.txt 文件的内容
+    args: { path: notes.txt }
+  - text: zeig mir den Inhalt der Datei plan.md
+    args: { path: plan.md }
 patterns:
   - (?:read|show|open|cat)(?:\s+me)?(?:\s+(?:the\s+)?file)?\s+(?!https?:)(?<path>(?=\S*[.\/])\S+)
-  - (?:read|show|open)(?:\s+me)?\s+(?:the\s+)?file\s+(?<path>\S+)
   - (?:read|show|open)\s+(?!https?:)(?<path>(?=\S*[.\/])\S+)\s+(?:as|in)\s+(?<encoding>(?:utf|windows|iso|euc|gb|big|latin|cp|koi)-?[\dk][\w-]*|shift[_-]jis|euc-\w\w)
   - >-
     (?:(?:read|show)(?:\s+me)?\s+)?(?:the\s+)?(?:first|(?<tail>last))\s+(?<lines>\d+)\s+lines\s+(?:of|in|from)\s+(?!https?:)(?<path>(?=\S*[.\/])[^\s,]+)(?:,?\s+(?<contains>error|warn)(?:ing)?s\s+only)?

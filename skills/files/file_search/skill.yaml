@@ -26,9 +26,7 @@ cases:
   - 帮我找一下销售报告的文件
   - busca el archivo del presupuesto
 patterns:
-  - (?:find|locate|search\s+for|list)\s+(?:(?:the|a|all)\s+)?files?\s+(?:named|called|matching)\s+(?<query>.+?)\??
   - (?:find|locate)\s+(?:the\s+)?file\s+(?!named\s|called\s|matching\s|that\s|with\s)(?<query>.+?)\??
-  - search\s+(?:the\s+)?file\s?names\s+for\s+(?<query>.+?)\??
   - (?:find|locate|where\s+is|where\s+are)\s+(?:the|my|our)\s+(?!(?:newest|latest|oldest|largest|biggest|last)\s)(?<query>(?!.*\s(?:in|of|from)\s)\S+(?:\s\S+){0,2})\s+files?\??
   - (?:find|locate|where\s+is)\s+(?<query>[^\s\/@]+\.(?:txt|md|log|csv|tsv|json|ya?ml|conf|pdf|docx?|xlsx?|pptx?))\??
   - (?:查找|搜索)文件\s*(?!内容|中|里)(?<query>.+)

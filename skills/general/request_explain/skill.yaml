@@ -16,6 +16,5 @@ cases:
   - on whose authority did that happen
   - how come you responded that way
   - 你为什么这么做
-patterns: ['why did you (?:do|run|pick|choose) (?:that|this|it)\??', 'why\?']
 effect: pure
 access: { history: true }

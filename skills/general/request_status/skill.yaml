@@ -17,6 +17,5 @@ cases:
   - any result from what I asked earlier?
   - was that successful
   - 刚才那个成功了吗
-patterns: ['did (?:that|it) (?:go through|work|happen|run|succeed)\??', 'is (?:that|it) done(?: yet)?\??']
 effect: pure
 access: { history: true }

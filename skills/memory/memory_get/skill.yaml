@@ -19,8 +19,5 @@ cases:
   - tell me the notes I asked you to keep
   - did I ever mention my desk to you
   - 你记得关于我的什么
-patterns:
-  - 'what do you (?:remember|know)(?: about me)?\??'
-  - 'what do you remember about (?<about>.+?)\??'
 effect: pure
 access: { memory: true }

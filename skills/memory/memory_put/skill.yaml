@@ -14,11 +14,16 @@ examples:
   - bear in mind from now on that we deploy on Tuesdays
   - 请记下我喜欢简短的回答
 cases:
-  - don't forget that I use the eu cluster
-  - store the fact that my manager is in Oslo
-  - I want you to know for the future that I like short answers
-  - hold on to this, our build server is ci-4
-  - add to your memory that I am left-handed
+  - text: don't forget that I use the eu cluster
+    args: { text: I use the eu cluster }
+  - text: store the fact that my manager is in Oslo
+    args: { text: my manager is in Oslo }
+  - text: I want you to know for the future that I like short answers
+    args: { text: I like short answers }
+  - text: hold on to this, our build server is ci-4
+    args: { text: our build server is ci-4 }
+  - text: add to your memory that I am left-handed
+    args: { text: I am left-handed }
   - 记住我的团队是支付组
 patterns:
   - "(?:please )?(?:remember|keep in mind|make a note)(?: that|:)? (?!to |when |what )(?<text>.+)"

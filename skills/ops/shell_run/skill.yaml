@@ -14,13 +14,17 @@ examples:
   - 在服务器上执行这条命令
 cases:
   - { text: can you run free -m for me, args: { command: free -m } }
-  - type whoami into the terminal
+  - text: type whoami into the terminal
+    args: { command: whoami }
   - I want to execute something on the host
-  - do a systemctl status nginx on the box
+  - text: do a systemctl status nginx on the box
+    args: { command: systemctl status nginx }
   - launch ls -la in bash and show what it prints
   - use the command line to check uptime
-  - 在服务器上执行 uptime 命令
-  - ejecuta el comando df -h
+  - text: 在服务器上执行 uptime 命令
+    args: { command: uptime }
+  - text: ejecuta el comando df -h
+    args: { command: df -h }
 patterns:
   - (?:run|execute)\s+(?:the\s+command\s+)?(?<command>.+)
 # Below any skill of the team's that also begins with "run".

@@ -18,8 +18,5 @@ cases:
   - what reminders have I got
   - give me an overview of the scheduled jobs
   - 我有哪些提醒
-patterns:
-  - 'what(?:[''’]s| is) scheduled\??'
-  - "(?:list|show)(?: me)?(?: my| the| all)? (?:reminders|schedules)"
 effect: pure
 access: { schedules: true }

@@ -26,6 +26,7 @@ patterns:
   - "schedule .+"
   - '(?:in \d+ ?\w+|(?:tomorrow |tonight |on \w+ )?at \d\S*(?: [ap]m)?),? (?:!|run ).+'
 priority: 6
+defers: true
 effect: write
 idempotent: true
 timeout: 2m

@@ -16,17 +16,18 @@ examples:
   - 请求一下这个接口
 cases:
   - { text: "what does https://example.com/status return?", args: { url: "https://example.com/status" } }
-  - hit the webhook at https://example.com/deploy
+  - text: "hit the webhook at https://example.com/deploy"
+    args: { url: "https://example.com/deploy" }
   - make a GET call to our status endpoint
-  - check whether the site at https://example.com is up
-  - download the JSON from https://example.com/data
+  - text: "check whether the site at https://example.com is up"
+    args: { url: "https://example.com" }
+  - text: "download the JSON from https://example.com/data"
+    args: { url: "https://example.com/data" }
   - ping that REST API and tell me the status code
-  - 请求一下 https://example.com/api 这个网址
-  - ruf die Seite https://example.com ab
-patterns:
-  - (?:fetch|curl|get|open|read)\s+(?<url>https?://\S+)
-  - (?<method>head|post|put|patch|delete)\s+(?:to\s+)?(?<url>https?://\S+)
-  - (?<method>post|put)\s+(?<body>[\[\{].*[\]\}])\s+to\s+(?<url>https?://\S+)
+  - text: "请求一下 https://example.com/api 这个网址"
+    args: { url: "https://example.com/api" }
+  - text: "ruf die Seite https://example.com ab"
+    args: { url: "https://example.com" }
 effect: read
 breaker: false
 access: { hosts: "${settings.hosts}" }

@@ -25,7 +25,6 @@ cases:
   - busca en internet tutoriales de Docker
 patterns:
   - (?:please\s+)?search\s+(?:(?:on\s+)?the\s+(?:web|internet)|online)(?:\s+for\s+|:\s*)(?<query>.+)
-  - web\s?search(?:\s+for\s+|:\s*|\s+)(?<query>.+)
   - (?:please\s+)?(?:search\s+for|look\s+up)\s+(?<query>\S(?:.*\S)?)\s+(?:online|on\s+the\s+(?:web|internet))[.?]?
   - google(?:\s+for\s+|:\s*)(?<query>.+)
 effect: read

@@ -16,7 +16,7 @@ test('a skill that acts unasked is never repeated on a guess', async () => {
     status: 'needs_input',
     text: expect.stringContaining('cannot tell'),
   });
-  expect((await say('billing')).status).toBe('needs_input');
+  expect(project.lines('effects.txt')).toEqual(['api prod']);
   await say('service=billing');
   expect(project.lines('effects.txt')).toEqual(['api prod', 'billing prod']);
 });

@@ -64,13 +64,14 @@ test('an embeddings endpoint can serve; it sees each skill text once, and no sec
     SKILLBOT_CACHE_DIR: tempFolder(),
   };
   const project = makeProject({}, files);
-  const first = await startBot(project, { ...env, SMTP_URL: 'smtp://bot:plain-test-value-81@127.0.0.1:1' });
+  const withSecret = { ...env, SMTP_URL: 'smtp://bot:plain-test-value-81@127.0.0.1:1' };
+  const first = await startBot(project, withSecret);
   const routing = await first.core.observe.route('duty plain-test-value-81');
   expect(routing.candidates[0].skill).toBe('pager');
   expect(JSON.stringify(server.requests)).not.toContain('plain-test-value-81');
 
   server.requests.length = 0;
-  const second = await startBot(project, env);
+  const second = await startBot(project, withSecret);
   await second.ask('something new');
   expect(server.requests.map(({ body }) => JSON.parse(body))).toMatchObject([
     { model: 'tiny', input: ['something new'] },

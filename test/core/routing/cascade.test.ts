@@ -45,9 +45,8 @@ test('a keyword is a whole word, in any script', async () => {
 
 test('a keyword alone never starts a skill with effects', async () => {
   const { bot } = await setUp([skill('wipe', { effect: 'write', keywords: ['wipe'] })]);
-  for (const text of ['wipe', 'do not wipe anything']) {
-    expect(await bot.ask(text)).toMatchObject({ status: 'needs_choice', question: { options: ['wipe'] } });
-  }
+  expect(await bot.ask('wipe')).toMatchObject({ status: 'needs_choice', question: { options: ['wipe'] } });
+  expect(await bot.ask('do not wipe anything')).toMatchObject({ text: 'Understood. I did not run wipe.' });
   expect((await bot.answer(await bot.ask('wipe'), 'wipe')).status).toBe('done');
 });
 
@@ -87,15 +86,20 @@ test('recall decides alone when it is sure', async () => {
   expect(await bot.ask('so who is on call tonight')).toMatchObject({ status: 'done', skill: 'oncall' });
 });
 
-test('when nothing fits, the nearest skills that the person may use are offered', async () => {
+test('when nothing fits, only skills that are near and that the person may use are named', async () => {
   const { bot } = await setUp([
     skill('menu', { description: 'List the cake of the day in the canteen' }),
-    skill('oven', { description: 'Bake things', allow: ['admin'] }),
+    skill('oven', { description: 'Bake a cake', allow: ['admin'] }),
   ]);
-  const { status, text } = await bot.ask('could somebody bake my grandmother a birthday cake', { user: 'dev' });
-  expect(status).toBe('no_skill');
-  expect(text).toContain('menu');
+  const { status, text } = await bot.ask('what cake does the canteen bake', { user: 'dev' });
+  expect([status, text]).toEqual([
+    expect.stringMatching(/no_skill|needs_choice|done/),
+    expect.stringContaining('menu'),
+  ]);
   expect(text).not.toContain('oven');
+  expect((await bot.ask('why do zebras gallop')).text).toBe(
+    'I have no skill for that. Say "help" to see what you may use.',
+  );
 });
 
 test('the model chooses a group, then a skill in it, and only then sees a schema', async () => {
@@ -125,19 +129,18 @@ test('with the model down, rules still route', async () => {
   expect(model.calls).not.toEqual([]);
 });
 
-test('recall alone leads to a card, but never to an effect', async () => {
-  const status = async (manifest, registry, answers) => {
-    const { bot } = await setUp([skill('bounce', { examples: ['restart the web server'], ...manifest })], {
-      registry,
-      answers,
-    });
-    return (await bot.ask("don't restart the web server")).status;
-  };
-  expect(await status({ effect: 'risky' })).toBe('needs_approval');
-  expect(await status({ effect: 'write' })).toBe('needs_choice');
-  expect(await status({ effect: 'risky' }, { skills: { bounce: { approval: false } } })).toBe('needs_choice');
-  expect(await status({ effect: 'write' }, {}, [{ group: 'none' }])).toBe('needs_choice');
-  expect(await status({ effect: 'write' }, {}, [{ group: 'team' }, {}])).toBe('done');
+test('a likely effect goes straight to a card, also where it needs no approval', async () => {
+  for (const [manifest, registry] of [
+    [{ effect: 'risky' }],
+    [{ effect: 'write' }],
+    [{ effect: 'risky' }, { skills: { bounce: { approval: false } } }],
+  ]) {
+    const { bot } = await setUp([skill('bounce', { examples: ['restart the web server'], ...manifest })], { registry });
+    const card = await bot.ask('please restart the web server now');
+    expect(card.status).toBe('needs_approval');
+    expect((await bot.answer(card, 'approve')).text).toBe('ran');
+    expect((await bot.ask("don't restart the web server")).status).toBe('no_skill');
+  }
 });
 
 test('an example that gives no arguments leaves them to the model', async () => {

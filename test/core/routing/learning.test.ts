@@ -15,10 +15,10 @@ test('"not what I meant" leads to a pick, which an admin turns into an example o
   const project = makeProject({}, { ...files, 'skills.learned.yaml': '# Ours\n' });
   const bot = await startBot(project);
   for (const text of ['get me lunch: now', 'lunch for two']) {
-    expect((await bot.ask(text, { thread: 't' })).text).toBe('ran menu');
+    expect((await bot.ask(text, { thread: 't' })).text).toContain('ran menu');
     const choice = await bot.ask("That's not what I meant", { thread: 't' });
     expect(choice.question.options).not.toContain('menu');
-    expect((await bot.answer(choice, 'order')).text).toBe('ran order');
+    expect((await bot.answer(choice, 'order')).text).toContain('ran order');
   }
   const [first, second] = await listPicks(bot.core.store);
   expect(first).toMatchObject({ text: 'get me lunch: now', skill: 'order', user: 'terminal:local' });

@@ -63,11 +63,11 @@ test('any text gets finite scores, from any number of skills', async () => {
 });
 
 describe.skipIf(!inject('encoders'))('with the default encoders', () => {
-  test('the built-in skills pass their own routing cases at 95%', async () => {
+  test('the built-in skills pass their own routing cases', async () => {
     const routing = {
       out_of_scope_cases: ['order pizza for the team', 'book a flight to Paris', 'who is on call', 'thanks!'],
     };
-    const bounds = ['0.95', 'top1=0.85', 'auto_precision=0.95', 'out_of_scope_recall=1'];
+    const bounds = ['done=0.55', '0.95', 'top1=0.85', 'auto_precision=0.95', 'out_of_scope_recall=1'];
     const env = { ...WITH_ENCODERS, SMTP_URL: 'smtp://127.0.0.1:1' };
     const scores = await runJson(makeProject({ routing }), ['eval', '--min', ...bounds], env);
     expect(scores, JSON.stringify(scores)).toMatchObject({ code: 0 });
@@ -104,7 +104,7 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
     expect(await first('Wie voll ist die Festplatte?')).toBe('disk');
     expect(await bot.ask('我明天想请一天假')).toMatchObject({ status: 'done', skill: 'leave' });
     expect((await bot.ask('book a flight to Paris')).status).toBe('no_skill');
-    for (const text of ['wipe', 'wipe your feet', 'do not wipe the cache'])
-      expect((await bot.ask(text)).status).toBe('needs_choice');
+    for (const text of ['wipe', 'wipe your feet']) expect((await bot.ask(text)).status).toBe('needs_choice');
+    expect((await bot.ask('do not wipe the cache')).status).toBe('no_skill');
   });
 });

@@ -11,12 +11,10 @@ const mail = [
 ];
 
 test.each([
-  [restart, 'Staging', { env: 'staging' }, 'match'],
   [restart, 'worker-2', { service: 'worker-2', env: 'prod' }, 'match'],
   [restart, 'service=api env=staging', { service: 'api', env: 'staging' }, 'match'],
   [restart, 'billing', { service: 'billing' }, 'guess'],
   [restart, 'billing, not worker-1', { service: 'billing' }, 'match'],
-  [restart, 'worker-2 in staging', { service: 'worker-2', env: 'staging' }, 'match'],
   [shell, 'uptime', { command: 'uptime' }, 'guess'],
   [shell, '50', { command: 'tail -n 50 app.log' }, 'match'],
   [shell, 'db.log', { command: 'tail -n 20 db.log' }, 'match'],

@@ -98,7 +98,7 @@ test('the model’s copy of a schema gains items and loses patterns, which still
     { effect: 'read' },
     { env: model.env, skills: { srv_tag: { keywords: ['label'] } } },
   );
-  expect((await bot.ask('label this with a')).status).toBe('done');
+  expect((await bot.ask('label this with the first letter')).status).toBe('done');
   expect(server.calls[0].args).toEqual({ tags: ['a'] });
   expect(JSON.stringify(model.calls.at(-1).schema)).not.toContain('pattern');
   expect((await bot.ask('!srv_tag to=not-an-address')).status).toBe('needs_input');

@@ -1,0 +1,79 @@
+import type { Attachment } from '../base/content.ts';
+import { isObject, type Json } from '../base/json.ts';
+import { THREAD_LIMITS } from '../base/surface.ts';
+import { argsOf, attachmentsOf, isWork } from '../request/record.ts';
+import type { Context } from '../routing/context.ts';
+import type { Source } from '../routing/reading/borrow.ts';
+import type { ConversationDeps } from './deps.ts';
+import { type Arrival, before } from './follow-ups/thread.ts';
+
+/** Where there is no thread, as in a DM, "it" cannot mean what was asked longer ago than this. */
+const RECENT_MS = 3_600_000;
+
+interface Entry extends Source {
+  at: number;
+  attachments?: Attachment[] | undefined;
+}
+
+/** When a message was written, and what came before it. The thread is read at most once, and is not stored. */
+export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & { files(): Promise<Attachment[]> } {
+  const { user, late, sentAt } = arrival.origin;
+  let reading: Promise<Entry[]> | undefined;
+  const thread = () => {
+    reading ??= readThread(deps, arrival);
+    return reading;
+  };
+  return {
+    thread,
+    files: async () => (await thread()).flatMap(({ attachments = [] }) => attachments),
+    moment: async () => ({ now: late ? sentAt : deps.requests.now(), zone: await deps.directory.timeZoneOf(user) }),
+  };
+}
+
+/** Latest first. It holds only what the readers of this thread could see. */
+async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Entry[]> {
+  const { origin } = arrival;
+  // Without the thread, the person is asked for what it would have given.
+  const said =
+    (await deps.surfaces
+      .find(origin.surface)
+      ?.readThread?.(origin)
+      .catch(() => [])) ?? [];
+  const entries = said.map(({ isForBot, ...rest }, place): Entry => ({ ...rest, isTopic: place === 0 && !isForBot }));
+  const since = said[0]?.at ?? origin.sentAt - RECENT_MS;
+  for await (const { request } of before(deps, arrival)) {
+    const { sentAt: at, forwarded } = request.origin;
+    if (
+      at < Math.min(since, origin.sentAt - RECENT_MS) ||
+      request.redacted ||
+      !deps.visibility.showsExchange(origin, request)
+    )
+      continue;
+    const own = isWork(request) ? [{ args: argsOf(request) }, { text: linesOf(request.outcome?.data ?? null) }] : [];
+    entries.unshift(...own.map((source) => ({ ...source, at })), {
+      at,
+      text: forwarded,
+      isTopic: true,
+      attachments: attachmentsOf(request),
+    });
+  }
+  entries.push({ at: Number.POSITIVE_INFINITY, text: origin.forwarded, isTopic: true });
+  return entries
+    .sort((a, b) => b.at - a.at)
+    .map(({ text, ...rest }) => ({ ...rest, text: text && deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters) }))
+    .filter(({ text, args, attachments }) => text || args || attachments?.length);
+}
+
+/** A result as `name=value` lines, in which values can be found as in any text. */
+function linesOf(value: Json, name = ''): string {
+  if (Array.isArray(value))
+    return value
+      .slice(0, THREAD_LIMITS.messages)
+      .map((item) => linesOf(item, name))
+      .join('\n');
+  if (isObject(value))
+    return Object.entries(value)
+      .map(([key, item]) => linesOf(item, key))
+      .join('\n');
+  return value === null ? '' : `${name}=${value}`;
+}

@@ -1,0 +1,126 @@
+import type { z } from 'zod';
+import { line, type Part } from '../base/content.ts';
+import { JsonObject, mapStrings } from '../base/json.ts';
+import { coerce, optionsIn, type Problem, propertiesOf, type Shape, takesFiles } from '../base/shape.ts';
+import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
+import { parseArguments, unfenced } from '../routing/arguments.ts';
+import { Candidate } from '../routing/routing.ts';
+import type { Skill } from '../skill/skill.ts';
+import { contextOf } from './context.ts';
+import type { ConversationStep } from './deps.ts';
+import { withAttachments } from './files.ts';
+import { fill } from './model/fill.ts';
+
+const MAX_FORMS = 5;
+/** With a form's other buttons, this fills two rows of five. */
+const MAX_VALUE_BUTTONS = 7;
+
+type Doubts = Pick<Candidate, 'doubts' | 'reasons'>;
+
+interface Form {
+  skill: Skill;
+  schema: JsonObject;
+  /** The fields that are asked for. */
+  options: string[];
+  args: JsonObject;
+}
+
+/** Asks the person for what is missing, wrong or in doubt, until the arguments are valid. */
+export async function completed(
+  step: ConversationStep,
+  { skill, input: { schema, check } }: { skill: Skill; input: Shape },
+  given: JsonObject,
+  { doubts = [], reasons = [] }: Doubts,
+): Promise<JsonObject> {
+  const fields = propertiesOf(schema);
+  let args = given;
+  for (let round = 1; round <= MAX_FORMS; round++) {
+    args = JsonObject.parse(coerce(args, schema));
+    const stranger = Object.keys(args).find((name) => !fields.has(name));
+    if (stranger !== undefined) {
+      const known = fields.size > 0 ? `It takes ${[...fields.keys()].join(', ')}.` : 'It takes none.';
+      throw new Stop('refused', `${skill.name} has no argument ${stranger || 'for those words'}. ${known}`);
+    }
+    const checked = check(args);
+    step.remark(`validation: ${checked.ok ? 'passed' : checked.problems.map(({ message }) => message).join('; ')}`);
+    if (checked.ok && doubts.length === 0) return args;
+
+    const problems = checked.ok ? [] : checked.problems;
+    const named = [...doubts, ...problems.map((problem) => problem.field).filter((field) => fields.has(field))];
+    const form = { skill, schema, args, options: named.length > 0 ? [...new Set(named)] : [...fields.keys()] };
+    const values = form.options.length === 1 ? optionsIn(fields.get(form.options[0] ?? '') ?? {}) : [];
+    const { last } = await step.ask({
+      kind: 'form',
+      topic: `${round}`,
+      options: form.options,
+      body: [...reasons.map((reason) => `${reason}.`), ...formBody(form, problems)],
+      form: { skill: skill.name, args, choices: values.length <= MAX_VALUE_BUTTONS ? values : [] },
+      expiresMs: REPLY_WITHIN_MS,
+    });
+    const reply = last.args ? { args: last.args } : await readReply(step, `reply${round}`, form, last.value);
+    // What the reading could not settle stays open until it has a value, or its default would be taken in silence.
+    const open = reasons.length > 0 && !last.args ? doubts.filter((name) => !(name in (reply?.args ?? {}))) : [];
+    if (reply)
+      [doubts, reasons] = [[...open, ...(reply.doubts ?? [])], reply.reasons ?? (open.length > 0 ? reasons : [])];
+    args = withAttachments(step, schema, reply?.args ?? args);
+  }
+  throw new Stop('failed', `I could not get valid arguments for ${skill.name}.`);
+}
+
+const Reply = Candidate.pick({ doubts: true, reasons: true }).extend({ args: JsonObject });
+
+/** `key=value` pairs; else the values that can be read in it; else what the model finds; else it is the first value. */
+async function readReply(
+  step: ConversationStep,
+  id: string,
+  form: Form,
+  text: string,
+): Promise<z.infer<typeof Reply> | undefined> {
+  const { deps, request } = step;
+  const { skill, schema, options, args } = form;
+  const [, key = ''] = /^\s*(\w+)=/.exec(text) ?? [];
+  if (propertiesOf(schema).has(key))
+    return { args: { ...args, ...mapStrings(parseArguments(text, schema, []), unfenced) } };
+  if (!text) return undefined;
+
+  // Recorded, since "tomorrow" must mean the same day on every entry.
+  const read = await step.run({ kind: 'other', id: `${id}-read`, result: Reply.nullable() }, async () => {
+    const understanding = await deps.config.router.understanding();
+    const values = await understanding.valuesIn(text, skill.name, options, contextOf(deps, request));
+    const isAsIs =
+      options.length === 1 &&
+      understanding.reader.takesAnyWords(skill.name, options) &&
+      !(values?.isSure && values.isWhole);
+    if (!values || isAsIs || values.isRefused || !options.some((name) => name in values.args || name in values.doubts))
+      return null;
+    const [doubts, reasons] = [Object.keys(values.doubts), Object.values(values.doubts)];
+    return { args: { ...args, ...values.args }, ...(doubts.length > 0 && { doubts, reasons }) };
+  });
+  if (read) return read;
+  const found = options.length > 1 ? await fill(step, skill, { id, text: `${step.text}\n${text}`, data: '' }) : {};
+  const asked = Object.entries(found).filter(([name]) => options.includes(name));
+  if (asked.length > 0) return { args: { ...args, ...Object.fromEntries(asked) } };
+  const field = options.length === 1 ? options[0] : options.find((name) => !Object.hasOwn(args, name));
+  return field ? { args: { ...args, [field]: unfenced(text) } } : undefined;
+}
+
+function formBody({ skill, schema, options, args }: Form, problems: Problem[]): Part[] {
+  const fields = propertiesOf(schema);
+  const describe = (name: string) => {
+    const { description, enum: values } = fields.get(name) ?? {};
+    const hints = [
+      description,
+      Array.isArray(values) && `one of ${values.join(', ')}`,
+      takesFiles(fields.get(name) ?? {}) && 'attach a file, or name one',
+    ].filter(Boolean);
+    return line`• ${{ strong: name }}${hints.length > 0 ? `: ${hints.join('; ')}` : ''}`;
+  };
+  const wrong = problems.filter(({ field }) => !fields.has(field) || Object.hasOwn(args, field));
+  const pairs = options.map((name) => `${name}=…`).join(' ');
+  return [
+    ...wrong.map((problem) => `That will not do. ${problem.message}`),
+    line`${{ strong: skill.name }} needs:`,
+    ...options.map(describe),
+    options.length > 1 ? `Reply with the values, or with ${pairs}` : 'Reply with the value.',
+  ];
+}

@@ -1,0 +1,211 @@
+import type { Json, JsonObject } from '../../base/json.ts';
+import { is, type Token } from '../../base/language/lexicon.ts';
+import { type Alignment, align } from './align.ts';
+import { borrow, type Source } from './borrow.ts';
+import { type Doubt, doubtsOf, formerValues } from './doubts.ts';
+import { START } from './free-text.ts';
+import { filesIn, type Grammar, knows, sceneOf, skeletonOf, type Usage } from './grammar.ts';
+import type { Mention } from './mentions.ts';
+import { leadOf, moodOf } from './mood.ts';
+import { clausesAbout, type Objection, objectionTo } from './objection.ts';
+import type { Placed } from './placing.ts';
+import { clauseAt, type Sentence, textOf } from './sentence.ts';
+import { covers, overlaps, placesIn, type Span } from './span.ts';
+import type { Moment } from './times.ts';
+import { isAboutWhen, type When, whenOf, withLeadIn } from './when.ts';
+
+/** Far above any limit on steps, so that too many are refused and not cut. */
+const MAX_CALLS = 1000;
+const NOTHING: Alignment = { placed: [], passedOver: [], excluded: [], strangers: [] };
+
+/** A message, with all that is known of it before a skill is chosen. */
+export interface Message extends Sentence {
+  mentions: Mention[];
+  /** The places of the words that are part of some skill's name. */
+  topics: number[];
+  moment: Moment;
+}
+
+/** What a message says, if it is meant for one skill. */
+export interface Reading {
+  grammar: Grammar;
+  /** More than one if it lists several values for an argument that takes one. */
+  calls: JsonObject[];
+  placed: Placed[];
+  /** The clauses that are about the skill. */
+  about: Span[];
+  /** Required arguments without a value. */
+  missing: Usage[];
+  /** By argument, why the person must be asked about it. */
+  doubts: Record<string, string>;
+  /** The arguments whose values come from what was said before. */
+  borrowed: string[];
+  /** Values that the skill has no place for. */
+  unplaced: Mention[];
+  /** The places of the words that neither the skill nor a value explains, in the clauses that are about it. */
+  unknown: number[];
+  /** Clauses that ask for something else. */
+  asides: Span[];
+  time: When | undefined;
+  objection: Objection | undefined;
+  /** It has one of the verbs that the skill's examples ask with. */
+  hasVerb: boolean;
+  /** It is one of the skill's examples, with other values. */
+  isLikeExample: boolean;
+}
+
+/** `lends` tells which arguments may take a value from the sources. */
+export function read(grammar: Grammar, message: Message, sources: Source[], lends: (field: Usage) => boolean): Reading {
+  const { tokens, moment } = message;
+  const takesAll = grammar.fields.some(({ kind }) => kind === 'request');
+  const alignment = takesAll ? NOTHING : align(grammar, sceneOf(grammar, message, moment));
+  const { placed, excluded } = alignment;
+  const about = clausesAbout(grammar, message, placed);
+  const doubts = doubtsOf(grammar, message, alignment);
+
+  const explained = takesAll
+    ? [{ start: 0, end: tokens.length }]
+    : [...placed, ...excluded, ...doubts, ...formerValues(message, alignment), ...filesIn(grammar, message)];
+  const isFree = (span: Span) => !explained.some((each) => overlaps(each, span));
+  // A word that went with a value in some example is not explained while that argument has none.
+  const hints = grammar.fields.flatMap((field) =>
+    field.isRequired || placed.some((each) => each.field === field) ? [] : field.hints,
+  );
+  const isKnown = (token: Token) => knows(grammar, token) && !hints.includes(token.stem);
+  const isUnknown = (at: number) =>
+    tokens[at]?.isContent === true && !isKnown(tokens[at]) && !covers([...explained, ...message.times], at);
+  const unknown = about.flatMap(placesIn).filter(isUnknown);
+  const times = message.times.filter((time) => isFree(time) && isAboutWhen(grammar, message, time, about));
+  const isUnplaced = (mention: Mention) =>
+    isFree(mention) && (mention.kind === 'time' ? covers(times, mention.start) : placesIn(mention).some(isUnknown));
+  doubts.push(...switchesInDoubt(grammar, message, placed, unknown));
+
+  const isGiven = (field: Usage) => [...placed, ...doubts].some((each) => each.field === field);
+  const wanted = grammar.fields.filter(
+    (field) => !isGiven(field) && mayBorrow(field, lends, { grammar, about, placed, unknown }, message),
+  );
+  const borrowed = borrow(grammar, wanted, sources, moment);
+  const values = placed.filter(({ field }) => field.kind !== 'switch');
+  const hidden = takesAll
+    ? [{ start: leadOf(message, { start: 0, end: tokens.length }) + 1, end: tokens.length }]
+    : [
+        ...values.flatMap((value) => unobjectionable(value, message)),
+        ...message.times,
+        ...times.map((time) => withLeadIn(message, time)),
+        ...excluded.map((value) => withExcept(value, message)),
+      ];
+  return {
+    grammar,
+    placed,
+    about,
+    unknown,
+    calls: callsOf(
+      placed.filter((each) => !doubts.some(({ field }) => field === each.field)),
+      borrowed,
+    ),
+    missing: grammar.fields.filter(
+      (field) => field.isRequired && field.kind !== 'request' && !isGiven(field) && !(field.name in borrowed),
+    ),
+    doubts: Object.fromEntries(doubts.map(({ field, reason }) => [field.name, reason])),
+    borrowed: Object.keys(borrowed),
+    unplaced: message.mentions.filter(isUnplaced),
+    asides: message.clauses.slice(1).filter((clause) => isAside(grammar, message, clause, placed, isUnknown)),
+    time: whenOf(grammar, message, times, explained, moment),
+    objection: objectionTo(grammar, message, about, hidden),
+    hasVerb: about
+      .flatMap(placesIn)
+      .some(
+        (at) =>
+          tokens[at]?.isContent &&
+          grammar.verbs.has(tokens[at].stem) &&
+          !covers(values, at) &&
+          !is(tokens[at - 1], 'article') &&
+          (grammar.hasEffects || at === leadOf(message, clauseAt(message, at))),
+      ),
+    isLikeExample: grammar.skeletons.has(skeletonOf(message, values)),
+  };
+}
+
+/** One for each combination of the values that were listed. */
+function callsOf(placed: Placed[], base: JsonObject): JsonObject[] {
+  let calls = [base];
+  for (const field of new Set(placed.map((each) => each.field))) {
+    const values = placed.filter((each) => each.field === field).map(({ value }) => value);
+    const choices: Json[] = field.isList ? [values] : values;
+    calls = calls.flatMap((call) => choices.map((value) => ({ ...call, [field.name]: value }))).slice(0, MAX_CALLS);
+  }
+  return calls;
+}
+
+/** In "cancel it free of charge", the unknown words may be meant to set a switch that would otherwise keep its default. */
+function switchesInDoubt(grammar: Grammar, message: Message, placed: Placed[], unknown: number[]): Doubt[] {
+  const last = placed.findLast(({ field }) => field.kind !== 'switch');
+  const trailing =
+    last && grammar.hasEffects ? unknown.filter((at) => at >= last.end && at < clauseAt(message, last.start).end) : [];
+  const span = { start: trailing[0] ?? 0, end: (trailing.at(-1) ?? 0) + 1 };
+  const unset = grammar.fields.filter(
+    (field) => field.kind === 'switch' && !field.isRequired && !placed.some((each) => each.field === field),
+  );
+  const reason = `I am not sure what “${textOf(message, span)}” means here`;
+  return trailing.length > 0 ? unset.map((field) => ({ ...span, field, reason })) : [];
+}
+
+function mayBorrow(
+  field: Usage,
+  lends: (field: Usage) => boolean,
+  { grammar, about, placed, unknown }: Pick<Reading, 'grammar' | 'about' | 'placed' | 'unknown'>,
+  message: Message,
+): boolean {
+  const { tokens } = message;
+  // "That release" refers to nothing that an argument could take.
+  const isReference = (at: number) =>
+    is(tokens[at], 'reference') && !covers(placed, at) && !(is(tokens[at], 'article') && unknown.includes(at + 1));
+  const refers = about.flatMap(placesIn).some(isReference);
+  if (field.kind === 'text') return refers && !field.words.some((word) => is(word, 'code'));
+  // "Restart the mailer" names its target, although it is none that the skill knows.
+  const namesOther = (at: number) =>
+    grammar.hasEffects ? at !== leadOf(message, clauseAt(message, at)) : is(tokens[at - 1], 'article');
+  return lends(field) && (refers || !unknown.some(namesOther));
+}
+
+/** A value's words object to nothing. But text that nothing marks may have swallowed a "don't" that follows it. */
+function unobjectionable(value: Placed, message: Message): Span[] {
+  if (value.field.kind !== 'text' || value.strength >= START.colon) return [value];
+  const objects = (clause: Span) =>
+    clause.start > value.start && is(message.tokens[leadOf(message, clause)], 'prohibition', 'hedge');
+  return [{ start: value.start, end: Math.min(value.end, message.clauses.find(objects)?.start ?? value.end) }];
+}
+
+function withExcept({ start, end }: Span, { tokens }: Message): Span {
+  while (is(tokens[start - 1], 'except', 'preposition', 'article')) start--;
+  return { start, end };
+}
+
+/** As "and order a pizza" is: joined to the request as its equal, and about something else. */
+function isAside(
+  grammar: Grammar,
+  message: Message,
+  clause: Span,
+  placed: Placed[],
+  isUnknown: (at: number) => boolean,
+): boolean {
+  const { tokens } = message;
+  const lead = leadOf(message, clause);
+  const isJoined = tokens
+    .slice(clause.start, lead)
+    .some((token) => is(token, 'and', 'sequence', 'polite') || /^[;?.]$/.test(token.key));
+  const opensAnew = isUnknown(lead)
+    ? is(tokens[lead + 1], 'article', 'reference', 'speaker') || tokens[clause.start]?.kind === 'word'
+    : is(tokens[lead], 'interrogative', 'auxiliary');
+  const isApart = !placed.some((each) => overlaps(each, clause));
+  const isJoinedTopic =
+    is(tokens[clause.start], 'and') && message.topics.some((at) => covers([clause], at) && isUnknown(at));
+  return (
+    isJoinedTopic ||
+    (isJoined &&
+      opensAnew &&
+      isApart &&
+      moodOf(message, clause, grammar.verbs) !== 'statement' &&
+      placesIn(clause).some(isUnknown))
+  );
+}

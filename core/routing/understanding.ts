@@ -1,0 +1,113 @@
+import type { JsonObject } from '../base/json.ts';
+import { is } from '../base/language/lexicon.ts';
+import type { Context } from './context.ts';
+import { fitOf, WEIGHTS } from './fit.ts';
+import type { Source } from './reading/borrow.ts';
+import { Reader } from './reading/reader.ts';
+import type { Message, Reading } from './reading/reading.ts';
+import { ANY_MOMENT } from './reading/times.ts';
+import type { Recall } from './recall/recall.ts';
+import type { Hit, Recollection } from './recall/skill-index.ts';
+import type { Routable } from './routable.ts';
+
+export { interpretationOf } from './interpretation.ts';
+export { partsOf } from './several.ts';
+
+/** Further down the list, no fit makes up for the lack of likeness. */
+const READ_FOR = 10;
+const HEAD_START = 0.04;
+
+export interface Weighing {
+  message: Message;
+  /** Its scores include how well the message fits each skill's arguments. */
+  found: Recollection;
+  readings: Map<string, Reading>;
+}
+
+export interface Values {
+  args: JsonObject;
+  doubts: Reading['doubts'];
+  /** Each is known by its looks, and could be for no other argument. */
+  isSure: boolean;
+  /** They come with a negation, a condition or a time, so cannot be taken as they are. */
+  isRefused: boolean;
+  /** The words say nothing else. */
+  isWhole: boolean;
+}
+
+/** Reading and recall together, over one set of skills. */
+export class Understanding {
+  readonly reader: Reader;
+  readonly #recall: Recall;
+
+  private constructor(reader: Reader, recall: Recall) {
+    this.reader = reader;
+    this.#recall = recall;
+  }
+
+  static async of(skills: Routable[], recall: Recall): Promise<Understanding> {
+    return new Understanding(await Reader.of(skills), recall);
+  }
+
+  async parse(text: string, context: Context): Promise<Message> {
+    const message = this.reader.parse(text, { ...ANY_MOMENT, now: Date.now() });
+    return message.times.length > 0 && context.moment ? { ...message, moment: await context.moment() } : message;
+  }
+
+  async weigh(text: string, context: Context): Promise<Weighing> {
+    const message = await this.parse(text, context);
+    const sources = message.tokens.some((token) => is(token, 'reference')) ? await context.thread?.() : undefined;
+    const [first, ...others] = await this.#recall.recall(this.reader.texts, this.reader.gistsOf(message, sources));
+    if (!first) throw new Error('Recall gave no answer');
+    const best = new Map<string, Hit>();
+    for (const hit of [first, ...others].flatMap(({ hits }) => hits).sort((a, b) => b.score - a.score))
+      if (!best.has(hit.name)) best.set(hit.name, hit);
+
+    const read = await this.read([...best.keys()].slice(0, READ_FOR), message, context);
+    const readings = new Map(read.map((reading) => [reading.grammar.skill.name, reading]));
+    const fits = new Map([...readings].map(([name, reading]) => [name, fitOf(reading, message, this.reader.actions)]));
+    const worst = Math.min(0, ...fits.values());
+    const scored = [...best.values()].map((hit) => ({ ...hit, score: hit.score + (fits.get(hit.name) ?? worst) }));
+    // A skill that is wanted later is no rival of the one that will run it then.
+    const isDeferred = scored.some(({ name, score }) => score > first.floor && readings.get(name)?.time?.isAhead);
+    const hits = scored.filter(({ name }) => !(isDeferred && readings.get(name)?.grammar.skill.manifest.defers));
+    hits.sort((a, b) => b.score - a.score);
+    const stray = first.stray - headStartOf(readings.get(hits[0]?.name ?? ''));
+    return { message, readings, found: { ...first, stray, hits } };
+  }
+
+  /**
+   * The values in a few words that answer a form or change a call. `asked` are the arguments that they are most
+   * likely for. Undefined if they give none, or list several for one.
+   */
+  async valuesIn(text: string, skill: string, asked: string[], context: Context): Promise<Values | undefined> {
+    const reading = this.reader.readReply(skill, await this.parse(text, context), asked);
+    const [args = {}, another] = reading?.calls ?? [];
+    if (!reading || another || reading.placed.length === 0) return undefined;
+    const { placed, unknown, unplaced, objection, time, doubts } = reading;
+    const isSure = placed.every(
+      ({ field, strength, isContested }) => field.kind !== 'text' && strength >= 0.3 && !isContested,
+    );
+    const isRefused =
+      time !== undefined || (objection !== undefined && !['question', 'report'].includes(objection.kind));
+    return { args, doubts, isSure, isRefused, isWhole: unknown.length + unplaced.length === 0 && !isRefused };
+  }
+
+  /** The thread is looked at only if the message leaves something out. */
+  async read(skills: string[], message: Message, context: Context): Promise<Reading[]> {
+    const readings = this.reader.read(skills, message);
+    const refers = message.tokens.some((token) => is(token, 'reference'));
+    const isLacking = (refers ? readings : readings.slice(0, 2)).some(({ missing }) => missing.length > 0);
+    const sources: Source[] = (isLacking && (await context.thread?.())) || [];
+    return sources.length > 0 ? this.reader.read(skills, message, sources) : readings;
+  }
+}
+
+/** A skill is worth a question sooner if it is a read with all its values. What an effect lacks can be asked for. */
+function headStartOf(reading: Reading | undefined): number {
+  if (!reading) return 0;
+  const { grammar, placed, missing } = reading;
+  const share = placed.length > 0 || grammar.skill.examples.length === 0 ? 1 : 0.5;
+  if (missing.length > 0) return -WEIGHTS.missing * missing.length * share;
+  return placed.length > 0 && !grammar.hasEffects ? HEAD_START : 0;
+}
