@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
 import { openGuarded } from '../guard.ts';
 import type { GlobalOptions } from '../output.ts';
@@ -9,6 +10,8 @@ import { type Role, startServer } from '../server.ts';
 const DRAIN_MS = 25_000;
 
 export async function start({ role, ...options }: GlobalOptions & { role: Role }): Promise<undefined> {
+  // On a large machine V8 lets garbage grow to three times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const server = await startServer(await openGuarded({ ...options, serving: true }), { role });
   const { log } = server.core;
 

@@ -34,7 +34,7 @@ export async function startLoad() {
     const ts = `${Math.floor(Date.now() / 1000)}.${`${++count}`.padStart(6, '0')}`;
     const event = {
       type: 'app_mention',
-      user: `U${user}`,
+      user: `U${text ? count : user}`,
       channel: 'C1',
       text: `<@UBOT> ${text?.(count) ?? 'ping'}`,
       ts,

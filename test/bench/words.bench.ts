@@ -12,13 +12,15 @@ import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
 const MESSAGES = 1000;
-const registry = { roles: { admin: ['slack:ULEAD'] }, limits: { per_person: 10_000 } };
+const registry = { roles: { admin: ['slack:ULEAD'] } };
 /** Each is said once, so that no cache helps. */
 const sentences = hotel.conversations.plain.map(({ say }) => say);
 const inWords = (n) =>
   sentences[n % sentences.length].replace(/\b[1-6]\d\d\b|(?<=BK-)\d{5}/, (id) => `${Number(id) + (n % 89)}`) +
   ' '.repeat(n % 2) +
   '.'.repeat(n % 5);
+
+const explicitly = (n) => `!calculator ${n} + 1`;
 
 /** Of the bot and the process that holds its encoders. */
 async function usageOf(pid) {
@@ -33,27 +35,21 @@ async function usageOf(pid) {
 test('the processor time and memory of plain words, beside an explicit call', async () => {
   const load = await startLoad();
   const bot = await load.start([MAIN, 'start'], {
-    cwd: makeProject({}, hotelSkills).home,
+    cwd: makeProject(registry, hotelSkills).home,
     ...WITH_ENCODERS,
-    text: () => '!calculator 1+1',
+    listens: false,
   });
-  await sleep(10_000);
+  await sleep(5000);
   const cost = async (text) => {
     const before = await usageOf(bot.child.pid);
     await load.run({ ...bot, text }, MESSAGES, 10);
     const { cpuMs, mb } = await usageOf(bot.child.pid);
     return { ms: (cpuMs - before.cpuMs) / MESSAGES, mb };
   };
-  for (const round of [1, 2]) {
-    const [call, words] = [await cost((n) => `!calculator ${n} + 1`), await cost(inWords)];
-    print({
-      round,
-      call_ms: call.ms,
-      words_ms: words.ms,
-      ratio: +(words.ms / call.ms).toFixed(1),
-      resident_mb: words.mb,
-    });
-  }
+  print({ resident_mb: (await cost(inWords)).mb });
+  await cost(explicitly);
+  const [call, words] = [await cost(explicitly), await cost(inWords)];
+  print({ call_ms: call.ms, words_ms: words.ms, ratio: +(words.ms / call.ms).toFixed(1) });
 });
 
 test('`skillbot ask` in plain words, beside a call by pattern', () => {

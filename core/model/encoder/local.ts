@@ -4,7 +4,7 @@ import { InferenceSession, Tensor } from 'onnxruntime-node';
 import { z } from 'zod';
 import type { OnProgress } from '../../base/progress.ts';
 import { BertConfig, bertGraph, embed } from './bert.ts';
-import { download } from './download.ts';
+import { derivedFrom } from './derived.ts';
 import { type Encoder, type EncoderSettings, KNOWN_ENCODERS } from './encoder.ts';
 import { openSafetensors } from './safetensors.ts';
 import { tokenizerOf } from './tokenizer.ts';
@@ -27,7 +27,8 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
   async function has(file: string): Promise<boolean> {
     const path = join(folder, file);
     const absent = join(folder, `${file.replaceAll('/', '-')}.absent`);
-    if (isAbsolute(name) || existsSync(absent)) return existsSync(path);
+    if (isAbsolute(name) || existsSync(absent) || existsSync(path)) return existsSync(path);
+    const { download } = await import('./download.ts');
     const found = await download(
       `${settings.hubUrl}/${name}/resolve/${revision}/${file}`,
       path,
@@ -38,13 +39,18 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
     if (!found && file === POOLING) writeFileSync(absent, '');
     return found;
   }
-  async function json(file: string): Promise<object> {
+  async function pathOf(file: string): Promise<string> {
     if (!(await has(file))) throw new Error(`it has no ${file}`);
-    return JSON.parse(readFileSync(join(folder, file), 'utf8'));
+    return join(folder, file);
   }
+  const json = async (file: string): Promise<object> => JSON.parse(readFileSync(await pathOf(file), 'utf8'));
 
   const bert = BertConfig.safeParse(await json('config.json')).data;
-  const tokenize = tokenizerOf(await json('tokenizer.json'), await json('tokenizer_config.json'));
+  const tokenize = tokenizerOf(
+    await pathOf('tokenizer.json'),
+    await json('tokenizer_config.json'),
+    settings.cacheFolder,
+  );
   const choices = [
     'onnx/model_quantized.onnx',
     ...(bert ? ['model.safetensors'] : []),
@@ -56,7 +62,9 @@ export async function localEncoder(name: string, settings: EncoderSettings, onPr
   if (!file) throw new Error(`it has none of ${choices.join(', ')}`);
   const path = join(folder, file);
   const { pooling_mode_cls_token: firstTokenOnly } = Pooling.parse((await has(POOLING)) ? await json(POOLING) : {});
-  const run = await (bert && file === 'model.safetensors' ? fromSafetensors(path, bert) : fromOnnx(path));
+  const run = await (bert && file === 'model.safetensors'
+    ? fromSafetensors(path, bert, settings.cacheFolder)
+    : fromOnnx(path));
 
   async function encodeOne(text: string): Promise<Float32Array> {
     const all = tokenize(text.slice(0, MAX_TOKENS * 8));
@@ -92,9 +100,10 @@ async function fromOnnx(file: string): Promise<Run> {
   };
 }
 
-async function fromSafetensors(file: string, config: BertConfig): Promise<Run> {
+async function fromSafetensors(file: string, config: BertConfig, cacheFolder: string): Promise<Run> {
   const weights = openSafetensors(file);
-  const session = await InferenceSession.create(bertGraph(config, weights), SESSION);
+  const graph = derivedFrom(file, cacheFolder, 'onnx', (path) => writeFileSync(path, bertGraph(config, weights)));
+  const session = await InferenceSession.create(graph, SESSION);
   return (ids) =>
     session.run({ embeddings: new Tensor(embed(ids, config, weights), [1, ids.length, config.hidden_size]) });
 }

@@ -24,6 +24,16 @@ export class VectorCache {
     this.#insert = db.prepare('INSERT OR REPLACE INTO vectors VALUES (?, ?)');
   }
 
+  /** Numbers that take long to work out, and that depend on nothing but `inputs`. */
+  remembered(inputs: unknown, compute: () => number[]): number[] {
+    const key = digest(inputs);
+    const row = Row.parse(this.#select.get(key));
+    if (row) return row.vector.split(',').map(Number);
+    const numbers = compute();
+    this.#insert.run(key, numbers.join());
+    return numbers;
+  }
+
   /** A vector for each text that the encoder reads. */
   async encode(encoder: Encoder, texts: string[], onProgress: OnProgress): Promise<Map<string, Float32Array>> {
     const keyOf = (text: string) => digest([encoder.id, text]);

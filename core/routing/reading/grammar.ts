@@ -35,6 +35,7 @@ export interface Usage extends Field {
 /** What a skill's schema and examples say about the sentences that ask for it. */
 export interface Grammar {
   skill: Routable;
+  examples: Sentence[];
   hasEffects: boolean;
   fields: Usage[];
   /** The stems of all that is said around its values. */

@@ -39,6 +39,7 @@ export function grammarOf(skill: Routable, schema: JsonObject): Grammar {
   const about = [skill.name, description, when, ...keywords, ...fields.flatMap(({ name, label }) => [name, label])];
   const grammar: Grammar = {
     skill,
+    examples: given.map(({ sentence }) => sentence),
     fields,
     hasEffects: hasEffects(skill.effect),
     vocabulary: new Set(about.flatMap(tokensOfName).map(({ stem }) => stem)),

@@ -7,7 +7,7 @@ import { type Grammar, knows, type Usage } from './grammar.ts';
 import { grammarOf } from './learn.ts';
 import { gistOf, type Mention, Mentions } from './mentions.ts';
 import { type Message, type Reading, read } from './reading.ts';
-import { sentenceOf } from './sentence.ts';
+import { type Sentence, sentenceOf } from './sentence.ts';
 import type { Moment } from './times.ts';
 import { ANY_MOMENT } from './times.ts';
 import { withLeadIn } from './when.ts';
@@ -53,8 +53,8 @@ export class Reader {
     }
     const reader = new Reader(grammars);
     for (const grammar of grammars) {
-      const { name, manifest, examples } = grammar.skill;
-      const gists = examples.map(({ text }) => reader.#gistOfExample(text, grammar));
+      const { name, manifest } = grammar.skill;
+      const gists = grammar.examples.map((example) => reader.#gistOfExample(example, grammar));
       reader.texts.push({
         name,
         description: manifest.description,
@@ -104,12 +104,9 @@ export class Reader {
     return undefined;
   }
 
-  #gistOfExample(text: string, grammar: Grammar): string {
-    const message = this.parse(text, ANY_MOMENT);
-    return gistOf(
-      message,
-      message.mentions.filter(({ isOrdinary, start }) => !isOrdinary || !knows(grammar, message.tokens[start])),
-    );
+  #gistOfExample(sentence: Sentence, grammar: Grammar): string {
+    const isValue = ({ isOrdinary, start }: Mention) => !isOrdinary || !knows(grammar, sentence.tokens[start]);
+    return gistOf(sentence, this.#mentions.in(sentence).filter(isValue));
   }
 
   /** Whether one of these arguments has no looks to be known by. */

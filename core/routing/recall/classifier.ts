@@ -8,6 +8,8 @@ const RIDGE = 0.07;
 /** How much the neighbours count beside the centroid, for skills with many examples. */
 const LOCAL_WEIGHT = 2;
 const OBJECTION_WEIGHT = 0.7;
+/** The kernel between two of the classes' texts is kept if there are no more than this many, which takes 16 MB. */
+const MAX_KEPT = 2000;
 
 export interface Class {
   /** The description and the examples. */
@@ -34,6 +36,9 @@ export class Classifier {
   /** For each word feature, its summed weight in each class that has it. */
   readonly #postings = new Map<number, { index: number; weight: number }[]>();
   readonly #localWeight: number;
+  readonly #places: Map<Point, number>;
+  /** Zero where it is not yet known. */
+  readonly #kernels: Float32Array;
 
   constructor(classes: Class[]) {
     this.#classes = classes.map((each, index) => {
@@ -52,6 +57,8 @@ export class Classifier {
       }
       return { ...each, meaning, squaredLength };
     });
+    this.#places = new Map(classes.flatMap(({ points }) => points).map((point, at) => [point, at]));
+    this.#kernels = new Float32Array(this.#places.size > MAX_KEPT ? 0 : this.#places.size ** 2);
     // With a single text for each class, a regression has nothing to add.
     this.#localWeight = LOCAL_WEIGHT * (1 - classes.length / classes.flatMap((each) => each.points).length);
   }
@@ -80,6 +87,14 @@ export class Classifier {
     return OBJECTION_WEIGHT * Math.max(similarity(point, against) - overlap * score, 0);
   }
 
+  #kernelOf(a: Point, b: Point): number {
+    const [first, second] = [this.#places.get(a), this.#places.get(b)];
+    if (first === undefined || second === undefined || this.#kernels.length === 0) return kernel(a, b);
+    const at = Math.min(first, second) * this.#places.size + Math.max(first, second);
+    this.#kernels[at] ||= kernel(a, b);
+    return this.#kernels[at];
+  }
+
   #byCentroid(point: Point): Scored[] {
     const shared = new Float32Array(this.#classes.length);
     for (const [at, feature] of point.words.indexes.entries()) {
@@ -98,14 +113,14 @@ export class Classifier {
   #byNeighbours(point: Point, shortlist: Scored[]): Map<number, number> {
     const neighbours = shortlist
       .flatMap(({ index }) =>
-        (this.#classes[index]?.points ?? []).map((other) => ({ index, other, near: kernel(point, other) })),
+        (this.#classes[index]?.points ?? []).map((other) => ({ index, other, near: this.#kernelOf(point, other) })),
       )
       .filter(({ other }) => other !== point)
       .sort((a, b) => b.near - a.near)
       .slice(0, NEIGHBOURS);
     const at = (place: number) => neighbours[place]?.other ?? point;
     const weights = solve(
-      (row, column) => (row === column ? 1 + RIDGE : kernel(at(row), at(column))),
+      (row, column) => (row === column ? 1 + RIDGE : this.#kernelOf(at(row), at(column))),
       neighbours.map(({ near }) => near),
     );
     const sums = new Map<number, number>();

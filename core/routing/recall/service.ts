@@ -97,7 +97,7 @@ export class RecallService {
     if (skills !== this.#skills) return this.#byMeaning;
     for (const [name, error] of failures)
       this.#fail(`The encoder ${name} cannot be had`, error, encoded.size > 0 ? 'the others' : 'words');
-    return encoded.size > 0 ? new SkillIndex(skills, encoded) : undefined;
+    return encoded.size > 0 && skills.length > 0 ? new SkillIndex(skills, encoded, this.#cache) : undefined;
   }
 
   async #open(name: string): Promise<Encoder> {

@@ -1,4 +1,5 @@
 import type { Encoder } from '../../model/encoder/encoder.ts';
+import type { VectorCache } from '../../model/encoder/vector-cache.ts';
 import { BACKGROUND } from './background.ts';
 import { type Class, Classifier } from './classifier.ts';
 import { Space, similarity } from './space.ts';
@@ -49,7 +50,7 @@ export class SkillIndex {
   readonly #thresholds: Thresholds;
 
   /** `encoded` holds each encoder with its vectors for the corpus and the background. */
-  constructor(skills: SkillTexts[], encoded = new Map<Encoder, Map<string, Float32Array>>()) {
+  constructor(skills: SkillTexts[], encoded = new Map<Encoder, Map<string, Float32Array>>(), cache?: VectorCache) {
     const vectors = [...encoded.values()];
     this.#skills = skills;
     this.#encoders = [...encoded.keys()];
@@ -64,7 +65,14 @@ export class SkillIndex {
       against: skill.not_when ? place(skill.not_when) : undefined,
     }));
     this.#classifier = new Classifier(this.#classes);
-    this.#thresholds = deriveThresholds(this.#classifier, this.#classes, BACKGROUND.map(place));
+    const derive = () => {
+      const { stray, floor, gap } = deriveThresholds(this.#classifier, this.#classes, BACKGROUND.map(place));
+      return [stray, floor, gap];
+    };
+    // With the code among the inputs, an upgrade derives them anew.
+    const inputs = [skills, this.#encoders.map(({ id }) => id), `${deriveThresholds}${Classifier}${Space}`];
+    const [stray = 0, floor = 0, gap = 0] = cache?.remembered(inputs, derive) ?? derive();
+    this.#thresholds = { stray, floor, gap };
   }
 
   async recall(text: string): Promise<Recollection> {

@@ -19,7 +19,7 @@ describe.skipIf(!inject('encoders'))('the default encoders, from their folders',
     [DEFAULT_ENCODERS[1], [0.617, 0.59, 0.708]],
   ])('%s agrees with its reference', async (name, expected) => {
     const folder = join(homedir(), '.cache/skillbot/models', name, KNOWN_ENCODERS.get(name).revision);
-    const encoder = await localEncoder(folder, {}, () => {});
+    const encoder = await localEncoder(folder, { cacheFolder: tempFolder() }, () => {});
     const encode = async (text) => withLength((await encoder.encode([text]))[0], 1);
     const anchor = await encode('why do cats purr');
     for (const [index, text] of ['do bees sleep', 'paint the garden shed red', '我家的猫又把杯子打碎了'].entries()) {
