@@ -3,6 +3,7 @@ import { START } from './reading/free-text.ts';
 import type { Grammar } from './reading/grammar.ts';
 import { leadOf, moodOf } from './reading/mood.ts';
 import type { Message, Reading } from './reading/reading.ts';
+import { clauseAt } from './reading/sentence.ts';
 import { covers, placesIn } from './reading/span.ts';
 
 /** What each sign in a reading adds to recall's score for its skill. docs/routing-benchmarks.md says how they were fitted. */
@@ -19,6 +20,8 @@ export const WEIGHTS = {
   oppositeVerb: -0.35,
   /** As "a flight" is to a skill that books desks. */
   otherObject: -0.03,
+  /** Its verb only follows that of another skill: "file a ticket to restart it". */
+  subordinate: -0.3,
   example: 0.06,
   /** A question, for a skill with effects. */
   question: -0.14,
@@ -67,12 +70,19 @@ function signsInWording(
   const leads = about
     .flatMap((clause, at) => (moods[at] === 'request' ? leadOf(message, clause) : []))
     .filter((at) => tokens[at]?.isContent && !covers(values, at));
+  const isFollowedByVerb = (lead: number) =>
+    placesIn({ start: lead + 2, end: Math.max(clauseAt(message, lead).end, lead + 2) }).some(
+      (at) => is(tokens[at - 1], 'introducer') && grammar.verbs.has(tokens[at]?.stem ?? ''),
+    );
   const isObject = (at: number) =>
     is(tokens[at - 1], 'article') && leads.some((lead) => placesIn({ start: lead + 1, end: lead + 4 }).includes(at));
   return {
     verb: Number(hasVerb && (hasEffects || placed.length > 0 || unknown.length === 0)),
     oppositeVerb: Number(hasEffects && leads.some((at) => isOpposite(tokens[at], grammar))),
     otherObject: Number(placed.length > 0 && unknown.some(isObject)),
+    subordinate: Number(
+      leads.some((at) => unknown.includes(at) && actions.has(tokens[at]?.stem ?? '') && isFollowedByVerb(at)),
+    ),
     example: Number(isLikeExample),
     question: Number(
       hasEffects && moods.includes('question') && !moods.includes('request') && !grammar.moods.has('question'),

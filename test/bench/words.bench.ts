@@ -20,7 +20,12 @@ const inWords = (n) =>
   ' '.repeat(n % 2) +
   '.'.repeat(n % 5);
 
-const explicitly = (n) => `!calculator ${n} + 1`;
+/** The same skills in the same order, so that the cards cost the same. */
+function explicitly(n) {
+  const [name] = Object.keys(hotel.conversations.plain[n % sentences.length].calls[0]);
+  const [{ args }] = hotel.skills.find((skill) => skill.name === name).examples;
+  return [`!${name}`, ...Object.entries(args).map(([key, value]) => `${key}="${value}"`)].join(' ');
+}
 
 /** Of the bot and the process that holds its encoders. */
 async function usageOf(pid) {

@@ -29,6 +29,8 @@ export const CHINESE: Language = {
     farewell: '再见, 拜拜, 晚安, 明天见',
     on: '打开, 开启, 启用, 恢复',
     off: '关闭, 关掉, 禁用, 停用, 暂停',
+    prevent: '取消, 停止',
+    relative: '增加, 减少',
     plain: '特别, 区别, 识别, 级别, 类别, 分别, 别人, 请假, 请求, 申请, 邀请, 上线, 说明',
   },
   remarks: {

@@ -57,6 +57,10 @@ export const MEANINGS = [
   /** A verb after which "on" is no preposition. */
   'toggle',
   'praise',
+  /** Before another verb, it keeps that from being done: "stop restarting". */
+  'prevent',
+  /** Makes a number a difference. */
+  'relative',
   /** Describes a thing without naming one. */
   'vague',
   /** Asks a question without looking like one. */

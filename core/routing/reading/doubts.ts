@@ -4,7 +4,7 @@ import type { Alignment } from './align.ts';
 import { type Grammar, knows, type Usage } from './grammar.ts';
 import { moodAt } from './mood.ts';
 import { isNameOf, type Placed } from './placing.ts';
-import { placeAfter, placeBefore, type Sentence, textOf } from './sentence.ts';
+import { clauseAt, placeAfter, placeBefore, type Sentence, textOf, tokensIn } from './sentence.ts';
 import { shapeOf, styleOf } from './shapes.ts';
 import { placesIn, type Span } from './span.ts';
 
@@ -31,8 +31,9 @@ export function doubtsOf(grammar: Grammar, sentence: Sentence, alignment: Alignm
   return grammar.fields.flatMap((field): Doubt | [] => {
     const isOwn = (each: Placed) => each.field === field;
     const own = alignment.placed.filter(isOwn);
-    const faulty = own.find(({ fault }) => fault);
-    if (faulty) return { ...faulty, reason: `${quoted(faulty)} will not do: ${faulty.fault}` };
+    const faultOf = (value: Placed) => value.fault ?? numberFaultOf(value, grammar, sentence);
+    const faulty = own.find(faultOf);
+    if (faulty) return { ...faulty, reason: `${quoted(faulty)} will not do: ${faultOf(faulty)}` };
     if (own[0]) {
       const others = alignment.passedOver.filter((other) => isOwn(other) && !former.includes(other));
       const rival = others.find((other) => isRival(other, own, grammar, sentence));
@@ -47,6 +48,18 @@ export function doubtsOf(grammar: Grammar, sentence: Sentence, alignment: Alignm
       stranger.end - Number(stranger.end - stranger.start > 1 && isNameOf(field, sentence.tokens[stranger.end - 1]));
     return { ...stranger, field, reason: `I know no ${field.label} ${quoted({ ...stranger, end })}` };
   });
+}
+
+/** "10%" and "by 2" are no number that an argument can be set to, unless its examples have it so. */
+function numberFaultOf(value: Placed, { wording }: Grammar, sentence: Sentence): string | undefined {
+  const { field, unit, start } = value;
+  if (field.kind !== 'number') return undefined;
+  if (!field.units.has(unit)) return `I cannot work out ${unit} for ${field.label}`;
+  const isTarget = field.before.has('to') && !is(sentence.tokens[placeBefore(sentence, value)], 'to');
+  const isChange = tokensIn(sentence, clauseAt(sentence, start)).some(
+    (token) => is(token, 'relative') && !wording.has(token.key),
+  );
+  return isTarget && isChange ? 'I need the new number, and not the change' : undefined;
 }
 
 function isRival(other: Placed, [taken, ...more]: Placed[], grammar: Grammar, sentence: Sentence): boolean {

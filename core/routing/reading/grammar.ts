@@ -15,6 +15,8 @@ export interface Usage extends Field {
   before: Set<string>;
   after: Set<string>;
   styles: Set<Style>;
+  /** Those that the examples write after it, where its name and description give none. */
+  units: Set<string | undefined>;
   maxWords: number;
   /** Every example that has it sets it off, with quotes or a mark. */
   isSetOff: boolean | undefined;

@@ -31,7 +31,16 @@ export function grammarOf(skill: Routable, schema: JsonObject): Grammar {
     const samples = labels.flatMap((args) => args?.[name] ?? []);
     return {
       ...fieldOf(name, property, requiredOf(schema).includes(name), samples),
-      ...{ before: new Set(), after: new Set(), styles: new Set(), maxWords: 0, order, cues: [], hints: [] },
+      ...{
+        before: new Set(),
+        after: new Set(),
+        styles: new Set(),
+        units: new Set([undefined]),
+        maxWords: 0,
+        order,
+        cues: [],
+        hints: [],
+      },
       ...{ isInverted: false, opens: false, isSetOff: undefined, openings: undefined },
     };
   });
@@ -122,6 +131,7 @@ function learnPlaces({ fields }: Grammar, { sentence, args, spans }: Example): v
       (field.isSetOff ?? true) && Boolean(words[0]?.isQuoted || isPause(sentence.tokens[span.start - 1]));
     const previous = spans.find(({ end }) => end === span.start);
     if (previous && field.kind === 'name') field.before.add(`<${previous.field.name}>`);
+    field.units.add(sentence.numerals.find(({ start }) => start === span.start)?.unit);
     field.opens ||= span.start === 0;
     field.maxWords = Math.max(field.maxWords, words.length);
     field.styles.add(styleOf(words[0] ?? { text: '' }));

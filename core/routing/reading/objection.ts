@@ -1,6 +1,6 @@
 import type { Role } from '../../base/language/language.ts';
 import { hasEnding, is, type Token } from '../../base/language/lexicon.ts';
-import type { Grammar } from './grammar.ts';
+import { type Grammar, knows } from './grammar.ts';
 import { isPast, leadOf, type Mood, moodOf } from './mood.ts';
 import { type Sentence, textOf, trimmed } from './sentence.ts';
 import { covers, placesIn, type Span } from './span.ts';
@@ -62,13 +62,16 @@ export function objectionTo(
   const qualifying = [...deciding, ...all.filter(({ isBare }) => isBare)];
   const isRequested = deciding.some(({ mood }) => mood === 'request');
 
+  const mayBeAsked = grammar.hasEffects && !isRequested && !grammar.moods.has('question');
   const tests: [Objection['kind'], among: Clause[], test: (clause: Clause) => boolean][] = [
     ['negation', qualifying, (clause) => has(clause, 'prohibition')],
+    ['question', mayBeAsked ? deciding : [], ({ mood }) => mood === 'question'],
     ['condition', all, (clause) => isCondition(clause, grammar, deciding.includes(clause))],
     ['destination', all, (clause) => has(clause, 'destination') && !isUsual(clause, grammar)],
   ];
   if (grammar.hasEffects) {
     tests.push(
+      ['negation', deciding, (clause) => isPrevented(clause, grammar)],
       ['dependent', deciding, (clause) => has(clause, 'lookup')],
       ['negation', all, (clause) => clause.words.some((word) => is(word, 'prohibition') && word.opensClause)],
       [
@@ -76,7 +79,6 @@ export function objectionTo(
         qualifying,
         (clause) => has(clause, 'hedge') || (clause.mood === 'statement' && has(clause, 'unreal')),
       ],
-      ['question', isRequested || grammar.moods.has('question') ? [] : deciding, ({ mood }) => mood === 'question'],
       ['negation', qualifying, (clause) => clause.words.some((word) => isNegation(word, grammar))],
       ['report', isRequested ? [] : qualifying, (clause) => isReport(clause, grammar)],
     );
@@ -114,6 +116,17 @@ const isVerb = ({ isContent, stem }: Token, { verbs }: Grammar) => isContent && 
 /** "Mail me the report" names no other destination if the skill itself is about mail. */
 const isUsual = ({ words }: Clause, { vocabulary }: Grammar) =>
   words.some((word) => is(word, 'destination') && word.key.length > 3 && vocabulary.has(word.stem));
+
+/** "Stop restarting it", "cancel the restart" */
+function isPrevented({ words }: Clause, grammar: Grammar): boolean {
+  const at = words.findIndex((word) => is(word, 'prevent') && !knows(grammar, word));
+  return (
+    at >= 0 &&
+    words
+      .slice(at + 1, at + 5)
+      .some((word) => isVerb(word, grammar) || grammar.skill.name.split('_').at(-1) === word.key)
+  );
+}
 
 function isCondition(clause: Clause, { hasEffects }: Grammar, isDeciding: boolean): boolean {
   return clause.words.some((word) => {

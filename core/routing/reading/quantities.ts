@@ -44,7 +44,13 @@ export function quantitiesIn(schema: JsonObject, about: Token[]): (scene: Scene)
       const strength = given || (said && measure) ? 1 : isBareHour || isArticle || isOther ? -0.3 : 0.4;
       const [wanted, other] = given ? [currency, given] : [measure, said];
       const fault = wanted && other && wanted !== other ? `it must be in ${wanted}` : undefined;
-      return { start, end, fault, ...rated(inCents && given ? Math.round(value * 100) : value, strength) };
+      return {
+        start,
+        end,
+        fault,
+        unit: measure ? undefined : said,
+        ...rated(inCents && given ? Math.round(value * 100) : value, strength),
+      };
     });
     return [...lengths, ...plain];
   };

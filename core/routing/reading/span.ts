@@ -11,6 +11,8 @@ export interface Value extends Span {
   value: Json;
   /** How unlikely it is that they mean something else: 1 for an id of the right pattern, far less for any word. */
   strength: number;
+  /** Of a number, if one was written. */
+  unit?: string | undefined;
   /** Why the person must be asked, if they are meant as this argument's value but will not do. */
   fault?: string | undefined;
 }
