@@ -22,7 +22,7 @@ import { Attachments } from './request/attachments.ts';
 import type { AuditEvent } from './request/audit.ts';
 import type { Config } from './request/config.ts';
 import { Directory } from './request/directory.ts';
-import { argsOf, type Request, stepOf } from './request/record.ts';
+import { argsOf, type Request } from './request/record.ts';
 import { defineRequests, type Requests } from './request/requests.ts';
 import { Step } from './request/step.ts';
 import { Visibility } from './request/visibility.ts';
@@ -100,8 +100,8 @@ function logEnding(request: Request, { surfaces, log }: Parts): void {
   // A local surface shows the result itself, so its log line is only for debugging.
   const level = surfaces.isLocal(origin.surface) ? 'debug' : 'info';
   // A message that answers a question is part of the request that asked, and ends when that does.
-  const isAnswer = request.answers !== undefined && stepOf(request, 'conversation') && request.inLine;
-  if (!isAnswer) log[level](entry, 'A request ended');
+  const isAnswer = request.answers !== undefined && outcome?.reply.length === 0;
+  log[isAnswer ? 'debug' : level](entry, 'A request ended');
   for (const { source } of request.questions.flatMap(({ votes }) => votes))
     if (source?.startsWith(`${origin.surface}:`))
       log[level]({ ...entry, request_id: source, answered: origin.id }, 'A request ended');

@@ -22,5 +22,7 @@ test('the skills and the registry in the docs load and run', async () => {
   expect((await bot.answer(question, '10')).text).toBe('82.5 each.');
   expect((await runCommand(project, ['test'])).stdout).toContain('pass 1');
   expect((await bot.ask('how full are the disks')).text).toContain('Filesystem');
-  expect((await bot.ask('restart api in prod')).text).toContain('POST https://deploy.example.com/prod/api/restart');
+  expect((await bot.ask('please restart the API in live')).text).toContain(
+    'POST https://deploy.example.com/prod/api/restart',
+  );
 });

@@ -92,6 +92,14 @@ export class Evidence {
     return isAhead && top.score - this.#floor >= leads.floor * this.#gap ? top.skill : undefined;
   }
 
+  /** For one part of a message, about which nobody can be asked: a read need only be ahead. */
+  get likely(): Routable | undefined {
+    const [top, second] = this.ranked.filter(({ skill }) => !skill.manifest.defers);
+    const isAhead =
+      top && top.score >= this.#floor && top.score - (second?.score ?? 0) >= LEADS.read.effect * this.#gap;
+    return isAhead && !hasEffects(top.skill.effect) ? top.skill : undefined;
+  }
+
   /** Worth offering to the person. */
   get plausible(): Routable[] {
     if (this.#best < this.#near) return [];

@@ -20,7 +20,7 @@ export const WEIGHTS = {
   oppositeVerb: -0.35,
   /** As "a flight" is to a skill that books desks. */
   otherObject: -0.03,
-  /** Its verb only follows that of another skill: "file a ticket to restart it". */
+  /** Its verb only follows the name of another skill: "file a ticket to restart it". */
   subordinate: -0.3,
   example: 0.06,
   /** A question, for a skill with effects. */
@@ -70,19 +70,17 @@ function signsInWording(
   const leads = about
     .flatMap((clause, at) => (moods[at] === 'request' ? leadOf(message, clause) : []))
     .filter((at) => tokens[at]?.isContent && !covers(values, at));
-  const isFollowedByVerb = (lead: number) =>
-    placesIn({ start: lead + 2, end: Math.max(clauseAt(message, lead).end, lead + 2) }).some(
-      (at) => is(tokens[at - 1], 'introducer') && grammar.verbs.has(tokens[at]?.stem ?? ''),
-    );
+  const isSubordinate = (token: Token, at: number) =>
+    grammar.verbs.has(token.stem) &&
+    is(tokens[at - 1], 'introducer') &&
+    message.topics.some((topic) => topic < at && unknown.includes(topic) && topic >= clauseAt(message, at).start);
   const isObject = (at: number) =>
     is(tokens[at - 1], 'article') && leads.some((lead) => placesIn({ start: lead + 1, end: lead + 4 }).includes(at));
   return {
     verb: Number(hasVerb && (hasEffects || placed.length > 0 || unknown.length === 0)),
     oppositeVerb: Number(hasEffects && leads.some((at) => isOpposite(tokens[at], grammar))),
     otherObject: Number(placed.length > 0 && unknown.some(isObject)),
-    subordinate: Number(
-      leads.some((at) => unknown.includes(at) && actions.has(tokens[at]?.stem ?? '') && isFollowedByVerb(at)),
-    ),
+    subordinate: Number(tokens.some(isSubordinate)),
     example: Number(isLikeExample),
     question: Number(
       hasEffects && moods.includes('question') && !moods.includes('request') && !grammar.moods.has('question'),

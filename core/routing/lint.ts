@@ -1,6 +1,6 @@
 import { reasonOf } from '../base/errors.ts';
 import type { Path } from '../base/json.ts';
-import { coerce, propertiesOf, requiredOf, type Shape } from '../base/shape.ts';
+import { aliasesOf, coerce, optionsIn, propertiesOf, requiredOf, type Shape } from '../base/shape.ts';
 import { spaced, wordsOf } from '../base/words.ts';
 import { unknown } from '../base/yaml-file.ts';
 import type { Catalog } from '../skill/catalog.ts';
@@ -177,6 +177,16 @@ function* argumentsOf({ manifest, patterns }: Skill, { schema, check }: Shape): 
       path: ['input'],
       problem: `${required.length} required arguments are more than ${MAX_REQUIRED}. Give some a default, or split the skill`,
     };
+  }
+  for (const [name, field] of propertiesOf(schema)) {
+    const listed = optionsIn(field);
+    const stray = aliasesOf(field).find(([, value]) => !listed.includes(`${value}`));
+    if (stray)
+      yield {
+        path: ['input', 'properties', name, 'aliases'],
+        fatal: true,
+        problem: unknown('value', `${stray[1]}`, listed),
+      };
   }
   for (const list of ['examples', 'cases'] as const) {
     for (const [index, example] of (manifest[list] ?? []).entries()) {

@@ -208,8 +208,16 @@ export class Router {
         : known.weighing?.readings.get(best?.name ?? '');
     const parts = await partsOf(understanding.reader, message, whole, async (words, earlier) => {
       const sources = earlier.toReversed().map((part) => ({ text: part.text }));
-      const part = await this.#unaided(this.#caseOf(words, withSources(context, sources)));
-      return part.verdict === 'sure' ? part.skills[0]?.name : undefined;
+      const part = this.#caseOf(words, withSources(context, sources));
+      const {
+        verdict,
+        skills: [skill],
+      } = await this.#unaided(part);
+      return (
+        verdict === 'sure' && !skill?.manifest.defers
+          ? skill
+          : (part.evidence?.likely ?? (verdict === 'sure' ? skill : undefined))
+      )?.name;
     });
     // Its time may be meant for the other parts too, which must not run now.
     return parts?.some(({ skill }) => this.#skills.get(skill)?.manifest.defers) ? undefined : parts;

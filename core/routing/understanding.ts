@@ -15,6 +15,7 @@ export { partsOf } from './several.ts';
 
 /** Further down the list, no fit makes up for the lack of likeness. */
 const READ_FOR = 10;
+const OUT_OF_REACH = 0.4;
 const HEAD_START = 0.04;
 
 export interface Weighing {
@@ -57,13 +58,18 @@ export class Understanding {
   async weigh(text: string, context: Context): Promise<Weighing> {
     const message = await this.parse(text, context);
     const sources = message.tokens.some((token) => is(token, 'reference')) ? await context.thread?.() : undefined;
-    const [first, ...others] = await this.#recall.recall(this.reader.texts, this.reader.gistsOf(message, sources));
-    if (!first) throw new Error('Recall gave no answer');
+    const [first, ...others] = await this.#recollections(this.reader.gistsOf(message, sources));
     const best = new Map<string, Hit>();
     for (const hit of [first, ...others].flatMap(({ hits }) => hits).sort((a, b) => b.score - a.score))
       if (!best.has(hit.name)) best.set(hit.name, hit);
 
-    const read = await this.read([...best.keys()].slice(0, READ_FOR), message, context);
+    const read = await this.read(
+      [...best.values()]
+        .filter(({ score }, at, [top]) => at < READ_FOR && (top?.score ?? 0) - score < OUT_OF_REACH)
+        .map(({ name }) => name),
+      message,
+      context,
+    );
     const readings = new Map(read.map((reading) => [reading.grammar.skill.name, reading]));
     const fits = new Map([...readings].map(([name, reading]) => [name, fitOf(reading, message, this.reader.actions)]));
     const worst = Math.min(0, ...fits.values());
@@ -74,6 +80,14 @@ export class Understanding {
     hits.sort((a, b) => b.score - a.score);
     const stray = first.stray - headStartOf(readings.get(hits[0]?.name ?? ''));
     return { message, readings, found: { ...first, stray, hits } };
+  }
+
+  /** The further gists are encoded only where the first leaves any doubt. */
+  async #recollections([gist = '', ...more]: string[]): Promise<[Recollection, ...Recollection[]]> {
+    const first = await this.#recall.recall(this.reader.texts, gist);
+    const [top = 0, second = 0] = first.hits.map(({ score }) => score);
+    if (top - Math.max(second, first.floor) >= first.gap) return [first];
+    return [first, ...(await Promise.all(more.map((other) => this.#recall.recall(this.reader.texts, other))))];
   }
 
   /**

@@ -19,9 +19,8 @@ async function complete(prompt) {
 const chooser = { model: { id: real.id, complete }, priority: 'reply' };
 const routables = new Map(skills.map((skill) => [skill.name, routableOf(skill)]));
 
-recall.learn(skills);
 async function contendersFor(text) {
-  const { hits } = await recall.recall(text);
+  const { hits } = await recall.recall(skills, text);
   return hits.slice(0, SHOWN_TO_MODEL).map(({ name, examples }) => ({ skill: routables.get(name), examples }));
 }
 const everySkill = [...routables.values()].map((skill) => optionOf({ skill, examples: [] }));
@@ -36,7 +35,7 @@ const ways = {
 };
 
 const sample = cases.filter(({ skill }) => skill !== null).slice(0, Number(size));
-await recall.recall('');
+await recall.recall(skills, '');
 for (const [way, pick] of Object.entries(ways)) {
   tokens = 0;
   let right = 0;
@@ -45,4 +44,4 @@ for (const [way, pick] of Object.entries(ways)) {
   const seconds = (performance.now() - startedAt) / 1000 / sample.length;
   print({ way, right, of: sample.length, prompt_tokens: tokens / sample.length, seconds });
 }
-await recall.close();
+recall.close();

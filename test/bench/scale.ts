@@ -65,4 +65,4 @@ for (const set of [skills, [...skills, ...invented].slice(0, 1000)]) {
     print({ skills: set.length, model: model?.id ?? null, ...scores });
   }
 }
-await recall.close();
+recall.close();

@@ -15,8 +15,8 @@ async function fetchEncoders() {
   const recall = createRecall(
     readSetup({ registry, variables: { LOG_LEVEL: 'warn' }, logOutput: { write: (line) => warnings.push(line) } }),
   );
-  await recall.recall([], ['hello']);
-  await recall.close();
+  await recall.recall([{ name: 'greet', description: 'Say hello', examples: [] }], 'hello');
+  recall.close();
   return warnings.join('').trim();
 }
 

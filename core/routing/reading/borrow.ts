@@ -55,6 +55,8 @@ function valuesIn(source: Source, field: Usage, grammar: Grammar, moment: Moment
       ? values
       : values.flatMap((value) => find(sentenceOf(`${value}`)).map((found) => found.value));
   }
+  // "Tomorrow" meant another day when it was written.
+  if (field.kind === 'time') return [];
   const sentence = sentences.get(source) ?? sentenceOf(source.text ?? '');
   sentences.set(source, sentence);
   const { tokens } = sentence;

@@ -73,7 +73,7 @@ export class Reader {
     return { ...sentence, moment, topics, mentions: this.#mentions.in(sentence) };
   }
 
-  /** The texts to recall skills by. Each skill is judged by the one that suits it best. */
+  /** The texts to recall skills by, the most telling first. Each skill is judged by the one that suits it best. */
   gistsOf(message: Message, sources: Source[] = []): string[] {
     const { mentions, tokens, times } = message;
     const isLater = ({ start }: Mention) =>
@@ -81,15 +81,17 @@ export class Reader {
     const start = tokens.findIndex((token, at) => is(token, 'reference') && !is(tokens[at + 1], 'auxiliary'));
     const label = start < 0 ? undefined : this.#subjectOf(sources);
     const colon = tokens.findIndex(({ key, kind }) => key === ':' || kind === 'quotation');
+    const withoutText =
+      colon > 0 && this.#takesText ? [{ start: colon, end: tokens.length, label: '' }, ...mentions] : mentions;
     const variants = [
+      withoutText,
+      mentions,
       // A word that is a value to one skill may be an ordinary word to another.
       mentions.filter(({ isOrdinary }) => !isOrdinary),
-      mentions,
       mentions.map((mention) =>
         this.#canDefer && isLater(mention) ? { ...withLeadIn(message, mention), label: '' } : mention,
       ),
       label ? [{ start, end: start + 1, label }, ...mentions] : mentions,
-      colon > 0 && this.#takesText ? [{ start: colon, end: tokens.length, label: '' }, ...mentions] : mentions,
     ];
     return [...new Set(variants.map((some) => gistOf(message, some)))];
   }
@@ -130,9 +132,10 @@ export class Reader {
   /** A reading for each of the skills, as far as they are known. */
   read(skills: string[], message: Message, sources: Source[] = []): Reading[] {
     const grammars = skills.flatMap((name) => this.#grammars.get(name) ?? []);
-    // What is acted on carries over. An amount, a switch or a date of another request does not.
+    // What is acted on carries over, and so does its day. An amount or a switch does not.
     const lends = ({ kind, name }: Usage) =>
-      ['listed', 'shaped', 'name'].includes(kind) || (kind === 'number' && this.#subjects.has(name.replace(/s$/, '')));
+      ['listed', 'shaped', 'name', 'time'].includes(kind) ||
+      (kind === 'number' && this.#subjects.has(name.replace(/s$/, '')));
     return grammars.map((grammar) => read(grammar, message, sources, lends));
   }
 }

@@ -9,7 +9,7 @@ import type { Mention } from './mentions.ts';
 import { leadOf, moodOf } from './mood.ts';
 import { clausesAbout, type Objection, objectionTo } from './objection.ts';
 import type { Placed } from './placing.ts';
-import { clauseAt, type Sentence, textOf } from './sentence.ts';
+import { clauseAt, type Sentence, textOf, tokensIn } from './sentence.ts';
 import { covers, overlaps, placesIn, type Span } from './span.ts';
 import type { Moment } from './times.ts';
 import { isAboutWhen, type When, whenOf, withLeadIn } from './when.ts';
@@ -109,7 +109,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
     doubts: Object.fromEntries(doubts.map(({ field, reason }) => [field.name, reason])),
     borrowed: Object.keys(borrowed),
     unplaced: message.mentions.filter(isUnplaced),
-    asides: message.clauses.slice(1).filter((clause) => isAside(grammar, message, clause, placed, isUnknown)),
+    asides: message.clauses.filter((clause) => isAside(grammar, message, clause, placed, isUnknown)),
     time: whenOf(grammar, message, times, explained, moment),
     objection: objectionTo(grammar, message, about, hidden),
     hasVerb: about
@@ -189,23 +189,22 @@ function isAside(
   placed: Placed[],
   isUnknown: (at: number) => boolean,
 ): boolean {
-  const { tokens } = message;
+  const { tokens, topics } = message;
+  if (!placesIn(clause).some(isUnknown) || moodOf(message, clause, grammar.verbs) === 'statement') return false;
+  const namesOtherSkill = topics.some((at) => covers([clause], at) && isUnknown(at));
+  if (is(tokens[clause.start], 'and') && namesOtherSkill) return true;
+  if (placed.some((each) => overlaps(each, clause))) return false;
+
   const lead = leadOf(message, clause);
-  const isJoined = tokens
-    .slice(clause.start, lead)
-    .some((token) => is(token, 'and', 'sequence', 'polite') || /^[;?.]$/.test(token.key));
-  const opensAnew = isUnknown(lead)
-    ? is(tokens[lead + 1], 'article', 'reference', 'speaker') || tokens[clause.start]?.kind === 'word'
-    : is(tokens[lead], 'interrogative', 'auxiliary');
-  const isApart = !placed.some((each) => overlaps(each, clause));
-  const isJoinedTopic =
-    is(tokens[clause.start], 'and') && message.topics.some((at) => covers([clause], at) && isUnknown(at));
-  return (
-    isJoinedTopic ||
-    (isJoined &&
-      opensAnew &&
-      isApart &&
-      moodOf(message, clause, grammar.verbs) !== 'statement' &&
-      placesIn(clause).some(isUnknown))
-  );
+  const isItsOwn = tokensIn(message, clause).some((token) => token.isContent && knows(grammar, token));
+  if (is(tokens[clause.end], 'and', 'sequence') && !isItsOwn) return true;
+  const isJoined =
+    clause.start > 0 &&
+    tokens
+      .slice(clause.start, lead)
+      .some((token) => is(token, 'and', 'sequence', 'polite') || /^[;?.]$/.test(token.key));
+  const isOrder =
+    isUnknown(lead) &&
+    (is(tokens[lead + 1], 'article', 'reference', 'speaker') || tokens[clause.start]?.kind === 'word');
+  return isJoined && (isOrder || is(tokens[lead], 'interrogative', 'auxiliary'));
 }

@@ -8,7 +8,7 @@ const calls: RecallCalls = {
     service ??= new RecallService(settings, bot);
     service.learn(skills, patienceMs);
   },
-  recall: async (texts) => (await service?.recall(texts)) ?? [],
+  recall: async (text) => service?.recall(text),
 };
 const bot = createBirpc<Listener, RecallCalls>(calls, {
   post: (data) => process.send?.(data, () => {}),

@@ -15,7 +15,7 @@ const NODE_FLAGS = ['--max-semi-space-size=1'];
 
 export interface RecallCalls {
   learn(settings: EncoderSettings, skills: SkillTexts[], patienceMs?: number): void;
-  recall(texts: string[]): Promise<Recollection[]>;
+  recall(text: string): Promise<Recollection | undefined>;
 }
 
 /**
@@ -55,18 +55,18 @@ export class Recall {
     this.#helper?.calls.learn(this.#settings, skills, this.#patienceMs).catch(() => {});
   }
 
-  /** What each of the texts brings to mind, among these skills. */
-  async recall(skills: SkillTexts[], given: string[]): Promise<Recollection[]> {
-    const texts = given.map(this.#mask);
+  /** What the text brings to mind, among these skills. */
+  async recall(skills: SkillTexts[], given: string): Promise<Recollection> {
+    const text = this.#mask(given);
     this.learn(skills);
     this.warmUp();
-    const found = await this.#askHelper(texts).catch(() => undefined);
+    const found = await this.#askHelper(text).catch(() => undefined);
     if (found) return found;
     if (!this.#byWords) {
       this.#byWords = new RecallService({ ...this.#settings, names: [] }, this.#listener);
       this.#byWords.learn(this.#skills);
     }
-    return this.#byWords.recall(texts);
+    return this.#byWords.recall(text);
   }
 
   close(): void {
@@ -74,13 +74,13 @@ export class Recall {
     this.#helper?.child.kill('SIGKILL');
   }
 
-  async #askHelper(texts: string[]): Promise<Recollection[] | undefined> {
+  async #askHelper(text: string): Promise<Recollection | undefined> {
     if (!this.#helper) return undefined;
     const { child, calls } = this.#helper;
     // An idle helper does not keep the bot alive.
     if (this.#pending++ === 0) for (const handle of [child, child.channel]) handle?.ref();
     try {
-      return await calls.recall(texts);
+      return await calls.recall(text);
     } finally {
       if (--this.#pending === 0) for (const handle of [child, child.channel]) handle?.unref();
     }

@@ -43,11 +43,7 @@ export class RecallService {
     this.#patience = patienceMs === undefined ? undefined : sleep(patienceMs, undefined);
   }
 
-  recall(texts: string[]): Promise<Recollection[]> {
-    return Promise.all(texts.map((text) => this.#recallOne(text)));
-  }
-
-  async #recallOne(text: string): Promise<Recollection> {
+  async recall(text: string): Promise<Recollection> {
     if (Date.now() > this.#retryAt) void this.#retry();
     const index = await Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
     const found = index && (await this.#turns.add(() => this.#ask(index, text)));

@@ -18,6 +18,7 @@ cases:
   - can you tidy this paper into its category
   - add spec.md to the document archive
   - 把这份文档归档
+patterns: ['archive (?<path>\S+\.\w+)']
 settings:
   root: archive
   categories: [project_docs, meeting_notes, research, misc]

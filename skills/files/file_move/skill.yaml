@@ -18,6 +18,7 @@ cases:
   - I need this document in a different folder
   - drag the log file into backups
   - 把 notes.txt 移动到另一个文件夹
+patterns: ['move (?<path>\S+\.\w+) (?:to|into) (?<folder>\S+)']
 effect: write
 breaker: false
 requires: { settings: [roots] }
