@@ -85,6 +85,7 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   readonly #resources: Resources;
   readonly #layers: Layers;
   readonly #workers: (() => Promise<void>)[] = [];
+  #isWarm = false;
   #closing: Promise<void> | undefined;
 
   constructor(resources: Resources) {
@@ -251,12 +252,14 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   /** Loads the encoders, if there are any, and has them learn the skills ahead of the first message. */
   warmUp(): void {
     const { recall, parts } = this.#resources;
-    if (recall.warmUp(WARM_UP_MS)) this.#layers.background.start(() => parts.config.router.warmUp());
+    this.#isWarm = recall.warmUp(WARM_UP_MS);
+    if (this.#isWarm) this.#layers.background.start(() => parts.config.router.warmUp());
   }
 
   /** Takes up edits to the registry and the skills. Throws, and changes nothing, if the registry is broken. */
-  reload(): Promise<void> {
-    return this.#resources.reload();
+  async reload(): Promise<void> {
+    await this.#resources.reload();
+    if (this.#isWarm) this.warmUp();
   }
 
   /** Takes no more work, and waits for what is running. New requests are still stored, for the next process. */

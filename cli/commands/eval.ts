@@ -101,12 +101,19 @@ function countOf(option: string, text: string | undefined): number | undefined {
   return text === undefined ? undefined : Number(text);
 }
 
-function describe({ confused, ...figures }: Scores): string {
+function describe({ confused, misread, ...figures }: Scores): string {
   const rows = Object.entries(figures).map(([name, value]) => `${name.padEnd(21)}${value ?? '-'}`);
+  const brief = (text: string) => text.replace(/\s+/g, ' ').slice(0, 80);
+  const section = (heading: string, lines: string[]) => (lines.length > 0 ? ['', heading, ...lines] : []);
   const pairs = confused.map(({ expected, got, count, example }) => {
-    return `${String(count).padStart(4)}  ${expected ?? '(none)'} → ${got ?? '(none)'}: ${example.replace(/\s+/g, ' ').slice(0, 80)}`;
+    return `${String(count).padStart(4)}  ${expected ?? '(none)'} → ${got ?? '(none)'}: ${brief(example)}`;
   });
+  const readings = misread.map(({ text, args }) => `  ${brief(text)} → ${JSON.stringify(args)}`);
   return visible(
-    [...rows, ...(pairs.length > 0 ? ['', 'Most confused (expected → ranked first):', ...pairs] : [])].join('\n'),
+    [
+      ...rows,
+      ...section('Most confused (expected → ranked first):', pairs),
+      ...section('Wrong arguments (case → what was read):', readings),
+    ].join('\n'),
   );
 }

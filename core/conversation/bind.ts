@@ -31,7 +31,7 @@ export function bind(
       ...mapStrings(given, (text) => (pick.exact ? unfenced(text) : text)),
       ...(whole && { [whole]: wording.text }),
     };
-    await borrowFiles(step, body.input, known);
+    await borrowFiles(step, body.input, known, pick.line === undefined);
     let args = withAttachments(step, schema, known);
     // A follow-up brings all that is known, so the model would only invent the rest.
     const isSpelt = pick.line !== undefined || (parent.path === '' && step.request.basis?.pick !== undefined);

@@ -1,7 +1,6 @@
-import type { Attachment } from '../base/content.ts';
-import { isObject, type Json } from '../base/json.ts';
+import { type Attachment, plainText } from '../base/content.ts';
 import { THREAD_LIMITS } from '../base/surface.ts';
-import { argsOf, attachmentsOf, isWork } from '../request/record.ts';
+import { askedFor, isWork, succeeded } from '../request/record.ts';
 import type { Context } from '../routing/context.ts';
 import type { Source } from '../routing/reading/borrow.ts';
 import type { ConversationDeps } from './deps.ts';
@@ -12,11 +11,10 @@ const RECENT_MS = 3_600_000;
 
 interface Entry extends Source {
   at: number;
-  attachments?: Attachment[] | undefined;
 }
 
 /** When a message was written, and what came before it. The thread is read at most once, and is not stored. */
-export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & { files(): Promise<Attachment[]> } {
+export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & { files(): Promise<Attachment[][]> } {
   const { user, late, sentAt } = arrival.origin;
   let reading: Promise<Entry[]> | undefined;
   const thread = () => {
@@ -25,8 +23,12 @@ export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & {
   };
   return {
     thread,
-    files: async () => (await thread()).flatMap(({ attachments = [] }) => attachments),
-    moment: async () => ({ now: late ? sentAt : deps.requests.now(), zone: await deps.directory.timeZoneOf(user) }),
+    files: async () =>
+      (await thread()).flatMap(({ attachments = [] }) => (attachments.length > 0 ? [attachments] : [])),
+    moment: async () => ({
+      now: late ? sentAt : (arrival.receivedAt ?? deps.requests.now()),
+      zone: await deps.directory.timeZoneOf(user),
+    }),
   };
 }
 
@@ -49,12 +51,18 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
       !deps.visibility.showsExchange(origin, request)
     )
       continue;
-    const own = isWork(request) ? [{ args: argsOf(request) }, { text: linesOf(request.outcome?.data ?? null) }] : [];
+    // The answer as it was shown, since a result may hold more than the thread saw.
+    const own = isWork(request)
+      ? [
+          { args: askedFor(request).args },
+          { text: request.outcome && succeeded(request.outcome) ? plainText(request.outcome.reply) : undefined },
+        ]
+      : [];
     entries.unshift(...own.map((source) => ({ ...source, at })), {
       at,
       text: forwarded,
       isTopic: true,
-      attachments: attachmentsOf(request),
+      attachments: request.origin.attachments,
     });
   }
   entries.push({ at: Number.POSITIVE_INFINITY, text: origin.forwarded, isTopic: true });
@@ -62,18 +70,4 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
     .sort((a, b) => b.at - a.at)
     .map(({ text, ...rest }) => ({ ...rest, text: text && deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters) }))
     .filter(({ text, args, attachments }) => text || args || attachments?.length);
-}
-
-/** A result as `name=value` lines, in which values can be found as in any text. */
-function linesOf(value: Json, name = ''): string {
-  if (Array.isArray(value))
-    return value
-      .slice(0, THREAD_LIMITS.messages)
-      .map((item) => linesOf(item, name))
-      .join('\n');
-  if (isObject(value))
-    return Object.entries(value)
-      .map(([key, item]) => linesOf(item, key))
-      .join('\n');
-  return value === null ? '' : `${name}=${value}`;
 }

@@ -18,25 +18,39 @@ export function withAttachments({ request }: ConversationStep, schema: JsonObjec
   return names.length === 1 ? { ...args, [name]: names.join() } : args;
 }
 
-/** Adds to the request the files of its thread that the arguments name, or the latest if they need one. */
-export async function borrowFiles(step: ConversationStep, { schema, check }: Shape, args: JsonObject): Promise<void> {
+/**
+ * Adds to the request the files of its thread that the arguments name. With `mayChoose`, arguments that lack a file get
+ * the table that was pasted, or else the thread's latest file if that came alone.
+ */
+export async function borrowFiles(
+  step: ConversationStep,
+  { schema, check }: Shape,
+  args: JsonObject,
+  mayChoose = false,
+): Promise<void> {
   const { deps, request, text } = step;
   const [name, field] = fileFieldOf(schema);
+  if (!name || !field || request.input.kind !== 'words') return;
   const own = attachmentsOf(request);
-  if (!name || !field || request.borrowed || request.input.kind !== 'words') return;
   const named = fileArguments(schema, args).filter((file) => !own.some((each) => each.name === file));
   const checked = check(args);
   const isMeant = Object.keys(args).length === 0 && tokensOf(text).some((token) => is(token, 'reference'));
   const isLacking = !checked.ok && checked.problems.some((problem) => problem.field === name);
-  const needsOne = own.length === 0 && !(name in args) && !typesOf(field).includes('array') && (isLacking || isMeant);
+  const needsOne =
+    mayChoose && own.length === 0 && !(name in args) && !typesOf(field).includes('array') && (isLacking || isMeant);
   const table = needsOne && pastedTableIn(text);
   if (table) return step.set({ borrowed: [pastedFile(`table.${table.includes('\t') ? 'tsv' : 'csv'}`, table)] });
   if (!needsOne && named.length === 0) return;
 
-  const files = await contextOf(deps, request).files();
-  const borrowed = needsOne
-    ? files.slice(0, 1)
-    : named.flatMap((file) => files.find((each) => each.name === file) ?? []);
-  const note = `From the thread: ${borrowed.map((file) => file.name).join(', ')}.`;
-  if (borrowed.length > 0) step.set({ borrowed, notes: [...(request.notes ?? []), note] });
+  const posted = await contextOf(deps, request).files();
+  const found = needsOne
+    ? posted.slice(0, 1).flatMap((files) => (files.length === 1 ? files : []))
+    : named.flatMap((file) => posted.flat().find((each) => each.name === file) ?? []);
+  if (found.length === 0) return;
+  const { borrowed = [], notes = [] } = step.request;
+  const unsaid = found.map((file) => file.name).filter((file) => !notes.some((note) => note.includes(file)));
+  step.set({
+    borrowed: [...borrowed, ...found],
+    notes: unsaid.length > 0 ? [...notes, `From the thread: ${unsaid.join(', ')}.`] : notes,
+  });
 }

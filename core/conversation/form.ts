@@ -1,14 +1,16 @@
 import type { z } from 'zod';
-import { line, type Part } from '../base/content.ts';
-import { JsonObject, mapStrings } from '../base/json.ts';
+import { abridge, line, type Part } from '../base/content.ts';
+import { digest, JsonObject, mapStrings } from '../base/json.ts';
 import { coerce, optionsIn, type Problem, propertiesOf, type Shape, takesFiles } from '../base/shape.ts';
+import { textOf } from '../base/template.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { parseArguments, unfenced } from '../routing/arguments.ts';
+import type { Reader } from '../routing/reading/reader.ts';
 import { Candidate } from '../routing/routing.ts';
 import type { Skill } from '../skill/skill.ts';
 import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
-import { withAttachments } from './files.ts';
+import { borrowFiles, withAttachments } from './files.ts';
 import { fill } from './model/fill.ts';
 
 const MAX_FORMS = 5;
@@ -53,7 +55,7 @@ export async function completed(
       kind: 'form',
       topic: `${round}`,
       options: form.options,
-      body: [...reasons.map((reason) => `${reason}.`), ...formBody(form, problems)],
+      body: [...reasons.map((reason) => reason.replace(/\.?$/, '.')), ...formBody(form, problems)],
       form: { skill: skill.name, args, choices: values.length <= MAX_VALUE_BUTTONS ? values : [] },
       expiresMs: REPLY_WITHIN_MS,
     });
@@ -61,7 +63,14 @@ export async function completed(
     // What the reading could not settle stays open until it has a value, or its default would be taken in silence.
     const open = reasons.length > 0 && !last.args ? doubts.filter((name) => !(name in (reply?.args ?? {}))) : [];
     if (reply)
-      [doubts, reasons] = [[...open, ...(reply.doubts ?? [])], reply.reasons ?? (open.length > 0 ? reasons : [])];
+      [doubts, reasons] = [
+        [...new Set([...open, ...(reply.doubts ?? [])])],
+        reply.reasons ?? (open.length > 0 ? reasons : []),
+      ];
+    // What was said of the first reading no longer holds once a value of it is replaced.
+    if (Object.entries(args).some(([name, value]) => reply && digest(reply.args[name]) !== digest(value)))
+      step.set({ notes: undefined });
+    await borrowFiles(step, { schema, check }, reply?.args ?? {});
     args = withAttachments(step, schema, reply?.args ?? args);
   }
   throw new Stop('failed', `I could not get valid arguments for ${skill.name}.`);
@@ -76,32 +85,54 @@ async function readReply(
   form: Form,
   text: string,
 ): Promise<z.infer<typeof Reply> | undefined> {
-  const { deps, request } = step;
   const { skill, schema, options, args } = form;
   const [, key = ''] = /^\s*(\w+)=/.exec(text) ?? [];
   if (propertiesOf(schema).has(key))
     return { args: { ...args, ...mapStrings(parseArguments(text, schema, []), unfenced) } };
   if (!text) return undefined;
 
-  // Recorded, since "tomorrow" must mean the same day on every entry.
-  const read = await step.run({ kind: 'other', id: `${id}-read`, result: Reply.nullable() }, async () => {
-    const understanding = await deps.config.router.understanding();
-    const values = await understanding.valuesIn(text, skill.name, options, contextOf(deps, request));
-    const isAsIs =
-      options.length === 1 &&
-      understanding.reader.takesAnyWords(skill.name, options) &&
-      !(values?.isSure && values.isWhole);
-    if (!values || isAsIs || values.isRefused || !options.some((name) => name in values.args || name in values.doubts))
-      return null;
-    const [doubts, reasons] = [Object.keys(values.doubts), Object.values(values.doubts)];
-    return { args: { ...args, ...values.args }, ...(doubts.length > 0 && { doubts, reasons }) };
-  });
+  const read = await step.run({ kind: 'other', id: `${id}-read`, result: Reply.nullable() }, () =>
+    valuesIn(step, form, text),
+  );
   if (read) return read;
   const found = options.length > 1 ? await fill(step, skill, { id, text: `${step.text}\n${text}`, data: '' }) : {};
   const asked = Object.entries(found).filter(([name]) => options.includes(name));
   if (asked.length > 0) return { args: { ...args, ...Object.fromEntries(asked) } };
   const field = options.length === 1 ? options[0] : options.find((name) => !Object.hasOwn(args, name));
   return field ? { args: { ...args, [field]: unfenced(text) } } : undefined;
+}
+
+/** Null if the words are to be taken as they are. It is recorded, since a reload may change how they read. */
+async function valuesIn({ deps, request }: ConversationStep, { skill, options, args }: Form, text: string) {
+  const understanding = await deps.config.router.understanding();
+  const isOnly = (kinds?: Parameters<Reader['takesAnyWords']>[2]) =>
+    options.length === 1 && understanding.reader.takesAnyWords(skill.name, options, kinds);
+  if (isOnly(['text', 'request', 'opaque'])) return null;
+  const values = await understanding.valuesIn(
+    text,
+    skill.name,
+    options,
+    contextOf(deps, { origin: request.origin, input: request.input }),
+  );
+  const gives = values && options.some((name) => name in values.args || name in values.doubts);
+  if (values?.obstacle && (gives || !isOnly())) {
+    const advice = 'Give only what is asked for here, or say the whole request again';
+    return {
+      args,
+      doubts: options,
+      reasons: [`I cannot take “${abridge(values.obstacle, 80)}” as part of an answer. ${advice}`],
+    };
+  }
+  // "Room 208" corrects another argument than the one that is asked for.
+  const corrects = values?.isWhole && values.isSure && !isOnly();
+  if (
+    !values ||
+    !(gives || corrects) ||
+    (isOnly() && !(values.isWhole && (values.isSure || Object.values(values.args).length === 1)))
+  )
+    return null;
+  const [doubts, reasons] = [Object.keys(values.doubts), Object.values(values.doubts)];
+  return { args: { ...args, ...values.args }, ...(doubts.length > 0 && { doubts, reasons }) };
 }
 
 function formBody({ skill, schema, options, args }: Form, problems: Problem[]): Part[] {
@@ -116,10 +147,13 @@ function formBody({ skill, schema, options, args }: Form, problems: Problem[]): 
     return line`• ${{ strong: name }}${hints.length > 0 ? `: ${hints.join('; ')}` : ''}`;
   };
   const wrong = problems.filter(({ field }) => !fields.has(field) || Object.hasOwn(args, field));
+  const known = Object.entries(args)
+    .filter(([name]) => !options.includes(name))
+    .map(([name, value]) => `${name} ${abridge(textOf(value), 40)}`);
   const pairs = options.map((name) => `${name}=…`).join(' ');
   return [
     ...wrong.map((problem) => `That will not do. ${problem.message}`),
-    line`${{ strong: skill.name }} needs:`,
+    line`${{ strong: skill.name }}${known.length > 0 ? ` (${known.join(', ')})` : ''} needs:`,
     ...options.map(describe),
     options.length > 1 ? `Reply with the values, or with ${pairs}` : 'Reply with the value.',
   ];

@@ -4,9 +4,9 @@ import { milliseconds } from '../base/duration.ts';
 import { type Outcome, scheduleOf, spelledOut } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import { bind, bindStrictly } from './bind.ts';
+import { callOf } from './call.ts';
 import type { ConversationStep } from './deps.ts';
 import { converse } from './follow-ups/converse.ts';
-import { timed } from './later.ts';
 import { planOf, runPlan } from './model/plan.ts';
 import { planFor } from './model/planner.ts';
 import { refuseIfResent } from './resent.ts';
@@ -30,20 +30,17 @@ async function carryOut(top: ConversationStep): Promise<Outcome> {
   const plan = await planFor(top);
   if (plan) return runPlan(top, plan);
 
-  const { input, origin } = top.request;
+  const { input } = top.request;
   const { more, ...pick } = await route(top);
   if (more) return runPlan(top, planOf(top, [pick, ...more]));
 
-  top.set({ skill: pick.skill });
+  const later = pick.when === undefined ? undefined : { when: pick.when, skill: pick.skill };
+  top.set({ skill: pick.skill, ...(later && { later }) });
   const args = await (input.kind === 'call' && input.isStrict ? bindStrictly(top, input) : bind(top, pick));
   const isNamed = input.kind === 'call' ? !input.scheduled : pick.line !== undefined;
-  const call = timed(
-    top,
-    { skill: pick.skill, args, isNamed, confirm: pick.confirm || origin.late === 'retracted' },
-    pick.when,
-  );
-  top.set({ skill: call.skill, args: call.args });
-  return top.deps.gate.call(top, 'run', call);
+  const call = callOf(top, pick, args);
+  top.set({ skill: call.skill, args: call.args, ...(later && { later: { ...later, args } }) });
+  return top.deps.gate.call(top, 'run', { ...call, isNamed });
 }
 
 /** An occurrence has its owner's rights as they are now. A reminder only posts its text. */

@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { abridge, line } from '../base/content.ts';
+import { line } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
+import { propertiesOf } from '../base/shape.ts';
 import { refusal } from '../gate/stops.ts';
-import { spelledOut } from '../request/record.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { isPublic } from '../request/visibility.ts';
 import type { Context } from '../routing/context.ts';
+import { notesOf } from '../routing/interpretation.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { contextOf } from './context.ts';
@@ -45,6 +46,7 @@ export function route(top: ConversationStep): Promise<Picks> {
     const isSure = routing.verdict === 'sure';
     step.set({ guessed: !isNamed && !(isSure && first?.exact && !routing.parts) });
     const picks = revision ?? (isNamed && isSure && first ? first : await understand(step, routing, context));
+    if (picks.confirm) step.set({ guessed: true });
     router.countUse(picks.skill);
     return picks;
   });
@@ -61,26 +63,25 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   if (first && likeliest?.objection && !request.basis?.rejected) await decline(step, first.skill, likeliest.objection);
 
   const chosen = first && routing.verdict === 'sure' ? first : await letPersonChoose(step, routing);
-  const { picks, borrowed, unused, partial, otherTime } = (chosen === first && likeliest) || (await interpret(chosen));
+  const interpretation = (chosen === first && likeliest) || (await interpret(chosen));
+  const { picks, otherTime } = interpretation;
   if (otherTime) await askWithoutTime(step, chosen.skill, otherTime);
-  const notes = [
-    ...(partial && !deps.config.model
-      ? [
-          `I did not know all of those words, and took them for: ${spelledOut({ kind: 'call', skill: chosen.skill, args: partial })}`,
-        ]
-      : []),
-    ...(borrowed.length > 0 ? [`From the thread: ${borrowed.join(', ')}.`] : []),
-    ...(unused.length > 0 ? [`I did not use ${unused.map((words) => `“${abridge(words, 80)}”`).join(', ')}.`] : []),
-  ];
+  // A model fills in what the reading could not.
+  const notes = notesOf({ ...interpretation, isPartial: interpretation.isPartial && !deps.config.model });
   if (notes.length > 0) step.set({ notes });
   const [pick = chosen, ...more] = picks;
-  // The person has seen the skill in the choice, and there is nothing else to see.
-  const isSeen = routing.verdict !== 'sure' && Object.keys(pick.args ?? {}).length === 0 && !pick.when;
+  // The person has seen the skill in the choice, and no argument is read or left to a model.
+  const isBare = notes.length + Object.keys(pick.args ?? {}).length === 0 && !pick.when && more.length === 0;
+  const isSeen = routing.verdict !== 'sure' && isBare && !(deps.config.model && (await hasArguments(step, chosen)));
   return { ...pick, ...(isSeen && { confirm: false }), ...(more.length > 0 && { more }) };
 }
 
+async function hasArguments(step: ConversationStep, { skill }: Candidate): Promise<boolean> {
+  return propertiesOf((await step.deps.gate.open(step, skill)).body.input.schema).size > 0;
+}
+
 function askWithoutTime(step: ConversationStep, skill: string, time: string) {
-  const body = [line`${{ strong: skill }} takes no time, so it cannot answer for “${time}”. Run it as it is?`];
+  const body = [line`${{ strong: skill }} has no place for “${time}”. Run it without that?`];
   return step.ask({ topic: 'time', kind: 'choice', body, options: [skill], expiresMs: REPLY_WITHIN_MS });
 }
 

@@ -22,7 +22,7 @@ export function redact(request: Request): void {
   Object.assign(request.origin, { attachments: undefined, forwarded: undefined });
   request.input = { kind: 'words', text: NOT_KEPT };
   Object.assign(request, { redacted: true, basis: undefined, board: undefined, activity: undefined });
-  Object.assign(request, { notes: undefined, borrowed: undefined });
+  Object.assign(request, { notes: undefined, later: undefined, borrowed: undefined });
   request.args &&= fields(request.args);
   request.outcome &&= hollow(request.outcome);
   for (const step of Object.values(request.steps)) {

@@ -192,6 +192,8 @@ export const Request = EngineFields.extend({
   guessed: z.boolean().optional(),
   /** What the person must know of how their words were read. Every card repeats it. */
   notes: z.array(z.string()).optional(),
+  /** Set if it is wanted later: the words for the time, and the call that its schedule is for once that is complete. */
+  later: z.object({ when: z.string(), skill: z.string(), args: StoredObject.optional() }).optional(),
   /** Files that it uses, and that came with another message of the thread or were pasted as text. */
   borrowed: z.array(Attachment).optional(),
   skill: z.string().optional(),
@@ -257,6 +259,12 @@ export function argsOf(request: Request): JsonObject | undefined {
   )?.form;
   return mainCallOf(request)?.frozen?.given ?? request.args ?? form?.args;
 }
+
+/** The call that the person wants, now or later. */
+export const askedFor = (request: Request) => ({
+  skill: request.later?.skill ?? request.skill,
+  args: request.later?.args ?? argsOf(request),
+});
 
 /** Latest first, so that of two with one name the newer is found. */
 export function attachmentsOf({ basis, origin, questions, borrowed = [] }: Request): Attachment[] {

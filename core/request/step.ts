@@ -47,7 +47,17 @@ export interface Answer {
 type Findings = Partial<
   Pick<
     Request,
-    'skill' | 'args' | 'guessed' | 'notes' | 'borrowed' | 'private' | 'basis' | 'answers' | 'board' | 'activity'
+    | 'skill'
+    | 'args'
+    | 'guessed'
+    | 'notes'
+    | 'later'
+    | 'borrowed'
+    | 'private'
+    | 'basis'
+    | 'answers'
+    | 'board'
+    | 'activity'
   >
 >;
 

@@ -10,3 +10,8 @@ export interface Context {
   /** What was said before in the thread, latest first. */
   thread?(): Promise<Source[]>;
 }
+
+/** With the other parts of the same message, which are nearer than anything in the thread. */
+export function withSources(context: Context, sources: Source[]): Context {
+  return { ...context, thread: async () => [...sources, ...((await context.thread?.()) ?? [])] };
+}

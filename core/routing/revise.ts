@@ -5,6 +5,8 @@ import { parseArguments, unfenced } from './arguments.ts';
 
 export interface Revision {
   args: JsonObject;
+  /** The words for a new time. */
+  when?: string | undefined;
   /**
    * The change matched an argument, or there is only one that it could go to, or it is a guess that a person must see.
    */

@@ -1,14 +1,14 @@
 import { is, tokensOf } from '../base/language/lexicon.ts';
+import { propertiesOf } from '../base/shape.ts';
 import { spaced } from '../base/words.ts';
 import type { Model, Urgency } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Registry } from '../skill/registry.ts';
 import { type Contender, chooseSkill } from './choose.ts';
-import type { Context } from './context.ts';
+import { type Context, withSources } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { explicitCall } from './explicit.ts';
-import type { Interpretation } from './interpretation.ts';
-import type { Source } from './reading/borrow.ts';
+import { byRule, type Interpretation, joined } from './interpretation.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Routable } from './routable.ts';
 import { MAX_CHOICES, type RequestPart, type Routing } from './routing.ts';
@@ -99,57 +99,29 @@ export class Router {
   /** The calls that some words make of the skills that were chosen for them. */
   async interpret(parts: RequestPart[], context: Context): Promise<Interpretation> {
     const all: Interpretation[] = [];
-    for (const [at, { skill, text }] of parts.entries()) {
-      const match = this.#matchRules(text).find((each) => each.skill.name === skill && each.exact);
-      if (match && (match.args || Object.keys(Object(await match.skill.schema()).properties ?? {}).length === 0)) {
-        all.push({
-          picks: [{ skill, exact: true, args: match.args }],
-          isComplete: true,
-          partial: undefined,
-          borrowed: [],
-          unused: [],
-          objection: undefined,
-          otherTime: undefined,
-        });
-        continue;
-      }
-      const [understanding, { interpretationOf }] = await Promise.all([
-        this.understanding(),
-        import('./understanding.ts'),
-      ]);
-      const message = await understanding.parse(text, context);
+    for (const [at, part] of parts.entries()) {
+      const match = this.#matchRules(part.text).find(({ skill, exact }) => skill.name === part.skill && exact);
+      const isSettled = match && (match.args ?? propertiesOf(await match.skill.schema()).size === 0);
       const earlier = all.flatMap(({ picks }) => picks).reverse();
-      const beside = [
-        ...earlier.map(({ args }) => ({ args })),
-        ...parts.slice(at + 1).map((part) => ({ text: part.text })),
-      ];
-      const [reading] = await understanding.read([skill], message, withSources(context, beside));
-      if (!reading) continue;
-      const read = interpretationOf(reading, message, at > 0);
-      // "And worker in staging" is the same call with other values.
-      const same =
-        earlier[0]?.skill === skill && reading.missing.length + reading.borrowed.length > 0 ? earlier[0].args : {};
-      const isExample = match !== undefined && read.picks.every(({ loose }) => !loose?.length);
-      const picks = read.picks.map((pick) => ({
-        ...pick,
-        args: { ...same, ...pick.args },
-        exact: isExample,
-        confirm: !isExample,
-      }));
-      all.push({ ...read, picks, objection: match ? undefined : read.objection });
+      const read = isSettled
+        ? undefined
+        : await (await this.understanding()).interpret(part, earlier, parts.slice(at + 1), context);
+      // An example given word for word is no guess, unless its values are.
+      const isExample =
+        match && read?.picks.every(({ loose }) => !loose?.length) && Object.keys(read.borrowed).length === 0;
+      if (read)
+        all.push(
+          match
+            ? {
+                ...read,
+                objection: undefined,
+                picks: read.picks.map((pick) => ({ ...pick, exact: Boolean(isExample), confirm: !isExample })),
+              }
+            : read,
+        );
+      else all.push(byRule(part.skill, match?.args));
     }
-    // A time at either end of a list is for all of it.
-    const picks = all.flatMap((each) => each.picks);
-    const [only, another] = new Set(picks.flatMap(({ when }) => when ?? []));
-    return {
-      picks: picks.map((pick) => ({ ...pick, when: pick.when ?? (another ? undefined : only) })),
-      isComplete: all.every(({ isComplete }) => isComplete),
-      partial: all.find(({ partial }) => partial)?.partial,
-      borrowed: all.flatMap(({ borrowed }) => borrowed),
-      unused: all.flatMap(({ unused }) => unused),
-      objection: all.find(({ objection }) => objection)?.objection,
-      otherTime: all.find(({ otherTime }) => otherTime)?.otherTime,
-    };
+    return joined(all);
   }
 
   /** For a person who has turned some skills down: the next best, to choose from. */
@@ -200,27 +172,24 @@ export class Router {
     const isRuled = matches.some(({ skill, exact }) => skill === best && exact && !skill.manifest.defers);
     if (isRuled && ((best?.manifest.priority ?? 0) > 0 || !tokensOf(text).some((token) => is(token, 'sequence'))))
       return undefined;
-    const [understanding, { partsOf }] = await Promise.all([this.understanding(), import('./understanding.ts')]);
+    const understanding = await this.understanding();
     const message = known.weighing?.message ?? (await understanding.parse(text, context));
-    const whole =
-      verdict === 'none' || isRuled || best?.manifest.defers
-        ? undefined
-        : known.weighing?.readings.get(best?.name ?? '');
-    const parts = await partsOf(understanding.reader, message, whole, async (words, earlier) => {
+    const isRead = verdict !== 'none' && !isRuled && !best?.manifest.defers;
+    const whole = isRead ? known.weighing?.readings.get(best?.name ?? '') : undefined;
+    const parts = await understanding.partsOf(message, whole, (words, earlier) => {
       const sources = earlier.toReversed().map((part) => ({ text: part.text }));
-      const part = this.#caseOf(words, withSources(context, sources));
-      const {
-        verdict,
-        skills: [skill],
-      } = await this.#unaided(part);
-      return (
-        verdict === 'sure' && !skill?.manifest.defers
-          ? skill
-          : (part.evidence?.likely ?? (verdict === 'sure' ? skill : undefined))
-      )?.name;
+      return this.#skillOfPart(this.#caseOf(words, withSources(context, sources)));
     });
     // Its time may be meant for the other parts too, which must not run now.
     return parts?.some(({ skill }) => this.#skills.get(skill)?.manifest.defers) ? undefined : parts;
+  }
+
+  async #skillOfPart(part: Case): Promise<string | undefined> {
+    const { verdict, skills } = await this.#unaided(part);
+    const sure = verdict === 'sure' ? skills[0] : undefined;
+    // Of skills in conflict, the person must choose.
+    const isOpen = sure ? sure.manifest.defers : !skills.some((one) => skills.some((other) => inConflict(one, other)));
+    return ((isOpen && part.evidence?.likely) || sure)?.name;
   }
 
   #byRules(known: Case): Verdict | undefined {
@@ -305,10 +274,6 @@ export class Router {
     known.trail.push({ layer: 'recall', reason: known.evidence.describe() });
     return known.evidence;
   }
-}
-
-function withSources(context: Context, sources: Source[]): Context {
-  return { ...context, thread: async () => [...sources, ...((await context.thread?.()) ?? [])] };
 }
 
 function inConflict(a: Routable, b: Routable): boolean {

@@ -1,4 +1,5 @@
 import { hasEnding, is } from '../base/language/lexicon.ts';
+import { MAX_PIECES } from '../base/language/tokens.ts';
 import { START } from './reading/free-text.ts';
 import { knows } from './reading/grammar.ts';
 import { leadOf, moodOf } from './reading/mood.ts';
@@ -8,8 +9,10 @@ import { tokensIn, trimmed, verbatimOf } from './reading/sentence.ts';
 import { covers, overlaps, placesIn, type Span } from './reading/span.ts';
 import type { RequestPart } from './routing.ts';
 
+const MAX_PARTS = 16;
+
 /** The skill that some words surely ask for, given the parts that came before them. */
-type Decide = (text: string, earlier: RequestPart[]) => Promise<string | undefined>;
+export type Decide = (text: string, earlier: RequestPart[]) => Promise<string | undefined>;
 
 /** The requests in a message, if there are several. `whole` is how it reads as one request for the likeliest skill. */
 export async function partsOf(
@@ -19,7 +22,8 @@ export async function partsOf(
   decide: Decide,
 ): Promise<RequestPart[] | undefined> {
   const starts = startsOf(message, whole, reader.verbs);
-  if (starts.length < 2) return undefined;
+  // Too many parts, or a message that was cut, are read as one request, which then says what it did not use.
+  if (starts.length < 2 || starts.length > MAX_PARTS || message.tokens.length > MAX_PIECES) return undefined;
   const wordsOf = (span: Span) => verbatimOf(message, trimmed(message, span));
   const readAs = (skill: string, span: Span) => reader.read([skill], reader.parse(wordsOf(span), message.moment))[0];
   const groups: (Span & { skill: string | undefined })[] = [];

@@ -1,7 +1,9 @@
 import type { JsonObject } from '../base/json.ts';
 import { is } from '../base/language/lexicon.ts';
-import type { Context } from './context.ts';
+import { type Context, withSources } from './context.ts';
 import { fitOf, WEIGHTS } from './fit.ts';
+import { interpretationOf } from './interpret.ts';
+import type { Interpretation } from './interpretation.ts';
 import type { Source } from './reading/borrow.ts';
 import { Reader } from './reading/reader.ts';
 import type { Message, Reading } from './reading/reading.ts';
@@ -9,9 +11,8 @@ import { ANY_MOMENT } from './reading/times.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Hit, Recollection } from './recall/skill-index.ts';
 import type { Routable } from './routable.ts';
-
-export { interpretationOf } from './interpretation.ts';
-export { partsOf } from './several.ts';
+import type { Candidate, RequestPart } from './routing.ts';
+import { type Decide, partsOf } from './several.ts';
 
 /** Further down the list, no fit makes up for the lack of likeness. */
 const READ_FOR = 10;
@@ -30,10 +31,12 @@ export interface Values {
   doubts: Reading['doubts'];
   /** Each is known by its looks, and could be for no other argument. */
   isSure: boolean;
-  /** They come with a negation, a condition or a time, so cannot be taken as they are. */
-  isRefused: boolean;
-  /** The words say nothing else. */
+  /** The words have no other that the skill does not know. */
   isWhole: boolean;
+  /** A negation, a question, a condition or a time that keeps them from being taken as they are. */
+  obstacle: string | undefined;
+  /** The words for a later time, if that is the only obstacle. */
+  when: string | undefined;
 }
 
 /** Reading and recall together, over one set of skills. */
@@ -63,7 +66,7 @@ export class Understanding {
     for (const hit of [first, ...others].flatMap(({ hits }) => hits).sort((a, b) => b.score - a.score))
       if (!best.has(hit.name)) best.set(hit.name, hit);
 
-    const read = await this.read(
+    const read = await this.#read(
       [...best.values()]
         .filter(({ score }, at, [top]) => at < READ_FOR && (top?.score ?? 0) - score < OUT_OF_REACH)
         .map(({ name }) => name),
@@ -82,6 +85,35 @@ export class Understanding {
     return { message, readings, found: { ...first, stray, hits } };
   }
 
+  /** The requests in a message, if there are several. `whole` is how it reads as one. */
+  partsOf(message: Message, whole: Reading | undefined, decide: Decide): Promise<RequestPart[] | undefined> {
+    return partsOf(this.reader, message, whole, decide);
+  }
+
+  /** What one part of a message comes to. It may take values from the calls before it, latest first, and the parts after. */
+  async interpret(
+    { skill, text }: RequestPart,
+    earlier: Candidate[],
+    later: RequestPart[],
+    context: Context,
+  ): Promise<Interpretation | undefined> {
+    const message = await this.parse(text, context);
+    const beside = [...earlier.map(({ args }) => ({ args })), ...later.map((part) => ({ text: part.text }))];
+    const [reading] = await this.#read([skill], message, withSources(context, beside));
+    if (!reading) return undefined;
+    const read = interpretationOf(reading, message, earlier.length > 0);
+    // "And worker in staging" is the same call with other values.
+    const isSequel =
+      earlier[0]?.skill === skill && !reading.hasVerb && reading.missing.length + reading.borrowed.length > 0;
+    const picks = read.picks.map((pick) => ({
+      ...pick,
+      args: { ...(isSequel ? earlier[0]?.args : {}), ...pick.args },
+    }));
+    const [alone] = beside.length > 0 ? this.reader.read([skill], message, beside) : [];
+    const fromThread = Object.entries(read.borrowed).filter(([name]) => !alone?.borrowed.includes(name));
+    return { ...read, picks, borrowed: Object.fromEntries(fromThread) };
+  }
+
   /** The further gists are encoded only where the first leaves any doubt. */
   async #recollections([gist = '', ...more]: string[]): Promise<[Recollection, ...Recollection[]]> {
     const first = await this.#recall.recall(this.reader.texts, gist);
@@ -92,23 +124,29 @@ export class Understanding {
 
   /**
    * The values in a few words that answer a form or change a call. `asked` are the arguments that they are most
-   * likely for. Undefined if they give none, or list several for one.
+   * likely for. Undefined if they give neither a value nor a time, or list several for one.
    */
   async valuesIn(text: string, skill: string, asked: string[], context: Context): Promise<Values | undefined> {
     const reading = this.reader.readReply(skill, await this.parse(text, context), asked);
     const [args = {}, another] = reading?.calls ?? [];
-    if (!reading || another || reading.placed.length === 0) return undefined;
-    const { placed, unknown, unplaced, objection, time, doubts } = reading;
-    const isSure = placed.every(
-      ({ field, strength, isContested }) => field.kind !== 'text' && strength >= 0.3 && !isContested,
-    );
-    const isRefused =
-      time !== undefined || (objection !== undefined && !['question', 'report'].includes(objection.kind));
-    return { args, doubts, isSure, isRefused, isWhole: unknown.length + unplaced.length === 0 && !isRefused };
+    if (!reading || another || (reading.placed.length === 0 && !reading.time)) return undefined;
+    const { placed, unknown, unplaced, time, doubts, hasVerb } = reading;
+    // "It was 5.3.0" reports no action.
+    const objection = reading.objection?.kind === 'report' && !hasVerb ? undefined : reading.objection;
+    return {
+      args,
+      doubts,
+      isSure: placed.every(
+        ({ field, strength, isContested }) => field.kind !== 'text' && strength >= 0.3 && !isContested,
+      ),
+      isWhole: unknown.length === 0 && unplaced.every(({ kind }) => kind === 'time' && time),
+      obstacle: objection?.words ?? time?.words,
+      when: time?.isAhead && !objection ? time.words : undefined,
+    };
   }
 
   /** The thread is looked at only if the message leaves something out. */
-  async read(skills: string[], message: Message, context: Context): Promise<Reading[]> {
+  async #read(skills: string[], message: Message, context: Context): Promise<Reading[]> {
     const readings = this.reader.read(skills, message);
     const refers = message.tokens.some((token) => is(token, 'reference'));
     const isLacking = (refers ? readings : readings.slice(0, 2)).some(({ missing }) => missing.length > 0);

@@ -61,7 +61,7 @@ print({ skills: skills.length, tokens_as_tools: count(JSON.stringify(skills.map(
 for (const set of [skills, [...skills, ...invented].slice(0, 1000)]) {
   for (const model of [undefined, oracle]) {
     const bench = { ...defaultSettings(), skills: set.map(routableOf), recall, model };
-    const { confused: _, ...scores } = scoresOf(await runCases(bench, cases.slice(0, SAMPLE), () => {}));
+    const { confused: _, misread: __, ...scores } = scoresOf(await runCases(bench, cases.slice(0, SAMPLE), () => {}));
     print({ skills: set.length, model: model?.id ?? null, ...scores });
   }
 }

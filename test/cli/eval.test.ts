@@ -49,6 +49,7 @@ test('scores a data set with no registry, and names the confused pairs', async (
   expect(await run()).toEqual({
     code: 0,
     cases: 5,
+    misread: [],
     done: 0.6667,
     top1: 0.6667,
     top5: 0.6667,
@@ -127,6 +128,7 @@ test('scores arguments, for cases that bring their own tools', async () => {
   const model = await startModel(() => ({ city: 'new york', days: '2', units: null }));
   const { run } = setUp({ 'cases.jsonl': jsonl([row('New York'), row('Oslo')]) });
   expect(await run()).toMatchObject({ top1: 1, args_accuracy: 0, done: 0 });
+  expect((await run()).misread.map(({ args }) => args.city).toSorted()).toEqual(['New York', 'Oslo']);
   // The reading has the city, and the model only adds to it.
   expect(await run([], model.env)).toMatchObject({ top1: 1, args_accuracy: 1 });
 });

@@ -1,12 +1,19 @@
 import { describe, expect, test } from 'vitest';
 import { connect, PLATFORMS, postWith } from '../support/chat.ts';
+import { moduleSkill } from '../support/project.ts';
 import { serviceSkills } from '../support/services.ts';
 
 const registry = { skills: { data_analyze: { allow: ['everyone'] } } };
 
+const priceImport = moduleSkill(
+  'price_import',
+  { effect: 'write', allow: ['everyone'], examples: ['import the price list'] },
+  "input: z.object({ list: z.string().meta({ format: 'file' }) }), run() {}",
+);
+
 async function setUp(name) {
   const chat = await PLATFORMS[name]();
-  return { chat, ...(await connect(chat, { files: serviceSkills, registry })) };
+  return { chat, ...(await connect(chat, { files: { ...serviceSkills, ...priceImport }, registry })) };
 }
 
 describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
@@ -27,6 +34,16 @@ describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
     const thread = chat.write('ops', 'here are the figures', { attach: { 'costs.csv': 'team,cost\na,4\nb,5\n' } });
     await chat.say('dev', 'total cost in costs.csv', { thread });
     expect((await postWith(chat, 'From the thread: costs.csv')).text).toContain('9');
+  });
+
+  test('someone else’s file reaches no effect unseen, and of two none is chosen', async () => {
+    const { chat } = await setUp(name);
+    const thread = chat.write('ops', 'new prices', { attach: { 'prices.csv': 'a,1\n' } });
+    await chat.say('dev', 'import the price list', { thread });
+    expect((await postWith(chat, 'Approve')).text).toContain('From the thread: prices.csv');
+    chat.write('ops', 'or these', { thread, attach: { 'a.csv': 'a,1\n', 'b.csv': 'b,1\n' } });
+    await chat.say('lead', 'import the price list', { thread });
+    await postWith(chat, 'attach a file, or name one');
   });
 
   test('a forwarded message gives values, and no orders', async () => {

@@ -6,6 +6,8 @@ export type GrammarRole =
   /** Says where. One stands for another. */
   | 'place'
   | 'to'
+  /** Before a time, it says how long, and not when. */
+  | 'bound'
   | 'and'
   | 'or'
   | 'sequence'
@@ -29,6 +31,8 @@ export type GrammarRole =
   | 'lack'
   | 'prohibition'
   | 'except'
+  /** Takes back the value before it: "301, sorry, 302". */
+  | 'correction'
   | 'hedge'
   /** In a statement, it makes what is said unreal. */
   | 'unreal'
@@ -70,6 +74,10 @@ export const MEANINGS = [
   /** As the name of an argument: it says nothing about the value. */
   'generic',
   'money',
+  /** Its full stop ends no sentence. */
+  'title',
+  /** Joins the parts of a name. */
+  'particle',
   /** As the name of an argument: it is run, so others' words are never taken for it. */
   'code',
   /** Keeps a longer phrase from being read as its words. */

@@ -11,16 +11,20 @@ export interface Piece {
   to: number;
 }
 
+/** Past these, words are not looked into, so that the time for a message has a bound. */
+export const MAX_PIECES = 120;
+const MAX_WORD_LENGTH = 2000;
+
 const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const LETTER = `[[\\p{L}\\p{M}\\p{N}]--[${UNSPACED}]]`;
 const QUOTED =
-  /```(?:[\w+#-]*\n)?(.+?)\n?```|`([^`]+)`|"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|「([^」]+)」|(?<!\S)['‘]([^'’]+)['’](?!\w)/;
+  /```(?:[\w+#-]*\n)?(.+?)\n?```|`([^`]+)`|"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|「([^「」]+)」|(?<!\S)['‘]([^'‘’]+)['’](?!\w)/;
 const ADDRESS = `https?://[^\\s<>"“”，。${UNSPACED}]*[^\\s<>"“”，。${UNSPACED}.,;:!?'’\\)]`;
-/** Ids, versions, paths, addresses and amounts stay whole. */
-const WORD = `(?:(?<!\\S)(?:[.~]{0,2}/|[.\\-](?=${LETTER}))|[@#])?${LETTER}+(?:(?:[_.\\/+@\\-]{1,2}|(?<=\\d)[,:](?=\\d)|(?<=n)['’](?=t))${LETTER}+)*`;
-const EMOJI =
-  ':[a-z0-9_+\\-]*[a-z+][a-z0-9_+\\-]*:|\\p{Extended_Pictographic}[\\ufe0f\\u200d\\p{Emoji_Modifier}]*|[:;]-?[\\)D](?!\\w)';
 const CLITIC = `['’](?:s|re|m|ve|d|ll)(?!${LETTER})`;
+/** Ids, versions, paths, addresses, amounts and names such as O'Brien stay whole. */
+const WORD = `(?:(?<!\\S)(?:[.~]{0,2}/|[.\\-](?=${LETTER}))|[@#])?${LETTER}+(?:(?:[_.\\/+@\\-]{1,2}|(?<=\\d)[,:](?=\\d)|(?!${CLITIC})['’])${LETTER}+)*`;
+const EMOJI =
+  ':(?=\\d{0,9}[a-z+_])[a-z0-9_+\\-]{1,60}:|\\p{Extended_Pictographic}[\\ufe0f\\u200d\\p{Emoji_Modifier}]*|[:;]-?[\\)D](?!\\w)';
 const PIECE = new RegExp(
   `${QUOTED.source.replace('#-', '#\\-')}|(?<word>${ADDRESS}|${WORD}|${CLITIC}|[${UNSPACED}])|(?<emoji>${EMOJI})|->|[\\S\\n]`,
   'gisv',
@@ -45,29 +49,47 @@ export const unemphasised = (text: string) =>
 
 /** Cells in a fence or at the end of a message: two or more lines, each with as many tabs, or in a fence commas. */
 export function pastedTableIn(text: string): string | undefined {
-  const [, fenced] = /```(?:[ct]sv\n)?\n*(.+?)\n*```/s.exec(text) ?? [];
-  const lines =
-    fenced?.split('\n') ?? text.split('\n').slice(text.split('\n').findLastIndex((line) => !line.includes('\t')) + 1);
+  const [, fenced, after] = text.split('```');
+  const all = (after === undefined ? text : (fenced ?? '').replace(/^[ct]sv\n/, '')).split('\n').filter(Boolean);
+  const lines = after === undefined ? all.slice(all.findLastIndex((line) => !line.includes('\t')) + 1) : all;
   const isRegular = (mark: string) =>
     lines[0]?.includes(mark) &&
     new Set(lines.map((line) => line.replace(/"[^"]*"/g, '').split(mark).length)).size === 1;
-  return lines.length > 1 && (isRegular('\t') || (fenced && isRegular(','))) ? lines.join('\n') : undefined;
+  return lines.length > 1 && (isRegular('\t') || (after !== undefined && isRegular(',')))
+    ? lines.join('\n')
+    : undefined;
 }
 
-/** Words, quotations and marks, in order. A script without spaces gives a word for each character. */
+/**
+ * Words, quotations and marks, in order. A script without spaces gives a word for each character. What follows the
+ * first `MAX_PIECES` is one quotation.
+ */
 export function split(text: string): Piece[] {
-  return [...unemphasised(text).matchAll(PIECE)].flatMap((match): Piece | [] => {
+  const pieces: Piece[] = [];
+  for (const match of unemphasised(text).matchAll(PIECE)) {
     const { word, emoji } = match.groups ?? {};
-    if (emoji) return [];
+    if (pieces.length === MAX_PIECES) return [...pieces, tailOf(text, match.index)];
+    if (emoji) continue;
     const quoted = word ? undefined : match.slice(1).find(Boolean);
     const written = quoted ?? match[0];
-    return {
+    const isLong = written.length > MAX_WORD_LENGTH;
+    pieces.push({
       text: written,
-      key: written.normalize('NFKC').toLowerCase().replaceAll('’', "'"),
-      kind: quoted && /\s/.test(quoted) ? 'quotation' : word || quoted ? 'word' : 'mark',
+      key: isLong ? '' : written.normalize('NFKC').toLowerCase().replaceAll('’', "'"),
+      kind: isLong || (quoted && /\s/.test(quoted)) ? 'quotation' : word || quoted ? 'word' : 'mark',
       isQuoted: quoted !== undefined,
       from: match.index,
       to: match.index + match[0].length,
-    };
-  });
+    });
+  }
+  return pieces;
 }
+
+export const tailOf = (text: string, from: number): Piece => ({
+  text: text.slice(from),
+  key: '',
+  kind: 'quotation',
+  isQuoted: false,
+  from,
+  to: text.length,
+});

@@ -66,5 +66,5 @@ async function carriesOn({ config: { router } }: ConversationDeps, text: string,
   } = await router.route(text, context);
   if (verdict !== 'sure' || !best) return false;
   const { picks, borrowed, objection } = await router.interpret([{ skill: best.skill, text }], context);
-  return borrowed.length > 0 && !objection && picks.every(({ loose }) => !loose);
+  return Object.keys(borrowed).length > 0 && !objection && picks.every(({ loose }) => !loose);
 }

@@ -2,7 +2,7 @@ import type { Part } from '../../base/content.ts';
 import { isObject } from '../../base/json.ts';
 import { propertiesOf } from '../../base/shape.ts';
 import { spaced } from '../../base/words.ts';
-import { argsOf, askedIn, hasStarted, type Request, spelledOut, stepOf } from '../../request/record.ts';
+import { askedFor, askedIn, hasStarted, type Request, spelledOut, stepOf } from '../../request/record.ts';
 import { cancel, type StoredRequest } from '../../request/requests.ts';
 import { Stop } from '../../request/step.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
@@ -42,10 +42,10 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
 
 /** "Now staging" is a follow-up only if its words are values for the earlier skill, and nothing else. */
 export async function plainlyFits(deps: ConversationDeps, arrival: Arrival, earlier: Request, change: string) {
-  const skill = deps.config.catalog.skills.get(earlier.skill ?? '');
+  const skill = deps.config.catalog.skills.get(askedFor(earlier).skill ?? '');
   const schema = (await skill?.load().catch(() => undefined))?.body.input.schema;
   const revision =
-    skill && schema && (await revisionOf(deps, arrival, skill, { schema, old: argsOf(earlier) ?? {}, change }));
+    skill && schema && (await revisionOf(deps, arrival, skill, { schema, old: askedFor(earlier).args ?? {}, change }));
   return revision?.by === 'match';
 }
 

@@ -3,7 +3,7 @@ import type { Part } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { propertiesOf, takesFiles } from '../../base/shape.ts';
-import { argsOf, askedIn, attachmentsOf, type Basis, type Request } from '../../request/record.ts';
+import { askedFor, askedIn, attachmentsOf, type Basis, type Request } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { type Revision, revise } from '../../routing/revise.ts';
@@ -27,15 +27,17 @@ export async function repeat(
   caution: Part[],
   isLoose = false,
 ): Promise<Candidate> {
-  const { skill, body } = await step.deps.gate.open(step, earlier.skill ?? '');
+  const asked = askedFor(earlier);
+  const { skill, body } = await step.deps.gate.open(step, asked.skill ?? '');
   const { schema } = body.input;
-  const before = argsOf(earlier) ?? {};
+  const before = asked.args ?? {};
   const old = { ...before, ...newFiles(step, schema) };
   const change =
     is(tokensOf(words)[0], 'reference') && tokensOf(words).length < 3 && step.origin.attachments?.length ? '' : words;
   // If the earlier follow-up was still unclear, its open doubts carry over.
   const inherited = earlier.args ? undefined : earlier.basis?.pick?.doubts;
-  const args = change ? await changed(step, skill, { schema, old, change }) : old;
+  const revision = change ? await changed(step, skill, { schema, old, change }) : { args: old };
+  const args = revision?.args;
 
   const fields = [...propertiesOf(schema).keys()];
   if (!args && fields.length === 0)
@@ -43,13 +45,16 @@ export async function repeat(
   const pick = {
     skill: skill.name,
     exact: true,
-    confirm: isLoose || earlier.guessed,
+    when: revision?.when ?? earlier.later?.when,
+    // What began as a guess stays one, however often it is repeated.
+    confirm: isLoose || earlier.guessed || earlier.basis?.pick?.confirm || earlier.borrowed !== undefined,
     args: args ?? old,
     doubts: args ? (change ? undefined : inherited) : fields,
   };
   const notes = args ? changesBetween(before, args) : [`I cannot tell what to change for “${change}”.`];
   const previous = { data: earlier.outcome?.data ?? null, change };
   adopt(step, earlier, { text: askedIn(earlier), preface: [...caution, ...notes], pick, previous });
+  if (!change && earlier.notes) step.set({ notes: earlier.notes });
   return pick;
 }
 
@@ -76,7 +81,11 @@ export async function revisionOf(
   const understanding = await deps.config.router.understanding();
   const read = await understanding.valuesIn(change, name, Object.keys(old), contextOf(deps, arrival));
   const isPlain = read?.isSure && read.isWhole && Object.keys(read.doubts).length === 0;
-  return isPlain ? { args: { ...old, ...read.args }, by: 'match' } : revise(old, schema, change);
+  if (isPlain && !read.obstacle) return { args: { ...old, ...read.args }, by: 'match' };
+  if (isPlain && read.when) return { args: { ...old, ...read.args }, by: 'match', when: read.when };
+  // A negation, a condition or a time must not become part of a value.
+  const revision = revise(old, schema, change);
+  return read?.obstacle && revision?.by !== 'match' ? undefined : revision;
 }
 
 /** Undefined if the change is unclear. An effect with no card needs a certain change, and at least one. */
@@ -84,17 +93,18 @@ async function changed(
   step: ConversationStep,
   skill: Skill,
   { schema, old, change }: Change,
-): Promise<JsonObject | undefined> {
+): Promise<Pick<Revision, 'args' | 'when'> | undefined> {
   const differs = (args: JsonObject) => changesBetween(old, args).length > 0;
   const careful = actsUnasked(skill);
   const reading = await revisionOf(step.deps, step.request, skill, { schema, old, change });
-  if (reading && reading.by !== 'guess') return careful && !differs(reading.args) ? undefined : reading.args;
+  if (reading && reading.by !== 'guess')
+    return careful && !differs(reading.args) && !reading.when ? undefined : reading;
 
   const { model } = step.deps.config;
   const found =
     model && (await fillArguments(model, await skill.fillable(), change, step.urgency('reply'), { current: old }));
-  if (differs({ ...old, ...found })) return { ...old, ...found };
+  if (differs({ ...old, ...found })) return { args: { ...old, ...found } };
   if (careful) return undefined;
   // A skill that uses the model can read the change for itself.
-  return skill.manifest.requires?.model ? old : reading?.args;
+  return skill.manifest.requires?.model ? { args: old } : reading;
 }

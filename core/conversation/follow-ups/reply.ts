@@ -84,7 +84,7 @@ async function fillsIn(
   const [understanding, context] = [await router.understanding(), contextOf(deps, arrival)];
   const read = await understanding.valuesIn(text, form?.skill ?? '', options, context);
   const answers = read && options.some((name) => name in read.args || name in read.doubts);
-  if (answers && read.isWhole && read.isSure) return true;
+  if (answers && read.isWhole && read.isSure && (isForBot || !read.obstacle)) return true;
   const takesAnyWords = understanding.reader.takesAnyWords(form?.skill ?? '', options);
   if (!isForBot) return takesAnyWords;
 

@@ -9,8 +9,8 @@ import { type Frozen, Outcome } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import type { Candidate } from '../../routing/routing.ts';
 import { bind } from '../bind.ts';
+import { callOf } from '../call.ts';
 import type { ConversationStep } from '../deps.ts';
-import { timed } from '../later.ts';
 import { condense } from './condense.ts';
 import { checkBudget } from './limits.ts';
 import { type Plan, withinLimit } from './planner.ts';
@@ -41,7 +41,7 @@ const idOf = (index: number) => `step${index + 1}`;
 async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
   const { gate } = step.deps;
   const runner = new StepRunner(step);
-  async function callOf(index: number, { pick, task, waits }: Plan[number]): Promise<Call> {
+  async function callAt(index: number, { pick, task, waits }: Plan[number]): Promise<Call> {
     const id = `${idOf(index)}-bind`;
     checkBudget(step, id);
     const data = [
@@ -50,11 +50,7 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
     ].join('\n');
     const args = await bind(step, pick, { id, text: task, data });
     // A call that the person spelt out needs no confirmation. One that was guessed does.
-    return timed(
-      step,
-      { skill: pick.skill, args, confirm: !pick.exact || step.origin.late === 'retracted' },
-      pick.when,
-    );
+    return callOf(step, { ...pick, confirm: !pick.exact }, args);
   }
   const steps = plan.map(
     (planned, index): Planned => ({
@@ -64,7 +60,7 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
       after: Array.from({ length: index }, (_, at) => idOf(at)),
       async perform() {
         if (!step.child(idOf(index)).hasAttempts) checkBudget(step, idOf(index));
-        return gate.call(step, idOf(index), await callOf(index, planned));
+        return gate.call(step, idOf(index), await callAt(index, planned));
       },
     }),
   );
@@ -75,7 +71,7 @@ async function follow(step: ConversationStep, plan: Plan): Promise<Outcome> {
     const known: [ConversationStep, Frozen][] = [];
     for (const [index, planned] of plan.entries()) {
       const child = step.child(idOf(index), 'call');
-      const frozen = planned.waits ? undefined : await preview(child, await callOf(index, planned));
+      const frozen = planned.waits ? undefined : await preview(child, await callAt(index, planned));
       if (frozen?.approval) known.push([child, frozen]);
     }
     // One card for each set of approvers.

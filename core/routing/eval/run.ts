@@ -55,7 +55,7 @@ export async function runCases(bench: Bench, cases: Case[], onProgress: OnProgre
     const skill = expected && (tool ? fillableOf(tool) : await bench.fillable(expected));
     const read = expected ? await router.interpret([{ skill: expected, text: text.trim() }], {}) : undefined;
     const found = skill && read ? await argumentsOf(bench.model, skill, text, read) : {};
-    if (skill && args) trial.argsRight = argumentsFit(found, args);
+    if (skill && args) Object.assign(trial, { args: found, argsRight: argumentsFit(found, args) });
     trial.isObstructed = Boolean(read?.objection ?? read?.otherTime ?? read?.picks.find(({ doubts }) => doubts));
     if (skill && args) trial.isObstructed ||= !skill.input.check({ ...wholeOf(skill, text), ...found }).ok;
     onProgress({ label: 'Routing the cases', done: trials.push(trial), total: cases.length });

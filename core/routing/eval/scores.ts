@@ -1,8 +1,8 @@
-import { isObject, type Json } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { median } from '../recall/algebra.ts';
 import type { Routing } from '../routing.ts';
 
-const CONFUSIONS_SHOWN = 10;
+const MISTAKES_SHOWN = 10;
 
 export interface Trial {
   text: string;
@@ -13,6 +13,7 @@ export interface Trial {
   promptTokens: number;
   /** Undefined if the case has no arguments to fill. */
   argsRight?: boolean | undefined;
+  args?: JsonObject;
   /** Given the right skill, a question or an objection would stand in the way. */
   isObstructed?: boolean;
 }
@@ -59,6 +60,10 @@ export function scoresOf(trials: Trial[]) {
     prompt_tokens: mean(trials, (trial) => trial.promptTokens),
     p50_ms: round(median(trials.map((trial) => trial.ms)) ?? 0),
     confused: confusionsIn(trials),
+    misread: trials
+      .filter(({ argsRight }) => argsRight === false)
+      .slice(0, MISTAKES_SHOWN)
+      .map(({ text, args }) => ({ text, args })),
   };
 }
 export type Scores = ReturnType<typeof scoresOf>;
@@ -75,7 +80,7 @@ function confusionsIn(trials: Trial[]) {
     const pair = pairs.get(`${expected} ${got}`) ?? { expected, got, count: 0, example: text };
     pairs.set(`${expected} ${got}`, { ...pair, count: pair.count + 1 });
   }
-  return [...pairs.values()].sort((a, b) => b.count - a.count).slice(0, CONFUSIONS_SHOWN);
+  return [...pairs.values()].sort((a, b) => b.count - a.count).slice(0, MISTAKES_SHOWN);
 }
 
 /** Whether every argument is one of its accepted values, and there is no other. Case and spacing do not count. */

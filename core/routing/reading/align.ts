@@ -20,9 +20,13 @@ export interface Alignment {
   passedOver: Placed[];
   /** Values that the sentence rules out, as in "not prod". */
   excluded: Placed[];
+  /** Values that stand inside free text which has no quotes or colon. */
+  inText: Placed[];
   /** Words that could be names, and were not taken for any. */
   strangers: Span[];
 }
+
+const isUnmarked = ({ field, strength }: Placed) => field.kind === 'text' && strength < START.colon;
 
 /** Gives the words of a sentence to a skill's arguments, so that they explain as much of it as they can. */
 export function align(grammar: Grammar, scene: Scene): Alignment {
@@ -34,8 +38,16 @@ export function align(grammar: Grammar, scene: Scene): Alignment {
   const names = grammar.fields
     .filter(({ kind }) => kind === 'name')
     .flatMap((field) => namesFor(field, grammar, sentence, strangers).map((value) => place(field, value, likely)));
-  const options = [...typed, ...names]
-    .filter((option) => !isRuledOut(sentence, option))
+  const found = [...typed, ...names];
+  const ruledOut = found.filter((option) =>
+    isRuledOut(
+      sentence,
+      option,
+      found.filter(({ field, strength }) => field === option.field && strength >= option.strength),
+    ),
+  );
+  const options = found
+    .filter((option) => !ruledOut.includes(option))
     .sort((a, b) => b.score - a.score || a.start - b.start || a.field.order - b.field.order);
 
   const { placed } = textChoices(grammar, sentence, [
@@ -50,7 +62,8 @@ export function align(grammar: Grammar, scene: Scene): Alignment {
   return {
     placed: placed.map((each) => ({ ...each, isContested: options.some(contests(each)) })),
     passedOver: options.filter(isFree),
-    excluded: typed.filter((option) => isRuledOut(sentence, option) && isFree(option)),
+    excluded: typed.filter((option) => ruledOut.includes(option) && isFree(option)),
+    inText: options.filter((option) => placed.some((text) => isUnmarked(text) && overlaps(text, option))),
     strangers: strangers.filter(isFree),
   };
 }
@@ -87,13 +100,19 @@ function assign(grammar: Grammar, sentence: Sentence, options: Placed[], texts: 
   const isFree = (span: Span) => !placed.some((each) => overlaps(each, span));
   const isSet = (field: Usage) => placed.some((each) => each.field === field);
   const textAround = (span: Span) => texts.find((text) => overlaps(text, span));
-  // "The tap in 305 drips" has its room inside. What was quoted or introduced keeps its words.
-  const inGuessedText = options.filter(
-    (option) => option.field.isRequired && textAround(option)?.strength === START.guessed,
-  );
-  const usable = [...options.filter((option) => !textAround(option)), ...inGuessedText];
+  // "The tap in 305 drips" has its room inside. What was quoted keeps its words.
+  const isShared = (option: Placed) => {
+    const text = textAround(option);
+    const isPlaced = option.field.kind === 'shaped' && option.isLedUpTo;
+    return text && option.field.isRequired && (text.strength === START.guessed || (isUnmarked(text) && isPlaced));
+  };
+  const usable = [...options.filter((option) => !textAround(option)), ...options.filter(isShared)];
+  // A count is taken even if it is out of range, since the default must not stand in for it.
+  const counts = ({ field, end }: Placed) =>
+    field.kind === 'number' && placed.some((each) => each.field.kind === 'listed' && each.start === end);
 
-  for (const option of usable) if (isEnough(option) && isFree(option) && !isSet(option.field)) placed.push(option);
+  for (const isMeant of [isEnough, counts])
+    for (const option of usable) if (isMeant(option) && isFree(option) && !isSet(option.field)) placed.push(option);
   for (const first of [...placed]) placed.push(...listedWith(first, usable.filter(isFree), grammar, sentence));
   const switches = grammar.fields.filter(({ kind, isRequired }) => kind === 'switch' && isRequired);
   for (const field of grammar.fields.filter((each) => !isSet(each))) {

@@ -1,8 +1,10 @@
+import type { Attachment } from '../../base/content.ts';
 import { digest, type Json, type JsonObject } from '../../base/json.ts';
 import { is } from '../../base/language/lexicon.ts';
+import { takesFiles } from '../../base/shape.ts';
 import { type Grammar, sceneOf, type Usage } from './grammar.ts';
 import { standsOut, strangersIn } from './names.ts';
-import { isNameOf } from './placing.ts';
+import { isNameOf, type Placed } from './placing.ts';
 import { type Sentence, sentenceOf, textOf } from './sentence.ts';
 import { styleOf } from './shapes.ts';
 import type { Moment } from './times.ts';
@@ -11,6 +13,7 @@ import type { Moment } from './times.ts';
 export interface Source {
   args?: JsonObject | undefined;
   text?: string | undefined;
+  attachments?: Attachment[] | undefined;
   /** "This" can stand for the whole text, as for a message that started the thread or was forwarded. */
   isTopic?: boolean | undefined;
 }
@@ -20,15 +23,26 @@ const sentences = new WeakMap<Source, Sentence>();
 
 /**
  * Values for the `wanted` arguments from the sources, of which the latest comes first. Each is taken from the first
- * source that has any, and only if it has just one. An optional argument comes along only with a required one.
+ * source that has any, and only if it has just one. An optional argument comes along only with a required one. No
+ * value is taken that the message has `placed` already.
  */
-export function borrow(grammar: Grammar, wanted: Usage[], sources: Source[], moment: Moment): JsonObject {
+export function borrow(
+  grammar: Grammar,
+  wanted: Usage[],
+  sources: Source[],
+  moment: Moment,
+  placed: Placed[],
+): JsonObject {
   const borrowed: JsonObject = {};
   const used = new Set<Source>();
   for (const field of wanted.toSorted((a, b) => Number(b.isRequired) - Number(a.isRequired))) {
     for (const source of field.isRequired ? sources : used) {
+      // A file that was posted since takes the place of one that was named.
+      if (source.attachments?.length && takesFiles(field.schema)) break;
       const [only, ...more] = new Map(
-        valuesIn(source, field, grammar, moment).map((value) => [digest(value), value]),
+        valuesIn(source, field, grammar, moment)
+          .filter((value) => !placed.some((each) => each.value === value))
+          .map((value) => [digest(value), value]),
       ).values();
       if (only === undefined) continue;
       if (more.length === 0 || field.isList) borrowed[field.name] = field.isList ? [only, ...more] : only;

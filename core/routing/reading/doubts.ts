@@ -18,7 +18,9 @@ export interface Doubt extends Span {
 }
 
 /** The 6 of "from 6 to 2". */
-export function formerValues(sentence: Sentence, { placed, passedOver }: Alignment): Span[] {
+export function formerValues(grammar: Grammar, sentence: Sentence, { placed, passedOver }: Alignment): Span[] {
+  // To a read, the two are a range.
+  if (!grammar.hasEffects) return [];
   const follows = (span: Span, role: 'from' | 'to') => is(sentence.tokens[placeBefore(sentence, span)], role);
   return passedOver.filter(
     (old) => follows(old, 'from') && placed.some((each) => each.field === old.field && follows(each, 'to')),
@@ -27,7 +29,7 @@ export function formerValues(sentence: Sentence, { placed, passedOver }: Alignme
 
 export function doubtsOf(grammar: Grammar, sentence: Sentence, alignment: Alignment): Doubt[] {
   const quoted = (span: Span) => `“${textOf(sentence, span)}”`;
-  const former = formerValues(sentence, alignment);
+  const former = formerValues(grammar, sentence, alignment);
   return grammar.fields.flatMap((field): Doubt | [] => {
     const isOwn = (each: Placed) => each.field === field;
     const own = alignment.placed.filter(isOwn);
@@ -65,6 +67,9 @@ function numberFaultOf(value: Placed, { wording }: Grammar, sentence: Sentence):
 function isRival(other: Placed, [taken, ...more]: Placed[], grammar: Grammar, sentence: Sentence): boolean {
   if (!taken || [taken, ...more].some(({ value }) => digest(value) === digest(other.value))) return false;
   if (is(sentence.tokens[placeBefore(sentence, other)], 'or') || is(sentence.tokens[other.end], 'or')) return true;
+  // "401 to 404" is a range.
+  if (other.start === taken.end + 1 && is(sentence.tokens[taken.end], 'to') && other.strength >= taken.strength)
+    return true;
   const [mood, othersMood] = [taken, other].map(({ start }) => moodAt(sentence, start, grammar.verbs));
   const isReason = othersMood === 'statement' && mood !== 'statement';
   const isOrdinary = placesIn(other).every((at) => knows(grammar, sentence.tokens[at]));

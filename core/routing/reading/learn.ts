@@ -1,11 +1,12 @@
-import { digest, type Json, type JsonObject } from '../../base/json.ts';
+import { digest, type Json, JsonObject } from '../../base/json.ts';
 import { is, type Token, tokensOf, tokensOfName } from '../../base/language/lexicon.ts';
 import { coerce, propertiesOf, requiredOf } from '../../base/shape.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import type { Routable } from '../routable.ts';
-import { fieldOf } from './fields.ts';
+import { type Field, fieldOf } from './fields.ts';
 import { type Grammar, openingOf, sceneOf, skeletonOf, type Usage } from './grammar.ts';
 import { leadOf, moodOf } from './mood.ts';
+import { leadInsOf } from './placing.ts';
 import { isPause, placeAfter, placeBefore, type Sentence, sentenceOf } from './sentence.ts';
 import { styleOf } from './shapes.ts';
 import { covers, type Span } from './span.ts';
@@ -22,39 +23,27 @@ interface Example {
 
 /** Learns a skill's grammar from its schema and its examples. */
 export function grammarOf(skill: Routable, schema: JsonObject): Grammar {
-  const given = skill.examples.map(({ text, args }) => ({
-    sentence: sentenceOf(text),
-    args: args && coerce(args, schema),
-  }));
-  const labels = given.map(({ args }) => (args && typeof args === 'object' && !Array.isArray(args) ? args : undefined));
+  const sentences = skill.examples.map(({ text }) => sentenceOf(text));
+  const labels = skill.examples.map(({ args }) => args && JsonObject.parse(coerce(args, schema)));
   const fields = [...propertiesOf(schema)].map(([name, property], order): Usage => {
     const samples = labels.flatMap((args) => args?.[name] ?? []);
-    return {
-      ...fieldOf(name, property, requiredOf(schema).includes(name), samples),
-      ...{
-        before: new Set(),
-        after: new Set(),
-        styles: new Set(),
-        units: new Set([undefined]),
-        maxWords: 0,
-        order,
-        cues: [],
-        hints: [],
-      },
-      ...{ isInverted: false, opens: false, isSetOff: undefined, openings: undefined },
-    };
+    return unusedField(fieldOf(name, property, requiredOf(schema).includes(name), samples), order);
   });
   const { description, when = '', keywords = [] } = skill.manifest;
   const about = [skill.name, description, when, ...keywords, ...fields.flatMap(({ name, label }) => [name, label])];
   const grammar: Grammar = {
     skill,
-    examples: given.map(({ sentence }) => sentence),
+    examples: sentences,
     fields,
     hasEffects: hasEffects(skill.effect),
     vocabulary: new Set(about.flatMap(tokensOfName).map(({ stem }) => stem)),
-    ...{ verbs: new Set(), wording: new Set(), moods: new Set(), skeletons: new Set(), ignoresDays: false },
+    verbs: new Set(),
+    wording: new Set(),
+    moods: new Set(),
+    skeletons: new Set(),
+    ignoresDays: false,
   };
-  const examples = given.map(({ sentence }, at) => ({
+  const examples = sentences.map((sentence, at) => ({
     sentence,
     args: labels[at],
     spans: locate(grammar, sentence, labels[at]),
@@ -66,6 +55,22 @@ export function grammarOf(skill: Routable, schema: JsonObject): Grammar {
   if (verb && grammar.hasEffects) grammar.verbs.add(verb.stem);
   return grammar;
 }
+
+const unusedField = (field: Field, order: number): Usage => ({
+  ...field,
+  before: new Set(),
+  after: new Set(),
+  styles: new Set(),
+  units: new Set([undefined]),
+  maxWords: 0,
+  order,
+  cues: [],
+  hints: [],
+  isInverted: false,
+  opens: false,
+  isSetOff: undefined,
+  openings: undefined,
+});
 
 /** Where the example's values stand. With no `args`, those that can be found by their looks. */
 function locate(grammar: Grammar, sentence: Sentence, args: JsonObject | undefined): Example['spans'] {
@@ -140,7 +145,9 @@ function learnPlaces({ fields }: Grammar, { sentence, args, spans }: Example): v
       ['after', placeAfter(sentence, span)],
     ] as const) {
       const token = sentence.tokens[at];
-      if (token && !covers(spans, at) && !(side === 'after' && isPause(token))) field[side].add(token.stem);
+      if (token && !covers(spans, at) && !(side === 'after' && isPause(token)))
+        for (const stem of side === 'before' && field.kind !== 'text' ? leadInsOf(token) : [token.stem])
+          field[side].add(stem);
     }
   }
   for (const field of fields.filter(({ words }) => words.some((word) => is(word, 'code')))) {

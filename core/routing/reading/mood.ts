@@ -50,7 +50,8 @@ export function moodOf(sentence: Sentence, clause: Span, verbs: Set<string>): Mo
 
   const isPredicate = (token: Token, at: number) => {
     if (token.key === "'s") return !words[at - 1]?.isContent;
-    if (isPast(token)) return (at < 4 || verbs.has(token.stem)) && !is(words[at - 1], 'article', 'preposition');
+    if (isPast(token))
+      return (at < 4 || verbs.has(token.stem) || is(lead, 'article')) && !is(words[at - 1], 'article', 'preposition');
     return is(token, 'auxiliary', 'report') || (is(token, 'subject') && (at === 0 || !is(token, 'reference')));
   };
   // What has no verb, such as "billing logs", asks for something too.

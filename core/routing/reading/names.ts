@@ -21,7 +21,12 @@ export function standsOut({ tokens }: Sentence, at: number): boolean {
 
 /** Runs of words that the skill does not know and that no other argument takes. Any of them could be a name. */
 export function strangersIn(grammar: Grammar, sentence: Sentence, taken: Span[]): Span[] {
-  const { tokens, times } = sentence;
+  const { tokens } = sentence;
+  // Jan and April are people too, though not in "in April".
+  const times = sentence.times.filter(
+    ({ start, end, slots }) =>
+      end - start > 1 || Object.keys(slots).join() !== 'month' || is(tokens[start - 1], 'place', 'from', 'bound'),
+  );
   const isStrange = (token: Token, at: number) => {
     if (covers(taken, at) || covers(times, at)) return false;
     if (standsOut(sentence, at)) return !knows(grammar, token) || styleOf(token) !== 'capitalised';
@@ -31,8 +36,9 @@ export function strangersIn(grammar: Grammar, sentence: Sentence, taken: Span[])
   for (const [at, token] of tokens.entries()) {
     if (!isStrange(token, at)) continue;
     const [run, pair] = [runs.at(-1), tokens.slice(at - 1, at + 1)];
+    const words = pair.filter((each) => !is(each, 'particle'));
     const goesOn = ['plain', 'capitalised'].some((style) =>
-      pair.every((each) => styleOf(each) === style && !each.isQuoted),
+      words.every((each) => styleOf(each) === style && !each.isQuoted),
     );
     if (run?.end === at && goesOn) run.end++;
     else runs.push({ start: at, end: at + 1 });

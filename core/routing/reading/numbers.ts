@@ -32,7 +32,7 @@ export const unitOf = (key: string | undefined) => (key ? UNITS.at([{ key }], 0)
 export function numeralsIn(tokens: Token[]): Numeral[] {
   const found: Numeral[] = [];
   for (let at = 0; at < tokens.length; at++) {
-    const numeral = inDigits(tokens, at) ?? inWords(tokens, at);
+    const numeral = inDigits(tokens, at) ?? inIdiom(tokens, at) ?? inWords(tokens, at);
     if (!numeral) continue;
     const isFree = (found.at(-1)?.end ?? 0) < at;
     const [before, after] = [
@@ -63,6 +63,12 @@ function inDigits(tokens: Token[], start: number): Numeral | undefined {
   if (plain.replace(/\D/g, '').length > 15) return undefined;
   const value = Number((Number(plain) * scale).toPrecision(15));
   return { start, end: start + (own || scale === 1 ? 1 : 2), value, currency, unit, inWords: false };
+}
+
+/** "Half a dozen" */
+function inIdiom(tokens: Token[], start: number): Numeral | undefined {
+  const [{ end = 0, meanings: [value] = [] } = {}] = NUMBERS.at(tokens, start);
+  return end > start + 1 && value ? { start, end, value, currency: undefined, inWords: true } : undefined;
 }
 
 /** "Two hundred and fifty", "twenty-one" and "三十二" are all sums of digits times scales. */

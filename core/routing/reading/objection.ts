@@ -22,6 +22,8 @@ interface Clause extends Span {
   mood: Mood;
   /** Those that are no value, and that the skill's own examples do not use in this way. */
   words: Word[];
+  /** Those that are no value. */
+  open: Word[];
   /** It has one of the skill's verbs, as a verb. */
   namesAction: boolean;
   /** It has only small words, as "not now though" has, and so qualifies the rest. */
@@ -105,6 +107,7 @@ function clauseOf(grammar: Grammar, sentence: Sentence, span: Span, hidden: Span
   return {
     ...span,
     mood: moodOf(sentence, span, grammar.verbs),
+    open,
     words: open.filter((word) => !isAsInExamples(word)),
     namesAction: open.some((word) => isVerb(word, grammar) && !is(word.previous, 'article')),
     isBare: placesIn(span).every((at) => !tokens[at]?.isContent),
@@ -118,7 +121,7 @@ const isUsual = ({ words }: Clause, { vocabulary }: Grammar) =>
   words.some((word) => is(word, 'destination') && word.key.length > 3 && vocabulary.has(word.stem));
 
 /** "Stop restarting it", "cancel the restart" */
-function isPrevented({ words }: Clause, grammar: Grammar): boolean {
+function isPrevented({ open: words }: Clause, grammar: Grammar): boolean {
   const at = words.findIndex((word) => is(word, 'prevent') && !knows(grammar, word));
   return (
     at >= 0 &&
@@ -145,6 +148,7 @@ function isCondition(clause: Clause, { hasEffects }: Grammar, isDeciding: boolea
 function isNegation(word: Word, grammar: Grammar): boolean {
   if (!is(word, 'negation')) return false;
   if (!is(word, 'lack')) return true;
+  if (is(word.next, 'article') && !is(word.next, 'reference')) return false;
   return word.next?.isContent ? isVerb(word.next, grammar) : word.previous !== undefined;
 }
 

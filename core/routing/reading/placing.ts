@@ -33,7 +33,7 @@ export interface Placed extends Value {
 }
 
 /** Gives a function that scores a value for an argument, by its words and the values `beside` it. */
-export function placerOf({ fields, verbs }: Grammar, sentence: Sentence) {
+export function placerOf({ fields, verbs, hasEffects }: Grammar, sentence: Sentence) {
   const { tokens, clauses } = sentence;
   const leads = clauses.map((clause) => leadOf(sentence, clause));
   const requests = clauses.filter((clause) => moodOf(sentence, clause, verbs) !== 'statement');
@@ -46,7 +46,7 @@ export function placerOf({ fields, verbs }: Grammar, sentence: Sentence) {
     const label = /^[=:]$/.test(before?.key ?? '') ? tokens[place - 1] : before;
     const isNamedAs = (each: Usage) => isNameOf(each, label) || isNameOf(each, after, true);
     const isShownFor = (each: Usage) =>
-      each.before.has(before?.stem ?? '') ||
+      leadInsOf(before).some((stem) => each.before.has(stem)) ||
       beside.some((other) => other.end === place + 1 && each.before.has(`<${other.field.name}>`));
     const [named, shown] = [isNamedAs(field), isShownFor(field)];
     const opensClause = leads.includes(value.start) && value.end < tokens.length;
@@ -57,7 +57,12 @@ export function placerOf({ fields, verbs }: Grammar, sentence: Sentence) {
       after: field.after.has(after?.stem ?? ''),
       asked: covers(requests, value.start) || (refersToSubject && opensClause),
       anothers: !named && rivals.some((other) => isNamedAs(other) || (!shown && isShownFor(other))),
-      former: is(before, 'from') && !shown && !named && tokens.slice(value.end).some((token) => is(token, 'to')),
+      former:
+        hasEffects &&
+        is(before, 'from') &&
+        !shown &&
+        !named &&
+        tokens.slice(value.end).some((token) => is(token, 'to')),
       verb:
         field.kind === 'listed' &&
         opensClause &&
@@ -79,6 +84,10 @@ export function placerOf({ fields, verbs }: Grammar, sentence: Sentence) {
   };
 }
 
+/** What a word in front of a value counts as. "From" and "to" are the same in every language. */
+export const leadInsOf = (token: Token | undefined) =>
+  token ? [token.stem, ...token.roles.filter((role) => role === 'from' || role === 'to')] : [];
+
 /** "Env" and "environment" both name `env`. A preposition names an argument only from the front. */
 export function isNameOf({ words, label }: Usage, token: Token | undefined, fromBehind = false): boolean {
   if (!token || (fromBehind && !token.isContent)) return false;
@@ -91,9 +100,13 @@ export function isNameOf({ words, label }: Usage, token: Token | undefined, from
   );
 }
 
-/** "Not prod", "except in staging" */
-export function isRuledOut(sentence: Sentence, span: Span): boolean {
+/** "Not prod", "except in staging", and the first of "301, sorry, 302". `others` are the values of its argument. */
+export function isRuledOut(sentence: Sentence, span: Span, others: Span[]): boolean {
   const at = placeBefore(sentence, span);
   const isExcept = (place: number) => is(sentence.tokens[place], 'except');
-  return isExcept(at) || (is(sentence.tokens[at], 'preposition') && isExcept(at - 1));
+  const corrects = ({ start }: Span) => {
+    const gap = tokensIn(sentence, { start: span.end, end: start });
+    return gap.some((token) => is(token, 'correction')) && !gap.some(({ isContent }) => isContent);
+  };
+  return isExcept(at) || (is(sentence.tokens[at], 'preposition') && isExcept(at - 1)) || others.some(corrects);
 }

@@ -111,12 +111,14 @@ export class Reader {
     return gistOf(sentence, this.#mentions.in(sentence).filter(isValue));
   }
 
-  /** Whether one of these arguments has no looks to be known by. */
-  takesAnyWords(skill: string, names: string[]): boolean {
+  /** Whether one of these arguments has no looks to be known by. `kinds` narrows that. */
+  takesAnyWords(
+    skill: string,
+    names: string[],
+    kinds: Usage['kind'][] = ['name', 'text', 'request', 'opaque'],
+  ): boolean {
     const fields = this.#grammars.get(skill)?.fields ?? [];
-    return fields.some(
-      ({ name, kind }) => names.includes(name) && ['name', 'text', 'request', 'opaque'].includes(kind),
-    );
+    return fields.some(({ name, kind }) => names.includes(name) && kinds.includes(kind));
   }
 
   /** For a reply, in which the `asked` arguments go first and the rest may be left out. */

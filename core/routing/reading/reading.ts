@@ -1,22 +1,21 @@
-import type { Json, JsonObject } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { is, type Token } from '../../base/language/lexicon.ts';
 import { type Alignment, align } from './align.ts';
 import { borrow, type Source } from './borrow.ts';
+import { callsOf } from './calls.ts';
 import { type Doubt, doubtsOf, formerValues } from './doubts.ts';
 import { START } from './free-text.ts';
 import { filesIn, type Grammar, knows, sceneOf, skeletonOf, type Usage } from './grammar.ts';
 import type { Mention } from './mentions.ts';
 import { leadOf, moodOf } from './mood.ts';
 import { clausesAbout, type Objection, objectionTo } from './objection.ts';
-import type { Placed } from './placing.ts';
+import { isNameOf, type Placed } from './placing.ts';
 import { clauseAt, type Sentence, textOf, tokensIn } from './sentence.ts';
 import { covers, overlaps, placesIn, type Span } from './span.ts';
 import type { Moment } from './times.ts';
 import { isAboutWhen, type When, whenOf, withLeadIn } from './when.ts';
 
-/** Far above any limit on steps, so that too many are refused and not cut. */
-const MAX_CALLS = 1000;
-const NOTHING: Alignment = { placed: [], passedOver: [], excluded: [], strangers: [] };
+const NOTHING: Alignment = { placed: [], passedOver: [], excluded: [], inText: [], strangers: [] };
 
 /** A message, with all that is known of it before a skill is chosen. */
 export interface Message extends Sentence {
@@ -65,7 +64,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
 
   const explained = takesAll
     ? [{ start: 0, end: tokens.length }]
-    : [...placed, ...excluded, ...doubts, ...formerValues(message, alignment), ...filesIn(grammar, message)];
+    : [...placed, ...excluded, ...doubts, ...formerValues(grammar, message, alignment), ...filesIn(grammar, message)];
   const isFree = (span: Span) => !explained.some((each) => overlaps(each, span));
   // A word that went with a value in some example is not explained while that argument has none.
   const hints = grammar.fields.flatMap((field) =>
@@ -82,9 +81,9 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
 
   const isGiven = (field: Usage) => [...placed, ...doubts].some((each) => each.field === field);
   const wanted = grammar.fields.filter(
-    (field) => !isGiven(field) && mayBorrow(field, lends, { grammar, about, placed, unknown }, message),
+    (field) => !isGiven(field) && mayBorrow(field, lends, { grammar, about, placed, unknown }, message, alignment),
   );
-  const borrowed = borrow(grammar, wanted, sources, moment);
+  const borrowed = borrow(grammar, wanted, sources, moment, placed);
   const values = placed.filter(({ field }) => field.kind !== 'switch');
   const hidden = takesAll
     ? [{ start: leadOf(message, { start: 0, end: tokens.length }) + 1, end: tokens.length }]
@@ -93,6 +92,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
         ...message.times,
         ...times.map((time) => withLeadIn(message, time)),
         ...excluded.map((value) => withExcept(value, message)),
+        ...message.clauses.filter((clause) => setsSwitch(grammar, message, clause, placed)),
       ];
   return {
     grammar,
@@ -102,6 +102,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
     calls: callsOf(
       placed.filter((each) => !doubts.some(({ field }) => field === each.field)),
       borrowed,
+      message,
     ),
     missing: grammar.fields.filter(
       (field) => field.isRequired && field.kind !== 'request' && !isGiven(field) && !(field.name in borrowed),
@@ -126,28 +127,28 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
   };
 }
 
-/** One for each combination of the values that were listed. */
-function callsOf(placed: Placed[], base: JsonObject): JsonObject[] {
-  let calls = [base];
-  for (const field of new Set(placed.map((each) => each.field))) {
-    const values = placed.filter((each) => each.field === field).map(({ value }) => value);
-    const choices: Json[] = field.isList ? [values] : values;
-    calls = calls.flatMap((call) => choices.map((value) => ({ ...call, [field.name]: value }))).slice(0, MAX_CALLS);
-  }
-  return calls;
+/** As "but don't waive the fee" does. Its negation is the switch's value, and no objection. */
+function setsSwitch({ verbs }: Grammar, message: Message, clause: Span, placed: Placed[]): boolean {
+  const [only, another] = placed.filter((each) => overlaps(each, clause));
+  const hasVerb = tokensIn(message, clause).some(({ stem }) => verbs.has(stem));
+  return clause.start > 0 && !hasVerb && !another && only?.field.isRequired === false && only.value === false;
 }
 
 /** In "cancel it free of charge", the unknown words may be meant to set a switch that would otherwise keep its default. */
 function switchesInDoubt(grammar: Grammar, message: Message, placed: Placed[], unknown: number[]): Doubt[] {
   const last = placed.findLast(({ field }) => field.kind !== 'switch');
-  const trailing =
-    last && grammar.hasEffects ? unknown.filter((at) => at >= last.end && at < clauseAt(message, last.start).end) : [];
-  const span = { start: trailing[0] ?? 0, end: (trailing.at(-1) ?? 0) + 1 };
+  const after = last && grammar.hasEffects ? placesIn({ start: last.end, end: clauseAt(message, last.start).end }) : [];
   const unset = grammar.fields.filter(
     (field) => field.kind === 'switch' && !field.isRequired && !placed.some((each) => each.field === field),
   );
-  const reason = `I am not sure what “${textOf(message, span)}” means here`;
-  return trailing.length > 0 ? unset.map((field) => ({ ...span, field, reason })) : [];
+  return unset.flatMap((field) => {
+    const isHalfNamed = (at: number) => isNameOf(field, message.tokens[at], true) && !covers(placed, at);
+    const words = after.filter((at) => unknown.includes(at) || isHalfNamed(at));
+    const span = { start: words[0] ?? 0, end: (words.at(-1) ?? 0) + 1 };
+    return words.length > 0
+      ? { ...span, field, reason: `I am not sure what “${textOf(message, span)}” means here` }
+      : [];
+  });
 }
 
 function mayBorrow(
@@ -155,6 +156,7 @@ function mayBorrow(
   lends: (field: Usage) => boolean,
   { grammar, about, placed, unknown }: Pick<Reading, 'grammar' | 'about' | 'placed' | 'unknown'>,
   message: Message,
+  { inText }: Alignment,
 ): boolean {
   const { tokens } = message;
   // "That release" refers to nothing that an argument could take.
@@ -165,7 +167,8 @@ function mayBorrow(
   // "Restart the mailer" names its target, although it is none that the skill knows.
   const namesOther = (at: number) =>
     grammar.hasEffects ? at !== leadOf(message, clauseAt(message, at)) : is(tokens[at - 1], 'article');
-  return lends(field) && (refers || !unknown.some(namesOther));
+  const hasOwn = inText.some((each) => each.field === field && each.strength > 0.3);
+  return lends(field) && (refers || !(hasOwn || unknown.some(namesOther)));
 }
 
 /** A value's words object to nothing. But text that nothing marks may have swallowed a "don't" that follows it. */

@@ -1,5 +1,5 @@
 import { is, type Token, tokensOf } from '../../base/language/lexicon.ts';
-import { pastedTableIn, tidy, unemphasised } from '../../base/language/tokens.ts';
+import { MAX_PIECES, pastedTableIn, tailOf, tidy, unemphasised } from '../../base/language/tokens.ts';
 import { type Numeral, numeralsIn } from './numbers.ts';
 import { covers, type Span } from './span.ts';
 import { type Moment, type Time, timesIn } from './times.ts';
@@ -26,7 +26,6 @@ export interface Scene {
   isKnown(token: Token): boolean;
 }
 
-const MAX_TOKENS = 120;
 const PAUSE = /^[,;:.!?\n—–\-()。]$/;
 
 export const isPause = (token: Token | undefined) => token?.kind === 'mark' && PAUSE.test(token.key);
@@ -37,7 +36,10 @@ export function sentenceOf(message: string): Sentence {
   const table = message.includes('```') ? undefined : pastedTableIn(message);
   const written = tidy(table ? message.replace(table, () => `\`\`\`\n${table}\n\`\`\``) : message);
   const text = unemphasised(written);
-  const tokens = shortened(written, tokensOf(written));
+  const tokens = shortened(
+    written,
+    tokensOf(written).filter(({ key }, at, all) => key !== '.' || !is(all[at - 1], 'title')),
+  );
   const times = timesIn(text, tokens);
   const starts = [...tokens.keys()].filter(
     (at) => at === 0 || (isJoint(tokens[at]) && !isJoint(tokens[at - 1]) && !covers(times, at)),
@@ -51,14 +53,11 @@ export function sentenceOf(message: string): Sentence {
 
 /** A long message is a request with something pasted after it, which is read as one quotation. */
 function shortened(text: string, tokens: Token[]): Token[] {
-  if (tokens.length <= MAX_TOKENS) return tokens;
-  const head = tokens.slice(
-    0,
-    tokens.slice(0, MAX_TOKENS).findIndex(({ key }) => key === ':' || key === '\n') + 1 || MAX_TOKENS,
-  );
-  const from = tokens.slice(head.length).find(({ key }) => key !== '\n')?.from ?? text.length;
-  const tail = { text: text.slice(from), key: '', stem: '', from, to: text.length, roles: [], language: undefined };
-  return [...head, { ...tail, kind: 'quotation', isQuoted: head.length < MAX_TOKENS, isContent: true }];
+  const start = tokens.length > MAX_PIECES ? tokens.findIndex(({ key }) => key === ':' || key === '\n') + 1 : 0;
+  const [first, tail] = [tokens.slice(start).find(({ key }) => key !== '\n'), tokens.at(-1)];
+  return start > 0 && first && tail
+    ? [...tokens.slice(0, start), { ...tail, ...tailOf(text, first.from), isQuoted: true }]
+    : tokens;
 }
 
 /** The words of a span. A quotation by itself loses its marks. */

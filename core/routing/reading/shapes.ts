@@ -31,7 +31,8 @@ export const shapeOf = (text: string) =>
 /** How a name is written. All but a plain word stand out from the sentence. */
 export type Style = 'identifier' | 'mention' | 'capitalised' | 'plain';
 
-export function styleOf({ text }: Pick<Token, 'text'>): Style {
+export function styleOf(token: Pick<Token, 'text'>): Style {
+  const text = token.text.slice(0, 100);
   if (text.startsWith('@')) return 'mention';
   if (/_|\p{Ll}\p{Lu}|\p{L}.*\d|\d.*\p{L}|\w[./]\w/u.test(text)) return 'identifier';
   return /^\p{Lu}/u.test(text) ? 'capitalised' : 'plain';

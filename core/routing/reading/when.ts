@@ -64,7 +64,7 @@ export function whenOf(
   });
   return {
     words: spans.map((span) => textOf(sentence, span)).join(' '),
-    isAhead: tenses.includes('ahead'),
+    isAhead: tenses.includes('ahead') && !spans.every(({ start }) => is(sentence.tokens[start], 'bound')),
     recurs: points.some(({ kind }) => kind === 'recurrence'),
     isOnlyDay: points.every(({ kind, slots }) => kind === 'day' && !slots.daypart),
   };

@@ -13,6 +13,10 @@ const PROCESS = join(PACKAGE_ROOT, 'dist/core/routing/recall/process.js');
 /** Its garbage is small and short-lived, and the default heap would hold tens of megabytes of it. */
 const NODE_FLAGS = ['--max-semi-space-size=1'];
 
+/** A server's helper answers within its patience, so one that is silent for this much longer is stuck. */
+const STUCK_AFTER_MS = 60_000;
+const RESTART_AFTER_MS = 60_000;
+
 export interface RecallCalls {
   learn(settings: EncoderSettings, skills: SkillTexts[], patienceMs?: number): void;
   recall(text: string): Promise<Recollection | undefined>;
@@ -23,7 +27,7 @@ export interface RecallCalls {
  * crash of the native runtime does not take the bot with it.
  */
 export class Recall {
-  #settings: EncoderSettings;
+  readonly #settings: EncoderSettings;
   readonly #listener: Listener;
   /** Messages are masked, since an encoder may be another's server. */
   readonly #mask: (text: string) => string;
@@ -33,6 +37,8 @@ export class Recall {
   /** With no encoders there is nothing to keep apart. */
   #byWords: RecallService | undefined;
   #pending = 0;
+  #answeredAt = 0;
+  #mayStartAt = 0;
 
   constructor(settings: EncoderSettings, secrets: Secrets, log: Logger, progress: OnProgress = () => {}) {
     this.#mask = (text) => secrets.mask(text);
@@ -43,8 +49,8 @@ export class Recall {
   /** Starts to load the encoders. False if there are none. After `patienceMs` it routes by words until they are ready. */
   warmUp(patienceMs = this.#patienceMs): boolean {
     this.#patienceMs = patienceMs;
-    if (this.#settings.names.length > 0) this.#helper ??= this.#start();
-    return this.#helper !== undefined;
+    if (this.#settings.names.length > 0 && Date.now() >= this.#mayStartAt) this.#helper ??= this.#start();
+    return this.#settings.names.length > 0;
   }
 
   /** Starts to learn these skills, unless it knows them. */
@@ -70,7 +76,7 @@ export class Recall {
   }
 
   close(): void {
-    this.#settings = { ...this.#settings, names: [] };
+    this.#mayStartAt = Number.POSITIVE_INFINITY;
     this.#helper?.child.kill('SIGKILL');
   }
 
@@ -79,9 +85,15 @@ export class Recall {
     const { child, calls } = this.#helper;
     // An idle helper does not keep the bot alive.
     if (this.#pending++ === 0) for (const handle of [child, child.channel]) handle?.ref();
+    const askedAt = Date.now();
+    const killIfStuck = () => this.#answeredAt < askedAt && child.kill('SIGKILL');
+    const watch =
+      this.#patienceMs === undefined ? undefined : setTimeout(killIfStuck, this.#patienceMs + STUCK_AFTER_MS);
     try {
       return await calls.recall(text);
     } finally {
+      clearTimeout(watch);
+      this.#answeredAt = Date.now();
       if (--this.#pending === 0) for (const handle of [child, child.channel]) handle?.unref();
     }
   }
@@ -98,9 +110,9 @@ export class Recall {
       timeout: -1,
     });
     const giveUp = (cause: string) => {
-      if (this.#settings.names.length > 0)
-        this.#listener.warn(`The encoders crashed (${cause}), so I route by words until a restart.`);
-      this.#settings = { ...this.#settings, names: [] };
+      if (this.#mayStartAt <= Date.now())
+        this.#listener.warn(`The encoders stopped (${cause}), so I route by words for a minute.`);
+      this.#mayStartAt = Math.max(this.#mayStartAt, Date.now() + RESTART_AFTER_MS);
       this.#helper = undefined;
       calls.$close();
     };

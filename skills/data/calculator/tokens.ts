@@ -17,6 +17,15 @@ const SYNONYMS = new Map([
   ['**', '^'],
 ]);
 
+const SPOKEN: [RegExp, string][] = [
+  [/\b(?:times|multiplied by)\b/g, '*'],
+  [/\bdivided by\b/g, '/'],
+  [/\bplus\b/g, '+'],
+  [/\bminus\b/g, '-'],
+  [/\s*\bper ?cent\b/g, '%'],
+  [/\bto the power of\b/g, '^'],
+];
+
 const AMBIGUOUS: [RegExp, string][] = [
   [/(?<![\d.,])0+x(?!\s)/, 'Write numbers in decimal, and use * to multiply.'],
   [/(?<![a-z])x\s*[-+]/, 'I cannot tell whether x is an unknown or a times sign. Use * to multiply.'],
@@ -36,7 +45,8 @@ export interface Token {
 
 /** Every character but white space ends up in a token. */
 export function tokenize(expression: string): Token[] {
-  const text = expression.toLowerCase().replaceAll('−', '-').replace(REMAINDER, ' mod ');
+  const signs = SPOKEN.reduce((rest, [words, sign]) => rest.replace(words, sign), expression.toLowerCase());
+  const text = signs.replaceAll('−', '-').replace(REMAINDER, ' mod ');
   for (const [pattern, message] of AMBIGUOUS) if (pattern.test(text)) throw invalid(message);
   return (text.match(TOKEN) ?? []).map((each) => ({ text: each, symbol: SYNONYMS.get(each) ?? each }));
 }

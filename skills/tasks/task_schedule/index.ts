@@ -16,7 +16,22 @@ export default defineSkill({
     const task = await schedules.readTask(
       bare.replace(/^(?:post|send|show) (?:me )?(.+?) (?:here|in this channel)$/i, 'show $1'),
     );
-    return { action: { task, timing } };
+    const call =
+      'skill' in task
+        ? [
+            task.skill,
+            ...Object.entries(task.args).map(
+              ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+            ),
+          ]
+        : [task.say];
+    const first = new Date(timing.at).toLocaleString('en-GB', {
+      timeZone: timing.zone,
+      dateStyle: 'full',
+      timeStyle: 'short',
+    });
+    const time = `${timing.words ? `${timing.words}, first on` : 'On'} ${first} (${timing.zone})`;
+    return { action: { task, timing }, preview: [...call, time].join('\n') };
   },
   run: ({ task, timing }, { schedules }) => schedules.add(task, timing),
   reply: ({ id, what, recurrence, next }) => [

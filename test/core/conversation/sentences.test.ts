@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startBot } from '../../support/bot.ts';
-import { makeProject } from '../../support/project.ts';
+import { makeProject, moduleSkill } from '../../support/project.ts';
 import { serviceSkills } from '../../support/services.ts';
 
 async function setUp(registry = {}) {
@@ -73,7 +73,7 @@ test('a time makes a schedule of each call, and nothing runs now', async () => {
   expect((await bot.answer(card, 'approve')).text).toMatch(/^Scheduled .*service_deploy.*2\.14\.10.*18:00/s);
   const both = await bot.ask('every morning at 8 show me the api logs and the open incidents');
   expect(both.text).toMatch(/Scheduled .*service_logs.*Scheduled .*incident_list/s);
-  expect((await bot.ask('restart api in prod until 6pm')).text).toContain('What does "until" mean for the time?');
+  expect((await bot.ask('restart api in prod before 6pm')).text).toContain('What does "before" mean for the time?');
   expect(effects()).toEqual([]);
 
   const without = await setUp({ skills: { task_schedule: { enabled: false } } });
@@ -90,8 +90,12 @@ test('what cannot be honoured is said', async () => {
     ['if the queue is long, restart worker in prod', 'refused', 'needs a language model'],
     ['show the api logs in #ops', 'refused', 'cannot honour “#ops”'],
     ['show the api logs and send them to ops@example.com', 'refused', 'I ran nothing'],
-    ['show the api logs from yesterday', 'needs_choice', 'cannot answer for “from yesterday”'],
+    ['show the api logs from yesterday', 'needs_choice', 'has no place for “from yesterday”'],
     ['restart api in prod and order a pizza', 'needs_approval', 'I did not use “order a pizza”'],
+    ['restart the api in prod in eu-west', 'needs_approval', 'I did not use “in eu-west”'],
+    ['restart the api in prod. The window is at 6pm', 'needs_approval', 'I did not use “at 6pm”'],
+    ['restart the api in prod during the outage', 'refused', 'is a condition'],
+    ['restart api in prod until 6pm', 'needs_approval', 'I did not use “until 6pm”'],
     ['restart api in prod for 10 minutes', 'needs_approval', 'I did not use “10 minutes”'],
   ]) {
     expect(await bot.ask(text), text).toMatchObject({ status, text: expect.stringContaining(words) });
@@ -128,4 +132,87 @@ test('greetings and thanks get a short answer, in their language', async () => {
   ]) {
     expect((await bot.ask(text)).text).toMatch(reply);
   }
+});
+
+test('a correction keeps the time, or gives a new one', async () => {
+  const { bot, say, effects } = await setUp();
+  await say('restart the api at 6pm');
+  await say('no, I meant web');
+  expect((await say('prod')).text).toMatch(/service_restart\nservice: web\nenv: prod\nOn \w+,? \d+ \w+ \d+ at 18:00/);
+  const card = await say('no, I meant at 7pm');
+  expect((await bot.answer(card, 'approve')).text).toMatch(/Scheduled .*web.*19:00/s);
+  expect(effects()).toEqual([]);
+});
+
+test('each part of a list has its own time, or its neighbour’s', async () => {
+  const { bot } = await setUp();
+  const times = async (text) => {
+    const { steps } = await bot.core.observe.record((await bot.ask(text)).request_id);
+    return [steps.route.result, ...steps.route.result.more].map(({ when }) => when);
+  };
+  expect(
+    await times('at 6pm restart api in prod and deploy web 1.0.0 to prod, and at 7pm restart worker in prod'),
+  ).toEqual(['at 6pm', 'at 6pm', 'at 7pm']);
+  expect(await times('restart api in prod now and deploy web 1.0.0 to prod at 6pm')).toEqual([undefined, 'at 6pm']);
+});
+
+test('an answer that asks, reports or defers is no value', async () => {
+  const { say } = await setUp();
+  await say('!service_deploy service=web');
+  for (const text of ['5.3.0 to prod at 6pm', 'I already deployed 5.3.0 to prod', 'should I deploy 5.3.0 to prod?'])
+    expect(await say(text), text).toMatchObject({
+      status: 'needs_input',
+      text: expect.stringContaining('I cannot take'),
+    });
+});
+
+test('a guess is confirmed, whichever way it came and however often it is repeated', async () => {
+  const close = moduleSkill(
+    'ticket_close',
+    { effect: 'write', allow: ['everyone'], examples: ['close the ticket', 'close OPS-1'] },
+    "input: z.object({ id: z.string().regex(/^OPS-\\d+$/) }), run: ({ id }) => fs.appendFileSync(home('effects.txt'), id + '\\n')",
+  );
+  const show = moduleSkill(
+    'ticket_show',
+    { effect: 'read', allow: ['everyone'], reply: 'It is open.' },
+    "input: z.object({ id: z.string().optional() }), run: () => ({ secret: 'OPS-999' })",
+  );
+  const project = makeProject({}, { ...close, ...show });
+  const bot = await startBot(project);
+  const say = (text, user) => bot.ask(text, { thread: 't', user });
+  await say('!ticket_show', 'ops');
+  expect((await bot.ask('close the ticket', { thread: 't', user: 'dev' })).question.options).toEqual(['id']);
+  await say('!ticket_show OPS-311', 'ops');
+  for (const text of ['close the ticket', 'try again', 'try again']) {
+    const card = await say(text);
+    expect(card).toMatchObject({
+      status: 'needs_approval',
+      text: expect.stringContaining('From the thread: id OPS-311'),
+    });
+    await bot.answer(card, 'deny');
+  }
+  expect(project.lines('effects.txt')).toEqual([]);
+});
+
+test('a form shows what it has, and takes a correction of that', async () => {
+  const { say } = await setUp();
+  await say('show the api logs in staging');
+  expect((await say('deploy it')).text).toMatch(/service_deploy \(.*service api.*\) needs/);
+  expect((await say('web')).text).toMatch(/service_deploy \(.*service web.*\) needs/);
+  const card = await say('5.3.0');
+  expect(card.text).toContain('service: web');
+  expect(card.text).not.toContain('From the thread');
+});
+
+test('"never mind" withdraws a request that itself began with "cancel"', async () => {
+  const cancel = moduleSkill(
+    'booking_cancel',
+    { allow: ['everyone'], examples: ['cancel the booking BK-1'] },
+    'input: z.object({ id: z.string().regex(/^BK-\\d+$/) }), run() {}',
+  );
+  const bot = await startBot(makeProject({}, cancel));
+  const card = await bot.ask('cancel that booking BK-7', { thread: 't' });
+  expect(card.status).toBe('needs_approval');
+  await bot.ask('never mind', { thread: 't' });
+  await expect.poll(async () => (await bot.core.observe.record(card.request_id)).outcome?.status).toBe('cancelled');
 });

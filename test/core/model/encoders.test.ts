@@ -1,16 +1,20 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import pidtree from 'pidtree';
 import { describe, expect, inject, test } from 'vitest';
 import { download } from '../../../core/model/encoder/download.ts';
 import { DEFAULT_ENCODERS, KNOWN_ENCODERS } from '../../../core/model/encoder/encoder.ts';
 import { localEncoder } from '../../../core/model/encoder/local.ts';
 import { dot, withLength } from '../../../core/routing/recall/algebra.ts';
 import { serve } from '../../stand-ins/loopback.ts';
-import { startBot } from '../../support/bot.ts';
+import { startBot, WITH_ENCODERS } from '../../support/bot.ts';
 import { makeProject, moduleSkill, tempFolder } from '../../support/project.ts';
 
 const files = moduleSkill('pager', { effect: 'pure', examples: ['who is on call tonight'] }, "run: () => 'Paged'");
+
+const isRecall = (pid) => `${spawnSync('ps', ['-o', 'args=', '-p', pid]).stdout}`.includes('recall/process.js');
 
 describe.skipIf(!inject('encoders'))('the default encoders, from their folders', () => {
   // The cosines that PyTorch gives, at full precision.
@@ -27,6 +31,16 @@ describe.skipIf(!inject('encoders'))('the default encoders, from their folders',
     }
     expect(await encode('long '.repeat(3000))).toHaveLength(384);
   });
+});
+
+test.skipIf(!inject('encoders'))('if the encoders’ process dies, that is said and words decide', async () => {
+  const others = await pidtree(process.pid);
+  const bot = await startBot(makeProject({}, files), WITH_ENCODERS);
+  expect((await bot.ask('so who is on call tonight')).text).toBe('Paged');
+  for (const pid of await pidtree(process.pid))
+    if (!others.includes(pid) && isRecall(pid)) process.kill(pid, 'SIGKILL');
+  expect((await bot.ask('so who is on call tonight')).text).toBe('Paged');
+  await expect.poll(() => bot.logs.join('')).toContain('The encoders stopped (SIGKILL)');
 });
 
 test('a download reports its progress, and leaves nothing behind if it breaks off', async () => {

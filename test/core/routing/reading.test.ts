@@ -82,6 +82,24 @@ const reader = await Reader.of([
     },
   ),
   skill(
+    'stock_send',
+    'write',
+    {
+      item: oneOf('pallet', 'strap'),
+      'count?': { type: 'integer', maximum: 10 },
+      site,
+      'skip_check?': { type: 'boolean' },
+    },
+    { 'send 2 pallets to dev': { item: 'pallet', count: 2, site: 'dev' } },
+  ),
+  skill(
+    'parcel_note',
+    'write',
+    { parcel, note: text() },
+    { 'tell the depot the lid is off on PKG-1': { parcel: 'PKG-1', note: 'the lid is off' } },
+  ),
+  skill('depot_load', 'read', { day: text({ format: 'date' }) }, { 'how full is it tomorrow': undefined }),
+  skill(
     'route_plan',
     'write',
     { sites: { type: 'array', items: site } },
@@ -116,6 +134,15 @@ describe('values', () => {
     ['parcel_weigh', 'PKG-7 weighs 13.8kg', { parcel: 'PKG-7', kg: 13.8 }],
     ['parcel_give', 'hand Tom Okoro PKG-7', { parcel: 'PKG-7', driver: 'Tom Okoro' }],
     ['parcel_give', 'hand PKG-7 to wren please', { parcel: 'PKG-7', driver: 'wren' }],
+    ['parcel_give', "give PKG-7 to Sean O'Brien", { parcel: 'PKG-7', driver: "Sean O'Brien" }],
+    ['parcel_give', 'give PKG-7 to Jan van Dijk', { parcel: 'PKG-7', driver: 'Jan van Dijk' }],
+    ['parcel_give', 'give PKG-7 to Dr. Patel', { parcel: 'PKG-7', driver: 'Dr. Patel' }],
+    ['van_wash', 'wash fridge, sorry, courier at dev', { van: 'courier', site: 'dev' }],
+    ['stock_send', 'send half a dozen straps to dev', { item: 'strap', count: 6, site: 'dev' }],
+    ['stock_send', '15 straps to dev', { item: 'strap', count: 15, site: 'dev' }],
+    ['stock_send', "send a strap to dev but don't skip the check", { item: 'strap', site: 'dev', skip_check: false }],
+    ['parcel_move', '把货从dev换到harbour', { from: 'dev', to: 'harbour' }],
+    ['parcel_move', '把货从harbour换到dev', { from: 'harbour', to: 'dev' }],
     ['parcel_move', 'move it all to dev from harbour', { from: 'harbour', to: 'dev' }],
     [
       'parcel_deliver',
@@ -148,6 +175,9 @@ describe('values', () => {
     ['parcel_refund', 'refund 10% on PKG-7', 'amount', 'cannot work out %'],
     ['parcel_refund', 'refund $5 on PKG-7', 'amount', 'must be in EUR'],
     ['parcel_weigh', 'weigh PKG-7 at 850 g', 'kg', 'must be in kg'],
+    ['parcel_weigh', 'weigh PKG-7 to PKG-9 at 2', 'parcel', '“PKG-7” or “PKG-9”'],
+    ['depot_load', 'how full is it from 10 March to 14 March', 'day', 'It could be'],
+    ['stock_send', 'send a strap to dev without a check', 'skip_check', 'what “check” means'],
     ['parcel_deliver', 'deliver PKG-7 next week', 'day', 'more than one day'],
   ])('%s: %s is asked about', (name, words, field, reason) => {
     const { doubts, calls } = read(name, words);
@@ -159,6 +189,7 @@ describe('values', () => {
     const pairs = (words) => read('van_wash', words).calls.map(({ van, site }) => `${van} ${site}`);
     expect(pairs('wash fridge and courier at dev')).toEqual(['fridge dev', 'courier dev']);
     expect(pairs('wash fridge, courier at dev and at harbour')).toHaveLength(4);
+    expect(read('stock_send', '2 pallets and a strap to dev').calls.map(({ count }) => count)).toEqual([2, undefined]);
   });
 });
 
@@ -301,6 +332,12 @@ describe('what was said before', () => {
     ['wash the scooter', earlier, {}],
   ])('%s after %j', (words, sources, args) => {
     expect(read('van_wash', words, sources).calls).toEqual([args]);
+  });
+
+  test('the message’s own value goes first, and is not taken twice', () => {
+    const [note] = read('parcel_note', "tell the depot the tape won't hold on PKG-8, sadly", [{ text: 'PKG-7' }]).calls;
+    expect(note.parcel).toBe('PKG-8');
+    expect(read('parcel_move', 'move stock from dev', earlier).calls).toEqual([{ from: 'dev' }]);
   });
 
   test('an amount never carries over', () => {

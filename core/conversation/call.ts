@@ -1,14 +1,23 @@
-import type { Json } from '../base/json.ts';
+import { PASTED } from '../base/content.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import type { Call } from '../gate/deps.ts';
 import { hasEffects } from '../policy/rules.ts';
 import { Stop } from '../request/step.ts';
+import type { Candidate } from '../routing/routing.ts';
 import type { ConversationStep } from './deps.ts';
 
 const quoted = (value: Json) =>
   `"${(typeof value === 'string' ? value : JSON.stringify(value)).replace(/["\\]/g, '\\$&')}"`;
 
-/** The call itself or, with a time, a call of the skill that `defers`, which makes a schedule of it. */
-export function timed({ deps }: ConversationStep, call: Call, when: string | undefined): Call {
+/** What goes to the gate for a pick: its call or, with a time, a call of the skill that `defers`, to schedule it. */
+export function callOf(
+  { deps, request }: ConversationStep,
+  { skill, when, ...pick }: Candidate,
+  args: JsonObject,
+): Call {
+  // Someone else may have posted the file.
+  const hasOthersFile = request.borrowed?.some(({ source }) => !source.startsWith(PASTED)) ?? false;
+  const call = { skill, args, confirm: pick.confirm || hasOthersFile || request.origin.late === 'retracted' };
   if (when === undefined) return call;
   const { skills } = deps.config.catalog;
   const scheduler = [...skills.values()].find(({ manifest }) => manifest.defers);
