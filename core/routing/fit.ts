@@ -77,7 +77,12 @@ function signsInWording(
   const isObject = (at: number) =>
     is(tokens[at - 1], 'article') && leads.some((lead) => placesIn({ start: lead + 1, end: lead + 4 }).includes(at));
   return {
-    verb: Number(hasVerb && (hasEffects || placed.length > 0 || unknown.length === 0)),
+    // One character of a script without spaces opens too many words to tell a skill by.
+    verb: Number(
+      hasVerb &&
+        !leads.some((at) => tokens[at]?.key.length === 1) &&
+        (hasEffects || placed.length > 0 || unknown.length === 0),
+    ),
     oppositeVerb: Number(hasEffects && leads.some((at) => isOpposite(tokens[at], grammar))),
     otherObject: Number(placed.length > 0 && unknown.some(isObject)),
     subordinate: Number(tokens.some(isSubordinate)),

@@ -16,10 +16,7 @@ type Start = Pick<Value, 'start' | 'strength'>;
 export function textsFor(field: Usage, grammar: Grammar, sentence: Sentence, values: Span[]): Value[] {
   const { tokens, clauses } = sentence;
   const isOwn = (at: number) =>
-    tokens[at]?.isContent &&
-    !knows(grammar, tokens[at]) &&
-    !covers(values, at) &&
-    (field.openings || styleOf(tokens[at]) !== 'identifier');
+    tokens[at]?.isContent && !knows(grammar, tokens[at]) && !covers(values, at) && styleOf(tokens[at]) !== 'identifier';
   const isVerb = (at: number) =>
     at === leadOf(sentence, clauseAt(sentence, at)) &&
     (is(tokens[at + 1], 'article', 'reference') || values.some(({ start }) => start === at + 1));
@@ -48,6 +45,7 @@ export function textsFor(field: Usage, grammar: Grammar, sentence: Sentence, val
 
   const stretches = starts.flatMap(({ start, strength }) => {
     if (strength >= START.colon) return start < tokens.length ? [{ start, end: tokens.length, strength }] : [];
+    if (field.openings) return [];
     const saysSomething = (span: Span) =>
       placesIn(span).some((at) => (strength >= START.introduced ? tokens[at]?.isContent : isOwn(at)));
     return stretchesFrom(sentence, start, values)
@@ -62,7 +60,8 @@ export function textsFor(field: Usage, grammar: Grammar, sentence: Sentence, val
   const quoted = tokens.flatMap(({ isQuoted }, start) =>
     isQuoted && !covers(values, start) ? { start, end: start + 1, strength: START.quoted } : [],
   );
-  return [...quoted, ...stretches].map((span) => ({ ...span, value: verbatimOf(sentence, span) }));
+  const code = formulaIn(field, grammar, sentence, values).map((span) => ({ ...span, strength: START.introduced }));
+  return [...quoted, ...stretches, ...code].map((span) => ({ ...span, value: verbatimOf(sentence, span) }));
 }
 
 function startAfter(field: Usage, { tokens }: Sentence, at: number): Start | undefined {
@@ -82,11 +81,26 @@ function startAfter(field: Usage, { tokens }: Sentence, at: number): Start | und
 }
 
 /** Code that nothing sets off must stand where the examples have it, and read as no sentence does. */
-function looksLikeCode({ before, openings }: Usage, sentence: Sentence, span: Span): boolean {
+function looksLikeCode({ before }: Usage, sentence: Sentence, span: Span): boolean {
   const words = tokensIn(sentence, span);
-  if (openings) return openings.has(openingOf(words[0]));
   const isProse = words.some((word) => word.kind === 'word' && (!word.isContent || /\P{ASCII}/u.test(word.key)));
   return !isProse && before.has(sentence.tokens[span.start - 1]?.stem ?? '');
+}
+
+/**
+ * Where the examples turn words into code, any word around it may be part of it: "the square root of 81 + 19". So it is
+ * taken only whole, with nothing beside it but the skill's verb and its other values.
+ */
+function formulaIn({ openings }: Usage, grammar: Grammar, sentence: Sentence, values: Span[]): Span[] {
+  const { tokens } = sentence;
+  const start = tokens.findIndex((token) => openings?.has(openingOf(token)));
+  const isSlight = (at: number) =>
+    covers(values, at) || (tokens[at]?.kind === 'mark' ? /^[,.?:]$/.test(tokens[at].key) : !tokens[at]?.isContent);
+  const isVerb = (at: number) => grammar.verbs.has(tokens[at]?.stem ?? '');
+  const leadsUp = (at: number) => isSlight(at) || isVerb(at) || (isVerb(at - 1) && knows(grammar, tokens[at]));
+  if (start < 0 || is(tokens[start - 1], 'preposition', 'and') || !placesIn({ start: 0, end: start }).every(leadsUp))
+    return [];
+  return [{ start, end: [...tokens.keys()].findLastIndex((at) => at === start || !isSlight(at)) + 1 }];
 }
 
 /** In "log it for maintenance", the text is what "it" stands for, and not what follows. */

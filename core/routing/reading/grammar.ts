@@ -58,7 +58,7 @@ export const knows = ({ vocabulary }: Grammar, token: Token | undefined) => voca
 export const filesIn = ({ fields }: Grammar, { tables }: Sentence) =>
   fields.some(({ schema }) => takesFiles(schema)) ? tables : [];
 
-export const openingOf = (token: Token | undefined) => (/^[\d(]/.test(token?.key ?? '') ? '0' : (token?.key ?? ''));
+export const openingOf = (token: Token | undefined) => (/^-?[\d(]/.test(token?.key ?? '') ? '0' : (token?.key ?? ''));
 
 export const sceneOf = (grammar: Pick<Grammar, 'vocabulary'>, sentence: Sentence, moment = ANY_MOMENT): Scene => ({
   sentence,

@@ -64,7 +64,9 @@ export function namesFor(field: Usage, { verbs }: Grammar, sentence: Sentence, s
   return [...strangers, ...strangers.flatMap(partsOf)].flatMap((span): Value | [] => {
     const [first, length] = [tokens[span.start], span.end - span.start];
     const value = first && (first.isQuoted || !field.openings) ? asValue(field, textOf(sentence, span)) : undefined;
-    if (!first || value === undefined) return [];
+    const isVerb =
+      leads.includes(span.start) && is(tokens[span.start + 1], 'article') && !standsOut(sentence, span.start);
+    if (!first || value === undefined || isVerb) return [];
     const style = styleOf(first);
     const isAlike = field.styles.size === 0 || field.styles.has(style) || style === 'mention' || first.isQuoted;
     const opensAsName =

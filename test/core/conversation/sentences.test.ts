@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { startBot } from '../../support/bot.ts';
+import { expect, inject, test } from 'vitest';
+import { startBot, WITH_ENCODERS } from '../../support/bot.ts';
 import { makeProject, moduleSkill } from '../../support/project.ts';
 import { serviceSkills } from '../../support/services.ts';
 
@@ -215,4 +215,16 @@ test('"never mind" withdraws a request that itself began with "cancel"', async (
   expect(card.status).toBe('needs_approval');
   await bot.ask('never mind', { thread: 't' });
   await expect.poll(async () => (await bot.core.observe.record(card.request_id)).outcome?.status).toBe('cancelled');
+});
+
+test.skipIf(!inject('encoders'))('a sum in a sentence is taken whole or asked for, and never in part', async () => {
+  const bot = await startBot(makeProject({ skills: { calculator: { enabled: true } } }), WITH_ENCODERS);
+  for (const [text, answer] of [
+    ['whats 15% of 2400', '= 360'],
+    ['can you work out 12 * 4 - 3 for me?', '= 45'],
+    ['whats (3 + 4) * 2', '= 14'],
+    ['whats 5 + 3!', '= 11'],
+    ['whats the square root of 81 + 19', 'needs:'],
+  ])
+    expect((await bot.ask(text)).text, text).toContain(answer);
 });
