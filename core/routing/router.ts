@@ -253,7 +253,10 @@ export class Router {
     const choice = await chooseSkill({ model, ...urgency }, known.text, contenders, groups);
     if (!choice) return undefined;
     const chosen = this.#skills.get(choice.name ?? '');
-    const blundered = !(chosen && matched.includes(chosen)) && evidence.rulesOut(chosen);
+    // The reading may be at fault where the model is not, so likeness alone must speak against the choice too.
+    const byLikeness = known.weighing && this.#evidenceIn({ ...known.weighing, found: known.weighing.recalled });
+    const blundered =
+      !(chosen && matched.includes(chosen)) && evidence.rulesOut(chosen) && Boolean(byLikeness?.rulesOut(chosen));
     trust.record(blundered);
     const heeded = !blundered && trust.holds && !(chosen?.actsUnasked && evidence.isFar(chosen));
     known.trail.push({
@@ -267,10 +270,14 @@ export class Router {
     return chosen && unaided.verdict === 'unsure' ? { ...unaided, skills: [...unaided.skills, chosen] } : undefined;
   }
 
+  #evidenceIn(weighing: Weighing): Evidence {
+    return new Evidence(weighing, this.#skills, this.#parts.routing, this.#uses);
+  }
+
   async #weigh(known: Case): Promise<Evidence> {
     if (known.evidence) return known.evidence;
     known.weighing = await (await this.understanding()).weigh(known.text, known.context);
-    known.evidence = new Evidence(known.weighing, this.#skills, this.#parts.routing, this.#uses);
+    known.evidence = this.#evidenceIn(known.weighing);
     known.trail.push({ layer: 'recall', reason: known.evidence.describe() });
     return known.evidence;
   }

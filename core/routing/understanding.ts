@@ -23,6 +23,8 @@ export interface Weighing {
   message: Message;
   /** Its scores include how well the message fits each skill's arguments. */
   found: Recollection;
+  /** By likeness alone. */
+  recalled: Recollection;
   readings: Map<string, Reading>;
 }
 
@@ -82,7 +84,7 @@ export class Understanding {
     const hits = scored.filter(({ name }) => !(isDeferred && readings.get(name)?.grammar.skill.manifest.defers));
     hits.sort((a, b) => b.score - a.score);
     const stray = first.stray - headStartOf(readings.get(hits[0]?.name ?? ''));
-    return { message, readings, found: { ...first, stray, hits } };
+    return { message, readings, found: { ...first, stray, hits }, recalled: { ...first, hits: [...best.values()] } };
   }
 
   /** The requests in a message, if there are several. `whole` is how it reads as one. */

@@ -60,7 +60,7 @@ const asTool = ({ name, description }) => ({
 print({ skills: skills.length, tokens_as_tools: count(JSON.stringify(skills.map(asTool))) });
 for (const set of [skills, [...skills, ...invented].slice(0, 1000)]) {
   for (const model of [undefined, oracle]) {
-    const bench = { ...defaultSettings(), skills: set.map(routableOf), recall, model };
+    const bench = { ...defaultSettings(), skills: set.map(routableOf), recall, model, fillable: async () => undefined };
     const { confused: _, misread: __, ...scores } = scoresOf(await runCases(bench, cases.slice(0, SAMPLE), () => {}));
     print({ skills: set.length, model: model?.id ?? null, ...scores });
   }
