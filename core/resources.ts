@@ -40,7 +40,7 @@ export async function openResources(options: SkillbotOptions) {
       tallies,
       warn: (text) => log.warn(text),
     });
-    return { registry, catalog, model, router };
+    return { registry, catalog, model, router, encode: recall.encode };
   }
   const config = await configOf(contents);
   const host = {

@@ -1,3 +1,4 @@
+import type { Encode } from '../model/encoder/encoder.ts';
 import type { Model } from '../model/model.ts';
 import type { Router } from '../routing/router.ts';
 import type { Contents } from '../skill/project.ts';
@@ -6,4 +7,5 @@ import type { Contents } from '../skill/project.ts';
 export interface Config extends Contents {
   router: Router;
   model: Model | undefined;
+  encode: Encode;
 }

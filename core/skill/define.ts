@@ -3,6 +3,7 @@ import type { Part } from '../base/content.ts';
 import type { Json } from '../base/json.ts';
 import { FILE_FORMAT, REQUEST_FORMAT } from '../base/shape.ts';
 import type { Dates } from '../base/time/dates.ts';
+import type { Encode } from '../model/encoder/encoder.ts';
 import type { SkillModel } from '../model/for-skills.ts';
 import type { Files } from '../policy/files.ts';
 import type { Network } from '../policy/network.ts';
@@ -47,6 +48,8 @@ export interface SkillContext<Settings = unknown> extends Services {
   mask(text: string): string;
   mask(bytes: Buffer): Buffer;
   model: SkillModel;
+  /** The texts' vectors by each of the bot's sentence encoders. Empty while there is none. */
+  encode: Encode;
   /** The skills that this person may run here. */
   skills(): Promise<SkillSummary[]>;
   /** The skills that are not on offer, with what they lack. Empty unless an admin asks. */

@@ -106,6 +106,7 @@ export function contextFor(step: GateStep, skill: Skill, occasion: Occasion): Sk
     },
     mask,
     model: modelFor(deps.config.model, { ...step.urgency('subtask'), signal }, (draft) => report({ draft })),
+    encode: deps.config.encode,
     skills: () => skillsFor(deps, origin),
     unavailable: async () =>
       (await deps.directory.hasRole(origin.user, ['admin']))

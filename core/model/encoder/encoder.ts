@@ -9,6 +9,17 @@ export interface Encoder {
   encode(texts: string[]): Promise<Float32Array[]>;
 }
 
+/** What one encoder makes of some texts. */
+export interface Encoding {
+  /** Vectors can be compared only if this is the same. */
+  encoder: string;
+  /** In the order of the texts, each of length 1. Undefined for a text in a script that the encoder does not read. */
+  vectors: (Float32Array | undefined)[];
+}
+
+/** `background` is for work that nobody waits for, which then gives way to messages. */
+export type Encode = (texts: string[], options?: { background?: boolean }) => Promise<Encoding[]>;
+
 export interface EncoderSettings {
   /** Models on Hugging Face, folders, or `openai:MODEL`. None means word matching alone. */
   names: string[];

@@ -9,6 +9,7 @@ const calls: RecallCalls = {
     service.learn(skills, patienceMs);
   },
   recall: async (text) => service?.recall(text),
+  encode: async (texts, background) => service?.encode(texts, background) ?? [],
 };
 const bot = createBirpc<Listener, RecallCalls>(calls, {
   post: (data) => process.send?.(data, () => {}),

@@ -4,7 +4,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import type { Logger } from 'pino';
 import { PACKAGE_ROOT } from '../../base/package.ts';
 import type { OnProgress } from '../../base/progress.ts';
-import type { EncoderSettings } from '../../model/encoder/encoder.ts';
+import type { Encode, EncoderSettings, Encoding } from '../../model/encoder/encoder.ts';
 import type { Secrets } from '../../policy/secrets.ts';
 import { type Listener, RecallService } from './service.ts';
 import type { Recollection, SkillTexts } from './skill-index.ts';
@@ -20,6 +20,7 @@ const RESTART_AFTER_MS = 60_000;
 export interface RecallCalls {
   learn(settings: EncoderSettings, skills: SkillTexts[], patienceMs?: number): void;
   recall(text: string): Promise<Recollection | undefined>;
+  encode(texts: string[], background: boolean): Promise<Encoding[]>;
 }
 
 /**
@@ -66,7 +67,7 @@ export class Recall {
     const text = this.#mask(given);
     this.learn(skills);
     this.warmUp();
-    const found = await this.#askHelper(text).catch(() => undefined);
+    const found = await this.#askHelper((calls) => calls.recall(text));
     if (found) return found;
     if (!this.#byWords) {
       this.#byWords = new RecallService({ ...this.#settings, names: [] }, this.#listener);
@@ -75,12 +76,19 @@ export class Recall {
     return this.#byWords.recall(text);
   }
 
+  /** Empty while there are no encoders. */
+  encode: Encode = async (texts, { background = false } = {}) => {
+    this.warmUp();
+    return (await this.#askHelper((calls) => calls.encode(texts.map(this.#mask), background))) ?? [];
+  };
+
   close(): void {
     this.#mayStartAt = Number.POSITIVE_INFINITY;
     this.#helper?.child.kill('SIGKILL');
   }
 
-  async #askHelper(text: string): Promise<Recollection | undefined> {
+  /** Undefined if it fails. */
+  async #askHelper<T>(ask: (calls: BirpcReturn<RecallCalls, Listener>) => Promise<T>): Promise<T | undefined> {
     if (!this.#helper) return undefined;
     const { child, calls } = this.#helper;
     // An idle helper does not keep the bot alive.
@@ -90,7 +98,9 @@ export class Recall {
     const watch =
       this.#patienceMs === undefined ? undefined : setTimeout(killIfStuck, this.#patienceMs + STUCK_AFTER_MS);
     try {
-      return await calls.recall(text);
+      return await ask(calls);
+    } catch {
+      return undefined;
     } finally {
       clearTimeout(watch);
       this.#answeredAt = Date.now();

@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { reasonOf } from '../../base/errors.ts';
 import type { OnProgress } from '../../base/progress.ts';
-import type { Encoder, EncoderSettings } from '../../model/encoder/encoder.ts';
+import type { Encoder, EncoderSettings, Encoding } from '../../model/encoder/encoder.ts';
 import type { VectorCache } from '../../model/encoder/vector-cache.ts';
+import { withLength } from './algebra.ts';
 import { BACKGROUND } from './background.ts';
 import { corpusOf, type Recollection, SkillIndex, type SkillTexts } from './skill-index.ts';
 
@@ -23,6 +24,7 @@ export class RecallService {
   readonly #encoders = new Map<string, Promise<Encoder>>();
   /** The runtime takes one text at a time. */
   readonly #turns = new PQueue({ concurrency: 1 });
+  #ready: Encoder[] = [];
   #cache: VectorCache | undefined;
   #skills: SkillTexts[] = [];
   #byWords: SkillIndex | undefined;
@@ -44,12 +46,33 @@ export class RecallService {
   }
 
   async recall(text: string): Promise<Recollection> {
-    if (Date.now() > this.#retryAt) void this.#retry();
-    const index = await Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
+    const index = await this.#indexInTime();
     const found = index && (await this.#turns.add(() => this.#ask(index, text)));
     if (found) return found;
     this.#byWords ??= new SkillIndex(this.#skills);
     return this.#byWords.recall(text);
+  }
+
+  /** By each encoder that is ready. A text at a time, so that a message waits for no more than one. */
+  async encode(texts: string[], background: boolean): Promise<Encoding[]> {
+    await this.#indexInTime();
+    const encodeWith = async (encoder: Encoder): Promise<Encoding> => {
+      const [readable, vectors] = [texts.filter(encoder.reads), new Map<string, Float32Array>()];
+      for (let start = 0; start < readable.length; start += encoder.batchSize) {
+        const batch = readable.slice(start, start + encoder.batchSize);
+        const found = await this.#turns.add(() => breathe().then(() => encoder.encode(batch)), {
+          priority: background ? -1 : 0,
+        });
+        for (const [at, vector] of found.entries()) vectors.set(batch[at] ?? '', withLength(vector, 1));
+      }
+      return { encoder: encoder.id, vectors: texts.map((text) => vectors.get(text)) };
+    };
+    return Promise.all(this.#ready.map(encodeWith));
+  }
+
+  #indexInTime(): Promise<SkillIndex | undefined> {
+    if (Date.now() > this.#retryAt) void this.#retry();
+    return Promise.race([this.#byMeaning, ...(this.#patience ? [this.#patience] : [])]);
   }
 
   async #ask(index: SkillIndex, text: string): Promise<Recollection | undefined> {
@@ -89,6 +112,7 @@ export class RecallService {
         failures.set(name, error);
       }
     }
+    this.#ready = [...encoded.keys()];
     // A later lesson has taken over, and reports for itself.
     if (skills !== this.#skills) return this.#byMeaning;
     for (const [name, error] of failures)

@@ -43,6 +43,27 @@ test.skipIf(!inject('encoders'))('if the encoders’ process dies, that is said 
   await expect.poll(() => bot.logs.join('')).toContain('The encoders stopped (SIGKILL)');
 });
 
+test.skipIf(!inject('encoders'))('a skill gets vectors from each encoder that reads the text, or none', async () => {
+  const project = makeProject(
+    {},
+    moduleSkill(
+      'near',
+      { effect: 'pure', reply: 'ok' },
+      `async run(_, { encode }) {
+        const likeness = (a, b) => (b ? a.reduce((sum, x, at) => sum + x * b[at], 0) : null);
+        const all = await encode(['a small dog', 'a puppy', 'tax law', '小狗'], { background: true });
+        return all.map(({ vectors }) => vectors.map((vector) => likeness(vectors[0], vector)));
+      }`,
+    ),
+  );
+  const [english, multilingual] = (await (await startBot(project, WITH_ENCODERS)).ask('!near')).data;
+  expect(english[0]).toBeCloseTo(1);
+  expect(english[1]).toBeGreaterThan(english[2]);
+  expect(english[3]).toBeNull();
+  expect(multilingual[3]).toBeGreaterThan(multilingual[2]);
+  expect((await (await startBot(project)).ask('!near')).data).toEqual([]);
+});
+
 test('a download reports its progress, and leaves nothing behind if it breaks off', async () => {
   const hub = await serve(() => ({ headers: { 'content-length': 2_000_000 }, text: 'x'.repeat(2_000_000) }));
   const folder = tempFolder();
