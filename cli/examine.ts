@@ -1,7 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { type Finding, failed, ok, skipped, warning } from '../bots/finding.ts';
 import { reasonOf } from '../core/base/errors.ts';
-import { askModel } from '../core/model/model.ts';
+import { isObject, type Json } from '../core/base/json.ts';
+import { askModel, type Prompt, type Review } from '../core/model/model.ts';
 import { openModel } from '../core/model/open.ts';
+import { strictSchema } from '../core/model/strict-schema.ts';
 import { readLabel } from '../core/storage/label.ts';
 import { readRecords, UNREADABLE, Unreadable } from '../core/storage/records.ts';
 import { openSqlite } from '../core/storage/sqlite.ts';
@@ -55,30 +58,37 @@ export async function examineModel(project: CliProject): Promise<Finding[]> {
   if (!server) return [skipped('none is set, so missing arguments are asked for')];
   const model = await openModel(server, project.registry.model, { ...project, log, store: openSqlite(':memory:') });
 
-  const answer = await askModel(
-    model,
-    {
-      name: 'doctor',
-      turns: [{ role: 'user', content: 'Answer with {"ready": true}.' }],
-      schema: {
-        type: 'object',
-        properties: { ready: { type: 'boolean' } },
-        required: ['ready'],
-        additionalProperties: false,
-      },
-      maxTokens: 200,
-      priority: 'reply',
-    },
-    (value) => ({ ok: true, value }),
-  );
-  if (answer !== undefined) return [ok('answers in JSON')];
-  if (!trouble) return [failed('its answer is not JSON', 'Use a server that supports response_format json_schema.')];
-  return [failed(trouble, modelAdvice(trouble))];
+  // The prompt does not give the word, so only a server that enforces the schema can come up with it.
+  const word = randomUUID().slice(0, 8);
+  const prompt: Prompt = {
+    name: 'doctor',
+    turns: [{ role: 'user', content: 'Say one word.' }],
+    schema: strictSchema({ properties: { word: { type: 'string', enum: [word] } }, required: ['word'] }, 'demanded'),
+    maxTokens: 200,
+    priority: 'reply',
+  };
+  const unaided = await model.complete(prompt);
+  if (unaided?.text.includes(word)) return [ok('answers, and keeps to a schema')];
+  const review = (value: Json): Review<true> =>
+    isObject(value) && value.word === word ? { ok: true, value: true } : { ok: false, complaint: 'That is not it.' };
+  if (unaided) trouble = '';
+  if (unaided && (await askModel(model, prompt, review)))
+    return [warning('its server does not enforce a schema', 'It follows the prompt instead, with more mistakes.')];
+  if (!trouble)
+    return [
+      failed(
+        'its answer is not the JSON that was asked for',
+        'Use a stronger model, or a server that enforces json_schema.',
+      ),
+    ];
+  const [, cause = trouble, fix = modelAdvice(trouble)] = /^(its thinking.*?)\. (.+)$/.exec(trouble) ?? [];
+  return [failed(cause, fix)];
 }
 
 function modelAdvice(trouble: string): string {
   if (/^40[13]/.test(trouble)) return 'Check OPENAI_API_KEY.';
   if (/^404/.test(trouble)) return 'Check OPENAI_MODEL, and that OPENAI_BASE_URL ends in /v1.';
+  if (/reasoning|think/i.test(trouble)) return 'Change or remove model.reasoning_effort in the registry.';
   if (/temperature/.test(trouble)) return 'Set model.temperature to null in the registry.';
   if (/max_(completion_)?tokens/.test(trouble)) return 'Set model.token_limit_field in the registry.';
   return /timed? ?out/i.test(trouble)

@@ -3,7 +3,6 @@ import { line } from '../base/content.ts';
 import { markdown } from '../base/markdown.ts';
 import { propertiesOf } from '../base/shape.ts';
 import { fit } from '../model/budget.ts';
-import { withoutThinking } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
 import { type Outcome, succeeded } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
@@ -90,7 +89,7 @@ async function guessAnswer(step: GateStep): Promise<string> {
     maxTokens: 200,
     ...step.urgency('reply'),
   });
-  return withoutThinking(answer?.text ?? '');
+  return answer?.text ?? '';
 }
 
 /** A result that its skill is unsure of counts only once the person has seen it. */

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { SkillError } from '../base/skill-error.ts';
-import { askModelFor, type Model, type Prompt, type Urgency, withoutThinking } from './model.ts';
+import { askModelFor, type Model, type Prompt, type Urgency } from './model.ts';
 
 export interface ModelRequest {
   /** What to do. Put nothing here that a person, a file or a web page wrote. */
@@ -33,8 +33,8 @@ export function modelFor(model: Model | undefined, urgency: Urgency, show: (draf
     new SkillError('unavailable', model ? 'The model gave no usable answer.' : 'No model is set.');
   return {
     async text(request) {
-      const streaming = request.show ? { onText: (soFar: string) => show(withoutThinking(soFar)) } : {};
-      const text = withoutThinking((await model?.complete({ ...promptOf(request), ...streaming }))?.text ?? '');
+      const streaming = request.show ? { onText: show } : {};
+      const text = (await model?.complete({ ...promptOf(request), ...streaming }))?.text;
       if (!text) throw unavailable();
       return text;
     },

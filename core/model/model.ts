@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { type Json, type JsonObject, parseJson } from '../base/json.ts';
 import { coerce, zodShape } from '../base/shape.ts';
-import { strictSchema, withoutNulls } from './strict-schema.ts';
+import { sketchOf, strictSchema, withoutNulls } from './strict-schema.ts';
 
 export interface Turn {
   role: 'system' | 'user' | 'assistant';
@@ -32,12 +32,18 @@ export interface Prompt {
 
 export type Urgency = Pick<Prompt, 'priority' | 'signal' | 'meter'>;
 
+export interface Answer {
+  /** Without the model's thinking. */
+  text: string;
+  promptTokens: number;
+}
+
 /** A language model. Servers differ in how well they keep to a schema, so check the answer. */
 export interface Model {
   /** Tells models apart, for their track record. */
   id: string;
-  /** The raw answer. Undefined if the model is down or too slow: every caller has a way to go on without it. */
-  complete(prompt: Prompt): Promise<{ text: string; promptTokens: number } | undefined>;
+  /** Undefined if the model is down or too slow: every caller has a way to go on without it. */
+  complete(prompt: Prompt): Promise<Answer | undefined>;
 }
 
 export type Review<T> = { ok: true; value: T } | { ok: false; complaint: string; salvage?: T };
@@ -45,9 +51,10 @@ export type Review<T> = { ok: true; value: T } | { ok: false; complaint: string;
 /** Asks, and gives the model one chance to correct an answer that `review` turns down. */
 export async function askModel<T>(
   model: Model,
-  prompt: Prompt,
+  given: Prompt,
   review: (answer: Json) => Review<T>,
 ): Promise<T | undefined> {
+  const prompt = withShape(given);
   const judge = (text: string): Review<T> => {
     const answer = extractJson(text);
     return answer === undefined ? { ok: false, complaint: 'That is not valid JSON.' } : review(answer);
@@ -63,6 +70,14 @@ export async function askModel<T>(
   ];
   const second = judge((await model.complete({ ...prompt, turns: [...prompt.turns, ...correction] }))?.text ?? '');
   return second.ok ? second.value : (second.salvage ?? first.salvage);
+}
+
+/** Some servers ignore a schema. It follows the instructions, so that prompts of one kind still begin alike. */
+function withShape({ turns, schema, ...rest }: Prompt): Prompt {
+  if (!schema) return { turns, ...rest };
+  const first = turns[0]?.role === 'system' ? turns[0] : undefined;
+  const content = `${first?.content ?? ''}\nAnswer with only this JSON: ${sketchOf(schema)}`.trimStart();
+  return { ...rest, schema, turns: [{ role: 'system', content }, ...turns.slice(first ? 1 : 0)] };
 }
 
 /** The same, for an answer that is to fit a zod schema. */
@@ -83,14 +98,7 @@ export async function askModelFor<T>(
   return model && askModel(model, { ...prompt, schema: strictSchema(schema, 'demanded') }, review);
 }
 
-/** Prose without the thinking that some models put before it. Empty while they are still at that. */
-export function withoutThinking(text: string): string {
-  const answer = text.replace(/^.*?<\/think>/s, '').trim();
-  return '<think>'.startsWith(answer.slice(0, '<think>'.length)) ? '' : answer;
-}
-
-/** Small models think aloud, or wrap their JSON in a fence or a sentence. */
-function extractJson(text: string): Json | undefined {
-  const answer = text.trimStart().startsWith('{') ? text : withoutThinking(text);
+/** Small models wrap their JSON in a fence or a sentence. */
+function extractJson(answer: string): Json | undefined {
   return parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1));
 }

@@ -4,6 +4,7 @@ import { milliseconds } from '../base/duration.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Store } from '../storage/store.ts';
 import type { Model } from './model.ts';
+import type { ChatSettings } from './openai.ts';
 import { queued } from './queue.ts';
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
@@ -25,6 +26,8 @@ interface Tuning {
   concurrency?: number | undefined;
   temperature?: number | null | undefined;
   token_limit_field?: 'max_tokens' | 'max_completion_tokens' | undefined;
+  reasoning_effort?: ChatSettings['reasoningEffort'] | undefined;
+  thinking_tokens: number;
 }
 
 /** The language model behind its queue. */
@@ -39,7 +42,20 @@ export async function openModel(
   const timeoutMs = milliseconds(tuning.timeout);
   const tokenLimitField = tuning.token_limit_field ?? (isOpenAi ? 'max_completion_tokens' : 'max_tokens');
   const { openAiModel } = await import('./openai.ts');
-  const model = openAiModel({ baseUrl, apiKey, model: name, timeoutMs, temperature, tokenLimitField }, secrets, log);
+  const model = openAiModel(
+    {
+      baseUrl,
+      apiKey,
+      model: name,
+      timeoutMs,
+      temperature,
+      tokenLimitField,
+      reasoningEffort: tuning.reasoning_effort,
+      thinkingTokens: tuning.thinking_tokens,
+    },
+    secrets,
+    log,
+  );
   return queued(model, store, { concurrency, maxWaitMs: timeoutMs }, log);
 }
 

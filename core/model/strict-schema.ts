@@ -31,6 +31,17 @@ function strict(schema: JsonObject): JsonObject {
   return { type: !type || type === 'object' ? 'string' : type, ...(values && { enum: values }) };
 }
 
+/** A strict schema in as few tokens as will do: `{"env": "prod"|"staging", "count": integer|null}`. */
+export function sketchOf(schema: Json | undefined): string {
+  if (!isObject(schema)) return 'string';
+  const { anyOf, enum: values, type, items } = schema;
+  if (Array.isArray(anyOf)) return anyOf.map(sketchOf).join('|');
+  if (Array.isArray(values)) return values.map((value) => JSON.stringify(value)).join('|');
+  if (type === 'array') return `[${sketchOf(items)}, …]`;
+  if (type !== 'object') return `${type}`;
+  return `{${[...propertiesOf(schema)].map(([name, inner]) => `${JSON.stringify(name)}: ${sketchOf(inner)}`).join(', ')}}`;
+}
+
 /** Undoes the nulls that `strictSchema` allowed. */
 export function withoutNulls(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutNulls);

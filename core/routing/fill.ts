@@ -25,9 +25,9 @@ export async function fillArguments(
   const { schema } = skill.input;
   const fields = [...propertiesOf(schema)];
   const system = [
-    `Fill in the arguments of "${skill.name}" (${skill.description}) from the user's message, as a JSON object.`,
+    "Fill in a skill's arguments from the user's message.",
     'Copy values exactly. Use null for an argument that the message does not give. Never invent one.',
-    'Arguments:',
+    `The arguments of "${skill.name}" (${skill.description}):`,
     ...fields.map(
       ([name, field]) => `- ${name} (${describeType(field)})${field.description ? `: ${field.description}` : ''}`,
     ),

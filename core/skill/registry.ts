@@ -62,6 +62,8 @@ export const RegistryFile = z.strictObject({
       concurrency: z.int().min(1).optional(),
       temperature: z.number().nullable().optional(),
       token_limit_field: z.enum(['max_tokens', 'max_completion_tokens']).optional(),
+      reasoning_effort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
+      thinking_tokens: z.int().min(0).default(2000),
     }),
   ),
   limits: section(

@@ -13,6 +13,8 @@ import { onBothStores } from '../support/stores.ts';
 const failures = ({ checks }) =>
   checks.filter(({ status }) => status === 'failed').map(({ name, detail, fix }) => `${name}: ${detail}. ${fix}`);
 
+const byItsSchema = ({ schema }) => ({ word: schema.properties.word.enum[0] });
+
 test('init writes a project whose example skill runs, with an admin, a manifest and an invite link', async () => {
   const project = makeProject();
   rmSync(project.registry);
@@ -49,7 +51,7 @@ test('the manifest has a writable Messages tab, a scope for each event, and at m
 });
 
 test('doctor passes what works', async () => {
-  const parts = [await startSlack('socket'), await startSmtp(), await startModel({ ready: true })];
+  const parts = [await startSlack('socket'), await startSmtp(), await startModel(byItsSchema)];
   const report = await runJson(
     makeProject({ roles: { admin: ['slack:U1'] } }),
     ['doctor'],
@@ -58,6 +60,16 @@ test('doctor passes what works', async () => {
   expect(report.code).toBe(0);
   const passed = report.checks.filter(({ status }) => status === 'ok').map(({ name }) => name);
   expect([...new Set(passed)]).toEqual(['skills', 'slack', 'store', 'model', 'smtp']);
+});
+
+test.each([
+  [({ prompt }) => ({ word: /"(\w{8})"/.exec(prompt)?.[1] ?? 'hello' }), 'warning', 'does not enforce a schema'],
+  [() => ({ word: 'hello' }), 'failed', 'not the JSON that was asked for'],
+  [() => ({ finish_reason: 'length' }), 'failed', 'its thinking used up 2200 tokens Set model.reasoning_effort'],
+])('doctor tells what a model server does with a schema: %#', async (answer, status, words) => {
+  const { checks } = await runJson(makeProject(), ['doctor'], (await startModel(answer)).env);
+  const check = checks.find(({ name }) => name === 'model');
+  expect([check.status, `${check.detail} ${check.fix}`]).toEqual([status, expect.stringContaining(words)]);
 });
 
 test('doctor names each failure with its fix', async () => {

@@ -147,8 +147,11 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
         yield await sleep(10, count % 5 === 0 && count < 500 ? 'la ' : '');
       yield 'Fin.';
     }
-    const model = await startModel(({ name }) => (name === 'prose' ? words() : NO_SKILL));
-    const { chat, idle } = await setUp({ env: model.env });
+    const prose = ['Spots.', words()];
+    const model = await startModel(({ name }) => (name === 'prose' ? prose.shift() : NO_SKILL));
+    const { bot, chat, idle } = await setUp({ env: model.env });
+    // The first answer shows that the model does not think aloud.
+    await bot.ask('what do leopards have?');
     await chat.say('dev', 'why are zebras striped?');
     const draft = await postWith(chat, 'la la');
     expect(draft.buttons).toHaveProperty('Stop');

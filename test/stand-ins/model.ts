@@ -30,13 +30,14 @@ export async function startModel(...answers) {
     const call = JSON.parse(body);
     const { name, schema } = call.response_format?.json_schema ?? { name: 'prose' };
     calls.push({ ...call, name, schema, prompt: call.messages.map((turn) => turn.content).join('\n') });
-    if (schema && !isStrict(schema))
-      return { status: 400, json: { error: { message: 'Invalid schema for response_format' } } };
+    if (schema && !isStrict(schema)) return { status: 400, json: { error: { message: 'That is not strict' } } };
     if (answers.length === 0) return { status: 500, headers: { 'retry-after-ms': '1' }, json: { error: {} } };
     const answer = typeof answers[0] === 'function' ? await answers[0](calls.at(-1)) : answers.shift();
     if (call.stream) return { headers: { 'content-type': 'text/event-stream' }, chunks: events(answer) };
-    const content = typeof answer === 'string' ? answer : JSON.stringify(answer);
-    const choices = [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content } }];
+    // A bare `finish_reason` is an answer with no content.
+    const { finish_reason = 'stop' } = answer ?? {};
+    const content = typeof answer === 'string' ? answer : finish_reason === 'stop' ? JSON.stringify(answer) : '';
+    const choices = [{ index: 0, finish_reason, message: { role: 'assistant', content } }];
     return { json: { choices, usage: { prompt_tokens: 100 } } };
   });
   return { ...http, calls, env: { OPENAI_BASE_URL: `${http.url}/v1`, OPENAI_MODEL: 'scripted' } };

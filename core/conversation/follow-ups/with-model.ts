@@ -3,7 +3,7 @@ import { abridge, type Part } from '../../base/content.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { markdown } from '../../base/markdown.ts';
 import { asData, DATA_RULE, fit, sharesOf } from '../../model/budget.ts';
-import { askModelFor, type Turn, withoutThinking } from '../../model/model.ts';
+import { askModelFor, type Turn } from '../../model/model.ts';
 import { argsOf, type Request } from '../../request/record.ts';
 import type { Candidate, Routing } from '../../routing/routing.ts';
 import { actsUnasked } from '../../skill/permission.ts';
@@ -39,10 +39,7 @@ function isQuestion(text: string): boolean {
 export async function answerQuestion(step: ConversationStep): Promise<Part[]> {
   const { deps, origin, text } = step;
   if (!deps.config.model || !isQuestion(text) || !(await deps.directory.hasRole(origin.user, ['everyone']))) return [];
-  const usable = (raw = '') => {
-    const prose = withoutThinking(raw);
-    return /^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose;
-  };
+  const usable = (prose = '') => (/^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose);
   const { summary, turns } = await historyOf(deps, step.request);
   const memory = await new PersonMemory(deps, origin).recall(text, '');
   const known = [summary, ...memory].join('\n').trim();

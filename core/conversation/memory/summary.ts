@@ -3,7 +3,7 @@ import { plainText } from '../../base/content.ts';
 import { milliseconds } from '../../base/duration.ts';
 import type { Origin } from '../../base/surface.ts';
 import { asData, DATA_RULE, fit } from '../../model/budget.ts';
-import { type Turn, withoutThinking } from '../../model/model.ts';
+import type { Turn } from '../../model/model.ts';
 import { type Request, spelledOut } from '../../request/record.ts';
 import { indexes } from '../../request/requests.ts';
 import { SharedValue } from '../../storage/shared-value.ts';
@@ -78,7 +78,7 @@ export async function foldThread(
     priority: 'background',
     signal,
   });
-  const text = fit(withoutThinking(answer?.text ?? ''), SUMMARY_TOKENS);
+  const text = fit(answer?.text ?? '', SUMMARY_TOKENS);
   if (text)
     await summary.change((current) => (current.until === before.until ? { text, until: last.receivedAt } : current));
 }

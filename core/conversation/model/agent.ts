@@ -8,7 +8,7 @@ import { scopeOf } from '../../gate/chain.ts';
 import type { Cleared } from '../../gate/deps.ts';
 import { StepRunner } from '../../gate/runner.ts';
 import { asData, DATA_RULE, fit, sharesOf } from '../../model/budget.ts';
-import { askModel, askModelFor, type Prompt, withoutThinking } from '../../model/model.ts';
+import { askModel, askModelFor, type Prompt } from '../../model/model.ts';
 import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { attachmentsOf, Outcome, succeeded } from '../../request/record.ts';
@@ -127,7 +127,7 @@ and "task" is what that step is to do, with every name that it needs.`;
       const { model } = step.deps.config;
       const how = `Now give the result${output ? ' in JSON' : ''}. Claim no action that the results do not show.`;
       const prompt = this.#prompt(step, 'result', how, ANSWER_TOKENS);
-      const onText = (soFar: string) => step.report({ draft: withoutThinking(soFar) });
+      const onText = (draft: string) => step.report({ draft });
       const result = output
         ? model &&
           (await askModel(model, { ...prompt, schema: strictSchema(output.schema, 'demanded') }, (answer) => {
@@ -136,7 +136,7 @@ and "task" is what that step is to do, with every name that it needs.`;
               ? { ok: true, value: Json.parse(checked.value) }
               : { ok: false, complaint: checked.problems.map(({ message }) => message).join('; ') };
           }))
-        : withoutThinking((await model?.complete({ ...prompt, onText }))?.text ?? '');
+        : ((await model?.complete({ ...prompt, onText }))?.text ?? '');
       if (!result) throw modelIsDown(step);
       return result;
     });

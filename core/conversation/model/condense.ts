@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { digest } from '../../base/json.ts';
 import { asData, DATA_RULE, fit, piecesOf, sharesOf, tokensIn } from '../../model/budget.ts';
-import { withoutThinking } from '../../model/model.ts';
 import { Stop } from '../../request/step.ts';
 import type { ConversationStep } from '../deps.ts';
 import { checkBudget } from './limits.ts';
@@ -44,7 +43,7 @@ export async function condense(step: ConversationStep, text: string, task: strin
         ...own.urgency('subtask'),
       });
       if (!answer) throw modelIsDown(own);
-      return fit(withoutThinking(answer.text), maxTokens);
+      return fit(answer.text, maxTokens);
     });
     notes.push(note);
   }
