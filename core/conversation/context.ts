@@ -11,10 +11,19 @@ const RECENT_MS = 3_600_000;
 
 interface Entry extends Source {
   at: number;
+  /** It is the bot's own answer. */
+  isAnswer?: boolean;
+}
+
+interface ThreadContext extends Context {
+  /** Those of each message, latest first. */
+  files(): Promise<Attachment[][]>;
+  /** What people and other bots wrote or forwarded, oldest first. */
+  said(): Promise<string[]>;
 }
 
 /** When a message was written, and what came before it. The thread is read at most once, and is not stored. */
-export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & { files(): Promise<Attachment[][]> } {
+export function contextOf(deps: ConversationDeps, arrival: Arrival): ThreadContext {
   const { user, late, sentAt } = arrival.origin;
   let reading: Promise<Entry[]> | undefined;
   const thread = () => {
@@ -23,6 +32,7 @@ export function contextOf(deps: ConversationDeps, arrival: Arrival): Context & {
   };
   return {
     thread,
+    said: async () => (await thread()).flatMap(({ text, isAnswer }) => (text && !isAnswer ? text : [])).reverse(),
     files: async () =>
       (await thread()).flatMap(({ attachments = [] }) => (attachments.length > 0 ? [attachments] : [])),
     moment: async () => ({
@@ -42,6 +52,7 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
       ?.readThread?.(origin)
       .catch(() => [])) ?? [];
   const entries = said.map(({ isForBot, ...rest }, place): Entry => ({ ...rest, isTopic: place === 0 && !isForBot }));
+  const answers: Entry[] = [];
   const since = said[0]?.at ?? origin.sentAt - RECENT_MS;
   for await (const { request } of before(deps, arrival)) {
     const { sentAt: at, forwarded } = request.origin;
@@ -58,15 +69,15 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
           { text: request.outcome && succeeded(request.outcome) ? plainText(request.outcome.reply) : undefined },
         ]
       : [];
-    entries.unshift(...own.map((source) => ({ ...source, at })), {
+    answers.push(...own.map((source) => ({ ...source, at, isAnswer: true })), {
       at,
       text: forwarded,
       isTopic: true,
       attachments: request.origin.attachments,
     });
   }
-  entries.push({ at: Number.POSITIVE_INFINITY, text: origin.forwarded, isTopic: true });
-  return entries
+  const forwarded: Entry = { at: Number.POSITIVE_INFINITY, text: origin.forwarded, isTopic: true };
+  return [forwarded, ...answers, ...entries.reverse()]
     .sort((a, b) => b.at - a.at)
     .map(({ text, ...rest }) => ({ ...rest, text: text && deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters) }))
     .filter(({ text, args, attachments }) => text || args || attachments?.length);

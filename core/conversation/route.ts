@@ -12,8 +12,9 @@ import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { contextOf } from './context.ts';
 import { aboutPending, decline } from './decline.ts';
 import type { ConversationStep } from './deps.ts';
-import { answerQuestion, asRevision } from './follow-ups/with-model.ts';
+import { asRevision } from './follow-ups/with-model.ts';
 import { courtesyIn } from './manners.ts';
+import { answerQuestion, consultDocuments } from './questions.ts';
 
 const Revision = Candidate.nullable();
 
@@ -59,6 +60,8 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   const likeliest = first && routing.verdict !== 'none' ? await interpret(first) : undefined;
   const courtesy = routing.verdict !== 'sure' || likeliest?.objection ? courtesyIn(text) : undefined;
   if (courtesy && !request.basis) throw new Stop('done', courtesy.reply);
+  const fitsNoSkill = routing.verdict !== 'sure' || likeliest?.objection?.kind === 'question';
+  if (fitsNoSkill && !request.basis) await consultDocuments(step);
   // Whoever presses "Let me choose" has said that they do want something run.
   if (first && likeliest?.objection && !request.basis?.rejected) await decline(step, first.skill, likeliest.objection);
 

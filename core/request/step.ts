@@ -32,6 +32,10 @@ export class Stop extends Error {
     super(status);
     this.outcome = { status, reply };
   }
+
+  static with(outcome: Outcome): Stop {
+    return Object.assign(new Stop(outcome.status), { outcome });
+  }
 }
 
 export type Asking = Pick<Question, 'topic' | 'kind' | 'body' | 'options'> &

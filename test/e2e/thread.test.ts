@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { startModelFor } from '../stand-ins/model.ts';
 import { connect, PLATFORMS, postWith } from '../support/chat.ts';
 import { moduleSkill } from '../support/project.ts';
 import { serviceSkills } from '../support/services.ts';
@@ -11,9 +12,9 @@ const priceImport = moduleSkill(
   "input: z.object({ list: z.string().meta({ format: 'file' }) }), run() {}",
 );
 
-async function setUp(name) {
+async function setUp(name, env) {
   const chat = await PLATFORMS[name]();
-  return { chat, ...(await connect(chat, { files: { ...serviceSkills, ...priceImport }, registry })) };
+  return { chat, ...(await connect(chat, { files: { ...serviceSkills, ...priceImport }, registry, env })) };
 }
 
 describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
@@ -27,6 +28,17 @@ describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
     );
     const [{ request_id }] = await bot.core.observe.search('');
     expect(JSON.stringify(await bot.core.observe.record(request_id))).not.toMatch(/maple|QueueDepth/);
+  });
+
+  test('the model answers from what others wrote, as data, with the start and the end of a long thread', async () => {
+    const model = await startModelFor({ prose: 'The pool is empty.' });
+    const { chat } = await setUp(name, model.env);
+    const thread = chat.write('monitor', 'ERROR pool exhausted');
+    for (let n = 1; n <= 20; n++) chat.write('ops', `remark ${n}: ${'hum '.repeat(300)}`, { thread });
+    await chat.say('dev', 'why is the zeppelin sinking?', { thread });
+    await postWith(chat, 'The pool is empty.');
+    const { content } = model.calls.at(-1).messages.at(-1);
+    expect(JSON.parse(content.split('\n')[0]).data).toMatch(/^ERROR pool exhausted\nremark 18.*remark 20/s);
   });
 
   test('a file that was posted earlier reaches a skill', async () => {
