@@ -1,4 +1,4 @@
-import { defineSkill, request, z } from 'skillbot';
+import { defineSkill, request, SkillError, z } from 'skillbot';
 import { choose, databasesOf } from './database.ts';
 import { locate, namedIn } from './locate.ts';
 import { Value } from './query.ts';
@@ -20,6 +20,13 @@ export default defineSkill({
     const all = databasesOf(context);
     const statement = statementIn(query, query === context.text.trim());
     if (!statement) return answerQuestion(query, await locate(query, all, wanted), context);
+    // A query that is wanted later must not run now.
+    if (statement.around.trim() && (await context.dates.find(statement.around)).period) {
+      throw new SkillError(
+        'invalid',
+        'To run a query later, write the time and then !sql_query SELECT …. Else leave the time out.',
+      );
+    }
     const { max_rows } = context.settings;
     const database = choose(all, wanted || namedIn(statement.around, all));
     return resultOf(await database.read(statement.sql, params, max_rows + 1), { database: database.name }, max_rows);

@@ -6,6 +6,8 @@ examples:
   - { text: run SELECT count(*) FROM orders, args: { query: SELECT count(*) FROM orders } }
   - text: "query analytics: SELECT day, visits FROM traffic ORDER BY day"
     args: { query: "SELECT day, visits FROM traffic ORDER BY day", database: analytics }
+  - SELECT id, price * quantity AS total FROM items WHERE price > 0
+  - can you run this SQL for me
   - show the first 10 rows of the customers table in the shop database
   - how many rows in the tickets table have the status open
   - look up invoice 1042 in the database
@@ -19,6 +21,8 @@ examples:
   - which tables and views does the billing database have
   - what tables are there
   - what columns are in invoices
+  - what are the columns of payments
+  - which columns does products have
   - which fields does the users table have
   - describe the accounts table
   - show the database schema
@@ -44,6 +48,7 @@ patterns:
   - (?:run\s+)?(?<query>```(?:sql\s+|\s*)(?:select|with)\s.+```|`select\s[^`]+`)
   - (?:run\s+(?:the\s+|this\s+)?)?(?:sql(?:\s+query)?|query):?\s+(?<query>(?:`+(?:sql\s)?\s*)?select\s.+)
   - (?:query|sql\s+(?:on|in))\s+(?<database>[\w-]+):\s+(?<query>(?:`+(?:sql\s)?\s*)?(?:select|with)\s.+)
+  - (?:run\s+)?(?<query>select\s+(?:\d+|'[^']*')(?:\s+as\s+\w+)?;?)
 effect: read
 breaker: false
 timeout: 2m

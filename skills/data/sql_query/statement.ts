@@ -32,23 +32,28 @@ export function statementIn(text: string, isMessage: boolean): { sql: string; ar
   const first = firstWord(text);
   const keyword = first.toLowerCase();
   const whole = { sql: text, around: '' };
-  if (beginsAsQuery(text)) return isMessage && readsAsEnglish(text) ? undefined : whole;
+  if (beginsAsQuery(text)) return (isMessage || keyword === 'select') && readsAsEnglish(text) ? undefined : whole;
   if (!first && /^[-/(]/.test(text)) return whole;
   if (OTHER_STATEMENTS.has(keyword) && (!ALSO_ENGLISH.has(keyword) || first === first.toUpperCase())) return whole;
   // "explain select 1" does not ask for the query to be run.
-  if (keyword === 'explain' && /\bselect\s/i.test(text)) return whole;
+  if ((keyword === 'explain' || (!isMessage && OTHER_STATEMENTS.has(keyword))) && /\bselect\s/i.test(text))
+    return whole;
   for (const pattern of EMBEDDED) {
     const [found, sql] = pattern.exec(text) ?? [];
-    if (found && sql && !readsAsEnglish(sql)) return { sql: sql.trim(), around: text.replace(found, ' ') };
+    if (!found || !sql || readsAsEnglish(sql) || !/\bfrom\b|[(\d*'$]/i.test(sql)) continue;
+    // The mark that ends the sentence is no part of the statement.
+    return { sql: sql.trim().replace(/(?<=[\w)'"])[.?]$/, ''), around: text.replace(found, ' ') };
   }
   return undefined;
 }
 
 /** As "select the newest orders" and "with which status do most orders end" do. */
 function readsAsEnglish(text: string): boolean {
+  if (!/^\p{L}\p{Ll}/u.test(text)) return false;
   const [first = '', second = '', third = ''] = text.toLowerCase().split(/\s+/, 3);
   if (first === 'with') return !/\bas\s*(?:(?:not\s+)?materialized\s*)?\(/i.test(text);
   if (first === 'table' || first === 'values')
     return /^\p{L}+$/u.test(third) && !/[(;]|\b(?:limit|order|union)\s/i.test(text);
+  if (second === 'all') return is(third, 'determiner');
   return is(second, 'determiner') && /^\w+$/.test(third) && !['from', 'as'].includes(third);
 }
