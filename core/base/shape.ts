@@ -153,6 +153,10 @@ export const aliasesOf = ({ aliases }: JsonObject) => (isObject(aliases) ? Objec
 export const takesFiles = ({ format, items }: JsonObject) =>
   format === FILE_FORMAT || (isObject(items) && items.format === FILE_FORMAT);
 
+/** The name of the argument that takes the whole message, if there is one. */
+export const requestArgumentOf = (schema: JsonObject) =>
+  [...propertiesOf(schema)].find(([, { format }]) => format === REQUEST_FORMAT)?.[0];
+
 export function fileArguments(schema: JsonObject, args: JsonObject): string[] {
   return [...propertiesOf(schema)].flatMap(([name, field]) =>
     takesFiles(field) ? [args[name] ?? []].flat().map(String) : [],

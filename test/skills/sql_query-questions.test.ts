@@ -228,3 +228,15 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
     expect(prompts()[1][1].content).toMatch(/^Dialect: SQLite\nCREATE TABLE customers /);
   });
 });
+
+test.skipIf(!inject('encoders'))('a time that opens the message says when to ask the database', async () => {
+  const { bot } = await setUp({ shop: SHOP }, { env: WITH_ENCODERS });
+  for (const [text, task] of [
+    ['tomorrow at 9 query shop: SELECT count(*) FROM orders', 'query shop: SELECT count(*) FROM orders'],
+    ['in 10 minutes ask the database how many orders failed', 'ask the database how many orders failed'],
+    ['every monday at 8 ask the database how many orders failed', 'ask the database how many orders failed'],
+    ['in 10 minutes SELECT count(*) FROM orders', 'SELECT count(*) FROM orders'],
+  ])
+    expect((await bot.ask(text)).text, text).toContain(`Scheduled sql_query query="${task}"`);
+  expect((await bot.ask('yesterday at 3pm how many rows did the orders table have')).text).not.toContain('Scheduled');
+});

@@ -1,5 +1,5 @@
 import { digest, JsonObject } from '../../base/json.ts';
-import { coerce, requiredOf } from '../../base/shape.ts';
+import { coerce, requestArgumentOf, requiredOf } from '../../base/shape.ts';
 import { SkillError } from '../../base/skill-error.ts';
 import type { Origin } from '../../base/surface.ts';
 import type { TimedTask, TimingOptions } from '../../base/time/sentence.ts';
@@ -72,8 +72,9 @@ export class PersonSchedules implements Schedules {
     if (skill.manifest.access?.schedules)
       throw new SkillError('refused', 'A schedule cannot make or change schedules.');
     const { input } = (await skill.load()).body;
-    const given =
-      pick.line === undefined ? pick.args : parseArguments(pick.line, input.schema, requiredOf(input.schema));
+    const whole = requestArgumentOf(input.schema);
+    const said = { ...(whole && { [whole]: words }), ...pick.args };
+    const given = pick.line === undefined ? said : parseArguments(pick.line, input.schema, requiredOf(input.schema));
     const isLacking = pick.loose && !input.check(coerce(given ?? {}, input.schema)).ok;
     const found = model && isLacking ? await fillArguments(model, await skill.fillable(), words, urgency) : {};
     const args = JsonObject.parse(coerce({ ...found, ...given }, input.schema));

@@ -1,6 +1,6 @@
 import { JsonObject } from '../../base/json.ts';
 import type { OnProgress } from '../../base/progress.ts';
-import { coerce, jsonShape, propertiesOf, REQUEST_FORMAT } from '../../base/shape.ts';
+import { coerce, jsonShape, requestArgumentOf } from '../../base/shape.ts';
 import type { Model } from '../../model/model.ts';
 import type { Fillable } from '../../skill/skill.ts';
 import { fillArguments } from '../fill.ts';
@@ -72,6 +72,6 @@ async function argumentsOf(model: Model | undefined, skill: Fillable, text: stri
 
 /** The argument that takes the whole message, if there is one. */
 function wholeOf({ input }: Fillable, text: string): JsonObject {
-  const [name] = [...propertiesOf(input.schema)].find(([, { format }]) => format === REQUEST_FORMAT) ?? [];
+  const name = requestArgumentOf(input.schema);
   return name ? { [name]: text } : {};
 }

@@ -10,10 +10,10 @@ import type { Mention } from './mentions.ts';
 import { leadOf, moodOf } from './mood.ts';
 import { clausesAbout, type Objection, objectionTo } from './objection.ts';
 import { isNameOf, type Placed } from './placing.ts';
-import { clauseAt, type Sentence, textOf, tokensIn } from './sentence.ts';
+import { clauseAt, type Sentence, textOf, tokensIn, trimmed, verbatimOf } from './sentence.ts';
 import { covers, overlaps, placesIn, type Span } from './span.ts';
 import type { Moment } from './times.ts';
-import { isAboutWhen, type When, whenOf, withLeadIn } from './when.ts';
+import { endOfOpeningTime, isAboutWhen, type When, whenOf, withLeadIn } from './when.ts';
 
 const NOTHING: Alignment = { placed: [], passedOver: [], excluded: [], inText: [], strangers: [] };
 
@@ -56,14 +56,15 @@ export interface Reading {
 /** `lends` tells which arguments may take a value from the sources. */
 export function read(grammar: Grammar, message: Message, sources: Source[], lends: (field: Usage) => boolean): Reading {
   const { tokens, moment } = message;
-  const takesAll = grammar.fields.some(({ kind }) => kind === 'request');
+  const takesAll = grammar.fields.find(({ kind }) => kind === 'request');
+  const rest = { start: takesAll ? endOfOpeningTime(grammar, message, moment) : 0, end: tokens.length };
   const alignment = takesAll ? NOTHING : align(grammar, sceneOf(grammar, message, moment));
   const { placed, excluded } = alignment;
   const about = clausesAbout(grammar, message, placed);
   const doubts = doubtsOf(grammar, message, alignment);
 
   const explained = takesAll
-    ? [{ start: 0, end: tokens.length }]
+    ? [rest]
     : [...placed, ...excluded, ...doubts, ...formerValues(grammar, message, alignment), ...filesIn(grammar, message)];
   const isFree = (span: Span) => !explained.some((each) => overlaps(each, span));
   // A word that went with a value in some example is not explained while that argument has none.
@@ -86,7 +87,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
   const borrowed = borrow(grammar, wanted, sources, moment, placed);
   const values = placed.filter(({ field }) => field.kind !== 'switch');
   const hidden = takesAll
-    ? [{ start: leadOf(message, { start: 0, end: tokens.length }) + 1, end: tokens.length }]
+    ? [{ start: leadOf(message, rest) + 1, end: tokens.length }]
     : [
         ...values.flatMap((value) => unobjectionable(value, message)),
         ...message.times,
@@ -101,7 +102,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
     unknown,
     calls: callsOf(
       placed.filter((each) => !doubts.some(({ field }) => field === each.field)),
-      borrowed,
+      takesAll && rest.start > 0 ? { [takesAll.name]: verbatimOf(message, trimmed(message, rest)) } : borrowed,
       message,
     ),
     missing: grammar.fields.filter(

@@ -35,6 +35,21 @@ export function isAboutWhen(grammar: Grammar, sentence: Sentence, time: Time, ab
   );
 }
 
+/**
+ * A read that takes the whole message finds its own times in it. But "in 10 minutes, count the orders" opens with when
+ * to do that. Zero if the message does not.
+ */
+export function endOfOpeningTime(grammar: Grammar, sentence: Sentence, moment: Moment): number {
+  const { tokens, times } = sentence;
+  const start = tokens.findIndex((token, at) => token.isContent && !covers(times, at));
+  const opening = times.filter(({ end }) => end <= start);
+  const end = opening.at(-1)?.end ?? 0;
+  const when = whenOf(grammar, sentence, opening, [{ start: end, end: tokens.length }], moment);
+  const isPast = opening.some((time) => tenseOf(time, sentence, moment, false) === 'past');
+  const isAsked = tokens.slice(0, start).some((token) => is(token, 'interrogative', 'auxiliary'));
+  return !grammar.hasEffects && when?.isAhead && !when.isOnlyDay && !isPast && !isAsked ? end : 0;
+}
+
 /** With the small words in front of it, which may change its meaning: "until", "around". */
 export function withLeadIn({ tokens }: Sentence, { start, end }: Span): Span {
   while (is(tokens[start - 1], 'preposition', 'article') && !is(tokens[start - 1], 'reference')) start--;
