@@ -8,7 +8,7 @@ roles:
 
 groups:
   data: { description: "Calculate, query databases, analyse tables, and work out dates" }
-  files: { description: "Find, read, write, move and archive files" }
+  files: { description: "Find, read, write, move and archive files, and answer from documents" }
   general: { description: "Explain this bot and what it did, and summarise" }
   memory: { description: Keep and erase notes about a person }
   messages: { description: "Draft and send e-mail, and post in channels" }
@@ -20,6 +20,7 @@ skills:
   file_read: &workspace
     settings: { roots: [./files] }
   file_search: *workspace
+  doc_search: *workspace
   file_write: *workspace
   file_move: *workspace
   data_analyze: *workspace

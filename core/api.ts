@@ -1,6 +1,7 @@
 // What a skill's code can import from `skillbot`.
 export { z } from 'zod';
 export { Attachment, type Part, Table } from './base/content.ts';
+export { fold } from './base/fold.ts';
 export { markdown } from './base/markdown.ts';
 export { SkillError } from './base/skill-error.ts';
 export type { Dates } from './base/time/dates.ts';
@@ -14,6 +15,7 @@ export type { ProcessResult } from './policy/processes.ts';
 export { type Rule, ruleFields } from './policy/rules.ts';
 export { MASK, quoteMasks } from './policy/secrets.ts';
 export { defineSkill, file, type Prepared, request, type SkillContext, type SkillSummary } from './skill/define.ts';
+export { isDocument, readDocuments } from './skill/documents/read.ts';
 export { librariesOf } from './skill/libraries.ts';
 export type { SkillResult } from './skill/result.ts';
 export type { Chat, Fact, ScheduleSummary } from './skill/services.ts';

@@ -48,6 +48,7 @@ export async function openResources(options: SkillbotOptions) {
     confiners: project.confiners,
     ownFiles: () => project.ownFilesOf(config.registry),
     scratchFolder: join(realpathSync(dataFolder), 'scratch'),
+    cacheFolder: join(realpathSync(dataFolder), 'cache'),
   };
   const { now = Date.now, leaseMs = DEFAULT_LEASE_MS } = options;
 

@@ -40,6 +40,8 @@ export interface Host {
   ownFiles(): OwnFiles;
   /** Where its attachments lie while it runs. */
   scratchFolder: string;
+  /** Holds a folder for each skill that keeps a cache. */
+  cacheFolder: string;
 }
 
 /** What the layers above do for the gate. */

@@ -25,6 +25,8 @@ export interface Files {
   resolve(path: string): Promise<string>;
   /** The real path that a file has, or would get, inside `access.write`. A new one goes in the first folder. */
   writable(path: string): Promise<string>;
+  /** The real paths of the `access.read` folders. */
+  roots(): Promise<string[]>;
   /** Every file inside `access.read`, without links, hidden entries and `node_modules`. */
   list(): AsyncGenerator<ListedFile>;
   /** The bytes of a file that `resolve` takes, with every secret masked. */
@@ -59,7 +61,7 @@ export async function realBoundary({ home, read, write, closed }: FileBoundary):
   };
 }
 
-export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'writable' | 'list'> {
+export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'writable' | 'roots' | 'list'> {
   /** Where the path leads. The answer must not tell whether something exists outside the roots. */
   async function find(path: string, side: 'read' | 'write'): Promise<Place> {
     if (path.includes('\0')) throw new SkillError('refused', 'That is not a file name.');
@@ -129,6 +131,7 @@ export function guardFiles(boundary: FileBoundary): Pick<Files, 'resolve' | 'wri
 
   return {
     list,
+    roots: async () => (await realBoundary(boundary)).read,
     async resolve(path) {
       const place = await find(path, 'read');
       return place.exists ? place.path : search(path);

@@ -31,6 +31,8 @@ export interface SkillContext<Settings = unknown> extends Services {
   key: string;
   /** The skill's own folder. */
   folder: string;
+  /** Where the skill may keep what it can make again. It may not exist yet, and can be deleted at any time. */
+  cacheFolder: string;
   settings: Settings;
   /** The values of `access.secrets`. */
   secrets: Record<string, string>;

@@ -2,6 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startBot } from '../support/bot.ts';
+import { docxOf, pdfOf } from '../support/documents.ts';
 import { makeProject } from '../support/project.ts';
 
 /** Oldest first, a day apart. */
@@ -70,4 +71,21 @@ test('"sheet" finds a spreadsheet', async () => {
   const { data } = await (await setUp()).ask('!file_search 2024 sheet');
   expect(data.files.map(({ path }) => path)).toContain('2024年销售月度报告.xlsx');
   expect(data.files.map(({ path }) => path)).not.toContain('old/report on sales 2024-11-03.txt');
+});
+
+test('finds words inside text, PDF and Word files', async () => {
+  const files = {
+    'root/a.txt': Buffer.from('\ufeffFlights to LISBON\r\nare booked.', 'utf16le'),
+    'root/b.pdf': pdfOf([['Lisbon'], ['flights']]),
+    'root/c.docx': docxOf(['Hotels in Lis^bon']),
+    'root/lisbon.md': 'Nothing here.',
+    'root/broken.pdf': 'Lisbon',
+  };
+  const bot = await startBot(makeProject({ skills: { file_search: { settings: { roots: ['./root'] } } } }, files));
+  const find = async (text) => (await bot.ask(text)).data.files.map(({ path }) => path).sort();
+  expect(await find('!file_search lisbon inside=true')).toEqual(['a.txt', 'b.pdf', 'c.docx']);
+  expect(await find('!file_search lisbon flights inside=true')).toEqual(['a.txt', 'b.pdf']);
+  expect(await find('find files containing hotels')).toEqual(['c.docx']);
+  expect(await find('!file_search lisbon')).toEqual(['lisbon.md']);
+  expect((await bot.ask('!file_search porto inside=true')).text).toMatch(/"porto" in its text.*not read 1 of/s);
 });

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
 import type { Origin } from '../../base/surface.ts';
@@ -85,6 +86,7 @@ export function contextFor(step: GateStep, skill: Skill, occasion: Occasion): Sk
     dates: datesFor(now, timeZone),
     key,
     folder: skill.folder,
+    cacheFolder: join(deps.host.cacheFolder, skill.name),
     settings,
     secrets,
     signal,
