@@ -5,7 +5,7 @@ import type { SkillContext } from '../define.ts';
 import { librariesOf } from '../libraries.ts';
 import { convert } from './convert-process.ts';
 
-const HEAP_MB = 512;
+const HEAP_MB = 256;
 const TIMEOUT_MS = 20_000;
 const MAX_CHARACTERS = 2_000_000;
 const MAX_OUTPUT_BYTES = 64_000_000;
