@@ -78,7 +78,7 @@ test('reads PDF and Word, and skips what is broken, locked or huge', async () =>
 
 test('a file that unpacks to more than there is memory for does not take the others with it', async () => {
   const { ask } = await setUp({
-    'docs/bomb.docx': docxOf(Array(12).fill('a^'.repeat(100_000))),
+    'docs/bomb.docx': docxOf(['a^'.repeat(1_200_000)]),
     'docs/travel.pdf': pdfOf([['Book trains early.']]),
   });
   expect((await ask('book trains')).data).toMatchObject({ passages: [{ file: 'travel.pdf' }], unreadable: 1 });
