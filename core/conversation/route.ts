@@ -6,7 +6,7 @@ import { refusal } from '../gate/stops.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { isPublic } from '../request/visibility.ts';
 import type { Context } from '../routing/context.ts';
-import { notesOf } from '../routing/interpretation.ts';
+import { type Interpretation, notesOf } from '../routing/interpretation.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { Candidate, MAX_CHOICES, Routing } from '../routing/routing.ts';
 import { contextOf } from './context.ts';
@@ -60,7 +60,7 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   const likeliest = first && routing.verdict !== 'none' ? await interpret(first) : undefined;
   const courtesy = routing.verdict !== 'sure' || likeliest?.objection ? courtesyIn(text) : undefined;
   if (courtesy && !request.basis) throw new Stop('done', courtesy.reply);
-  const fitsNoSkill = routing.verdict !== 'sure' || likeliest?.objection?.kind === 'question';
+  const fitsNoSkill = routing.verdict !== 'sure' || (likeliest && fitsBadly(likeliest));
   if (fitsNoSkill && !request.basis) await consultDocuments(step);
   // Whoever presses "Let me choose" has said that they do want something run.
   if (first && likeliest?.objection && !request.basis?.rejected) await decline(step, first.skill, likeliest.objection);
@@ -77,6 +77,13 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   const isBare = notes.length + Object.keys(pick.args ?? {}).length === 0 && !pick.when && more.length === 0;
   const isSeen = routing.verdict !== 'sure' && isBare && !(deps.config.model && (await hasArguments(step, chosen)));
   return { ...pick, ...(isSeen && { confirm: false }), ...(more.length > 0 && { more }) };
+}
+
+/** It asks about an action, or has words that the skill does not know and no sure values. */
+function fitsBadly({ objection, picks: [pick], isComplete, isPartial }: Interpretation): boolean {
+  return (
+    objection?.kind === 'question' || Boolean(pick?.loose && (!isComplete || (isPartial && pick.loose.length > 0)))
+  );
 }
 
 async function hasArguments(step: ConversationStep, { skill }: Candidate): Promise<boolean> {
