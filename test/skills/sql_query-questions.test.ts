@@ -68,14 +68,14 @@ function contract(shop, large) {
   test('shows the model the schema and the errors, and the person the query', async () => {
     const answers = [query('SELECT state FROM orders'), query('SELECT * FROM sales'), query(FAILED)];
     const { ask, prompts } = await setUp({ shop: shop() }, { answers });
-    expect(await ask('how many orders failed?')).toMatchObject({
+    expect(await ask('how many orders failed in March 2024?')).toMatchObject({
       status: 'done',
       text: expect.stringContaining(FAILED),
       data: { database: 'shop', rows: [{ n: 1 }], query: FAILED },
     });
     const [first, , last] = prompts();
     expect(first[1].content).toMatch(/REFERENCES customers\(id\), status text \/\* one of 'paid', 'failed'/);
-    expect(first[1].content).toMatch(/Today: \w+day \d{4}-\d\d-\d\d, time zone/);
+    expect(first[1].content).toMatch(/names is >= '2024-03-01' and < '2024-04-01'/);
     expect(last[0]).toEqual(first[0]);
     expect(last[1].content.startsWith(first[1].content)).toBe(true);
     expect(last[1].content).toMatch(/Error: .*state.*\n.*\nError: .*sales/);

@@ -9,7 +9,7 @@ const MAX_LENGTH = { question: 2000, results: 600, query: 1500, error: 400, reas
 // The same in every call, so that a server can keep it in its cache.
 const INSTRUCTIONS = `Write one SQL SELECT statement that answers the question from the tables shown.
 Use only the tables and columns shown, in the dialect named. Write values into the statement, without placeholders.
-Work out dates from today's date. Name computed columns. Select only what is asked for.
+Filter by date only if the question asks for that. Name computed columns. Select only what is asked for.
 Answer with a JSON object:
 - {"kind": "query", "text": "SELECT ..."} with the statement.
 - {"kind": "structure", "text": ""} if the question is about which tables or columns there are.
@@ -38,7 +38,7 @@ export async function translate(
   const lines = [
     `Dialect: ${database.dialect}`,
     schemaText(question, tables, mask),
-    `Today: ${await today(context)}`,
+    ...(await datesIn(question, context)),
     // In a plan, the question may lean on what an earlier step found.
     ...(Object.keys(results).length > 0 ? [`Earlier results: ${cut(JSON.stringify(results), 'results')}`] : []),
     `Question: ${cut(question, 'question')}`,
@@ -78,6 +78,25 @@ export async function translate(
       if (attempt === MAX_RETRIES || !['invalid', 'not_found', 'permission'].includes(error.kind)) throw rejection;
       lines.push(`Rejected: ${cut(query, 'query')}`, `Error: ${cut(error.message, 'error')}`);
     }
+  }
+}
+
+/** Worked out here, since a small model miscounts days, and filters by any date that it is shown. */
+async function datesIn(question: string, context: Context): Promise<string[]> {
+  try {
+    const { period } = await context.dates.find(question, { past: true });
+    if (!period) return [];
+    // Bare dates compare rightly with dates and with times, also where those are text.
+    const [from, before] = [period.starts_at, period.ends_before].map((instant) =>
+      instant.slice(0, ['second', 'minute', 'hour'].includes(period.granularity) ? 19 : 10).replace('T', ' '),
+    );
+    return [
+      `The period that the question names is >= '${from}' and < '${before}', in the time zone ${period.time_zone}.`,
+    ];
+  } catch (error) {
+    // It has several periods, or one that only the model can make out.
+    if (error instanceof SkillError) return [`Today: ${await today(context)}`];
+    throw error;
   }
 }
 
