@@ -60,7 +60,7 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   const likeliest = first && routing.verdict !== 'none' ? await interpret(first) : undefined;
   const courtesy = routing.verdict !== 'sure' || likeliest?.objection ? courtesyIn(text) : undefined;
   if (courtesy && !request.basis) throw new Stop('done', courtesy.reply);
-  const fitsNoSkill = routing.verdict !== 'sure' || (likeliest && fitsBadly(likeliest));
+  const fitsNoSkill = routing.verdict !== 'sure' || (likeliest && fitsBadly(step, likeliest));
   if (fitsNoSkill && !request.basis) await consultDocuments(step);
   // Whoever presses "Let me choose" has said that they do want something run.
   if (first && likeliest?.objection && !request.basis?.rejected) await decline(step, first.skill, likeliest.objection);
@@ -79,11 +79,14 @@ async function understand(step: ConversationStep, routing: Routing, context: Con
   return { ...pick, ...(isSeen && { confirm: false }), ...(more.length > 0 && { more }) };
 }
 
-/** It asks about an action, or has words that the skill does not know and no sure values. */
-function fitsBadly({ objection, picks: [pick], isComplete, isPartial }: Interpretation): boolean {
-  return (
-    objection?.kind === 'question' || Boolean(pick?.loose && (!isComplete || (isPartial && pick.loose.length > 0)))
-  );
+/** It asks about an action, or has words that the skill does not know, and no sure values or none about the team. */
+function fitsBadly(
+  { deps }: ConversationStep,
+  { objection, picks: [pick], isComplete, isPartial }: Interpretation,
+): boolean {
+  if (objection?.kind === 'question') return true;
+  const isPure = deps.config.catalog.skills.get(pick?.skill ?? '')?.effect === 'pure';
+  return Boolean(pick?.loose && (!isComplete || (isPartial && (isPure || pick.loose.length > 0))));
 }
 
 async function hasArguments(step: ConversationStep, { skill }: Candidate): Promise<boolean> {

@@ -35,6 +35,8 @@ export interface Values {
   isSure: boolean;
   /** The words have no other that the skill does not know. */
   isWhole: boolean;
+  /** They are worded as one of the skill's examples is, and so ask for it anew. */
+  isRequest: boolean;
   /** A negation, a question, a condition or a time that keeps them from being taken as they are. */
   obstacle: string | undefined;
   /** The words for a later time, if that is the only obstacle. */
@@ -142,6 +144,7 @@ export class Understanding {
         ({ field, strength, isContested }) => field.kind !== 'text' && strength >= 0.3 && !isContested,
       ),
       isWhole: unknown.length === 0 && unplaced.every(({ kind }) => kind === 'time' && time),
+      isRequest: hasVerb && reading.isLikeExample,
       obstacle: objection?.words ?? time?.words,
       when: time?.isAhead && !objection ? time.words : undefined,
     };

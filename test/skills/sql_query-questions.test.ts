@@ -153,6 +153,7 @@ describe('SQLite', () => {
     }
     expect((await ask('SELECT state FROM orders')).text).toContain('no such column');
     for (const words of ['delete from orders', 'explain select 1']) expect((await ask(words)).status).toBe('refused');
+    expect(column(await ask('can you run SELECT email FROM customers for me please?'), 'email')).toHaveLength(1);
     expect((await ask('tomorrow at 9 run SELECT 1')).text).toContain('To run a query later');
     expect(model.calls).toEqual([]);
     expect((await ask('select the failed orders')).data.query).toBe(FAILED);

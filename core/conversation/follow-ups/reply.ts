@@ -86,6 +86,7 @@ async function fillsIn(
   const answers = read && options.some((name) => name in read.args || name in read.doubts);
   if (answers && read.isWhole && read.isSure && (isForBot || !read.obstacle)) return true;
   const takesAnyWords = understanding.reader.takesAnyWords(form?.skill ?? '', options);
+  if (takesAnyWords && read?.isRequest) return false;
   if (!isForBot) return takesAnyWords;
 
   const {

@@ -49,7 +49,7 @@ export function textsFor(field: Usage, grammar: Grammar, sentence: Sentence, val
     const saysSomething = (span: Span) =>
       placesIn(span).some((at) => (strength >= START.introduced ? tokens[at]?.isContent : isOwn(at)));
     return stretchesFrom(sentence, start, values)
-      .filter((span) => !field.words.some((word) => is(word, 'code')) || looksLikeCode(field, sentence, span))
+      .filter((span) => !field.words.some((word) => is(word, 'code')) || looksLikeCode(field, grammar, sentence, span))
       .filter(
         (span) =>
           saysSomething(span) &&
@@ -81,9 +81,11 @@ function startAfter(field: Usage, { tokens }: Sentence, at: number): Start | und
 }
 
 /** Code that nothing sets off must stand where the examples have it, and read as no sentence does. */
-function looksLikeCode({ before }: Usage, sentence: Sentence, span: Span): boolean {
+function looksLikeCode({ before }: Usage, { hasEffects }: Grammar, sentence: Sentence, span: Span): boolean {
   const words = tokensIn(sentence, span);
-  const isProse = words.some((word) => word.kind === 'word' && (!word.isContent || /\P{ASCII}/u.test(word.key)));
+  const isProse = words.some(
+    (word) => word.kind === 'word' && (!word.isContent || (hasEffects && /\P{ASCII}/u.test(word.key))),
+  );
   return !isProse && before.has(sentence.tokens[span.start - 1]?.stem ?? '');
 }
 

@@ -20,6 +20,9 @@ const EMBEDDED = [
   /\b(select\s+(?:distinct\s+)?(?:\*|\w+\(|[\w.]+(?:,|\s+from\s)).*)/is,
 ];
 
+/** The courtesy and the mark that end a sentence are no part of a statement in it. */
+const SENTENCE_END = /(?<=[\w)'"])(?:,? for (?:me|us))?(?:,? please|, thanks)?[.?]?$/i;
+
 const firstWord = (text: string) => FIRST_WORD.exec(text)?.[1] ?? '';
 
 export const beginsAsQuery = (sql: string) => /^(select|with|values|table)$/i.test(firstWord(sql));
@@ -41,8 +44,7 @@ export function statementIn(text: string, isMessage: boolean): { sql: string; ar
   for (const pattern of EMBEDDED) {
     const [found, sql] = pattern.exec(text) ?? [];
     if (!found || !sql || readsAsEnglish(sql) || !/\bfrom\b|[(\d*'$]/i.test(sql)) continue;
-    // The mark that ends the sentence is no part of the statement.
-    return { sql: sql.trim().replace(/(?<=[\w)'"])[.?]$/, ''), around: text.replace(found, ' ') };
+    return { sql: sql.trim().replace(SENTENCE_END, ''), around: text.replace(found, ' ') };
   }
   return undefined;
 }

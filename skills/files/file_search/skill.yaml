@@ -8,7 +8,7 @@ examples:
   - { text: do we have a document about onboarding, args: { query: onboarding } }
   - { text: list the 5 newest pdf files, args: { query: pdf, limit: 5 } }
   - { text: which files have invoice 2024 in the name, args: { query: invoice 2024 } }
-  - { text: which files mention Acme inside, args: { query: Acme, inside: true } }
+  - { text: which files mention Acme, args: { query: Acme, inside: true } }
   - { text: search inside the files for purchase order, args: { query: purchase order, inside: true } }
   - { text: find files containing Lisbon, args: { query: Lisbon, inside: true } }
   - I'm looking for a file

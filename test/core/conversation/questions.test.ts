@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { startBot } from '../../support/bot.ts';
+import { expect, inject, test } from 'vitest';
+import { startBot, WITH_ENCODERS } from '../../support/bot.ts';
 import { makeProject } from '../../support/project.ts';
 import { serviceSkills } from '../../support/services.ts';
 
@@ -7,6 +7,7 @@ const files = {
   ...serviceSkills,
   'handbook/kiln.md': '# Kiln\n\nThe kiln cools for nine hours before anyone opens it.\n',
   'handbook/glaze.md': '# Glaze\n\nCobalt glaze is kept in the locked cupboard.\n',
+  'handbook/hours.md': '# Opening hours\n\nOn Saturday the studio is open from ten to two. 发票\n',
   'handbook/api.md': '# Restarts\n\nBefore you restart the api in prod, drain its queue.\n',
 };
 const KILN = 'how many hours does the kiln cool?';
@@ -33,5 +34,22 @@ test.each([{ allow: [] }, { private: true }, { approval: { by: ['admin'] } }])(
     expect(report.skill).not.toBe('doc_search');
     expect(report.status).not.toMatch(/needs_approval|refused/);
     expect(report.text).not.toContain('nine');
+  },
+);
+
+test.skipIf(!inject('encoders'))(
+  'a weekday, words inside files and a request after a form find their skills',
+  async () => {
+    const handbook = { settings: { roots: ['./handbook'] } };
+    const bot = await startBot(
+      makeProject({ skills: { doc_search: handbook, file_search: handbook } }, files),
+      WITH_ENCODERS,
+    );
+    const say = async (text) => (await bot.ask(text, { thread: 't' })).text;
+    expect(await say('what are the opening hours on Saturday?')).toContain('ten to two');
+    expect(await say('which files mention Cobalt?')).toContain('glaze.md');
+    expect(await say('find files containing 发票')).toContain('hours.md');
+    expect(await say('!file_search')).toContain('needs');
+    expect(await say('find files named kiln')).toContain('kiln.md');
   },
 );
