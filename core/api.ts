@@ -2,11 +2,13 @@
 export { z } from 'zod';
 export { Attachment, type Part, Table } from './base/content.ts';
 export { fold } from './base/fold.ts';
+export { distinctKeys } from './base/keys.ts';
 export { markdown } from './base/markdown.ts';
 export { SkillError } from './base/skill-error.ts';
 export type { Dates } from './base/time/dates.ts';
 export type { Period } from './base/time/period.ts';
 export type { Trace, TraceStep } from './base/trace.ts';
+export { tokensIn } from './model/budget.ts';
 export type { ModelRequest, SkillModel } from './model/for-skills.ts';
 export { drawTrace } from './observe/tree.ts';
 export type { Files, ListedFile } from './policy/files.ts';

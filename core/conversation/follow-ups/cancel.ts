@@ -46,9 +46,9 @@ async function targetsOf(
   { tentative, change }: Intent,
 ): Promise<Request[]> {
   // "Cancel that booking" may have been a request of its own.
-  const isWork = (other: Request) => Boolean(other.skill) || other.questions.length > 0;
+  const wasRouted = (other: Request) => Boolean(other.skill) || other.questions.length > 0;
   const isCancellable = (other: Request) =>
-    !other.answers && (isWork(other) || intentOf(deps, other.input)?.kind !== 'cancel');
+    !other.answers && (wasRouted(other) || intentOf(deps, other.input)?.kind !== 'cancel');
   const isLive = (other: Request) => isCancellable(other) && !other.outcome && !other.cancelledBy;
   if (says(spelledOut(request.input), 'all', true)) {
     const all: Request[] = [];

@@ -1,8 +1,9 @@
+import { distinctKeys } from 'skillbot';
 import { dateOf } from './dates.ts';
 import type { Aggregate, Input } from './input.ts';
 import { Exact, parseNumber } from './numbers.ts';
 import { type Analyser, MAX_RESULT_ROWS } from './scan.ts';
-import { type Cell, columnAt, counted, distinct, invalid, listed, quoted, type Sheet } from './sheet.ts';
+import { type Cell, columnAt, counted, invalid, listed, quoted, type Sheet } from './sheet.ts';
 import { Tally, type Value } from './tally.ts';
 
 const MAX_GROUPS = 20_000;
@@ -64,7 +65,7 @@ export const aggregate: Analyser = (sheet, input, numbers) => {
       const what = `${TITLES[kind]} ${column}${units.size === 1 ? ` (${[...units]})` : ''}`;
       return {
         title: by.length > 0 ? `${what} by ${names.join(' and ')}` : what,
-        columns: distinct([...names, ...(units.size > 1 ? ['unit'] : []), kind]),
+        columns: distinctKeys([...names, ...(units.size > 1 ? ['unit'] : []), kind]),
         rows: sorted(rows, input.chart === 'line').slice(0, MAX_RESULT_ROWS),
         total: rows.length,
         notes: [

@@ -1,6 +1,7 @@
+import { distinctKeys } from 'skillbot';
 import { extent, findHeader, namedHeader } from './find-header.ts';
 import type { Input } from './input.ts';
-import { counted, distinct, invalid, MAX_COLUMNS, quoted, type Row, type Sheet } from './sheet.ts';
+import { counted, invalid, MAX_COLUMNS, quoted, type Row, type Sheet } from './sheet.ts';
 
 const SAMPLE_ROWS = 100;
 
@@ -41,7 +42,7 @@ export async function underHeader(grid: Grid, headerLine: Input['header_line']):
   };
   return {
     ...grid,
-    columns: distinct(Array.from({ length: width }, (_, at) => nameOf(labels, at) || `column ${at + 1}`)),
+    columns: distinctKeys(Array.from({ length: width }, (_, at) => nameOf(labels, at) || `column ${at + 1}`)),
     notes: [
       ...grid.notes,
       ...(titles > 0 ? [`Left out ${counted(titles, unit)} above the header.`] : []),

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isSafeNumber, parse } from 'lossless-json';
-import { quoteMasks } from 'skillbot';
-import { type Cell, distinct, invalid, MAX_COLUMNS, type Sheet } from './sheet.ts';
+import { distinctKeys, quoteMasks } from 'skillbot';
+import { type Cell, invalid, MAX_COLUMNS, type Sheet } from './sheet.ts';
 
 /** A document is parsed in one go, during which the bot does nothing else. */
 const MAX_DOCUMENT_LENGTH = 5_000_000;
@@ -66,7 +66,7 @@ export function sheetOfRecords(name: string, items: unknown[]): Sheet {
   return {
     name,
     unit: 'record',
-    columns: distinct(keys),
+    columns: distinctKeys(keys),
     notes: [],
     async *batches() {
       for (let from = 0; from < records.length; from += BATCH_ROWS) {

@@ -1,4 +1,4 @@
-import { type SkillResult, type Table, z } from 'skillbot';
+import { distinctKeys, type SkillResult, type Table, z } from 'skillbot';
 import { Value } from './query.ts';
 
 export const Result = z.object({
@@ -21,7 +21,7 @@ export function resultOf(
   maxRows: number,
   more = 'the query has more',
 ): Outcome {
-  const columns = distinct(table.columns);
+  const columns = distinctKeys(table.columns);
   const rows = table.rows
     .slice(0, maxRows)
     .map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at] ?? null])));
@@ -29,15 +29,4 @@ export function resultOf(
   if (!data.truncated) return data;
   // Partial, so that nothing takes a sum of these rows for the whole.
   return { status: 'partial', data, error: `these are the first ${rows.length} rows, and ${more}.` };
-}
-
-/** A record has each key once, so the second `id` becomes `id_2`. */
-function distinct(names: string[]): string[] {
-  const used = new Set(['__proto__']);
-  return names.map((name) => {
-    let key = name;
-    for (let n = 2; used.has(key) || (key !== name && names.includes(key)); n++) key = `${name}_${n}`;
-    used.add(key);
-    return key;
-  });
 }

@@ -1,3 +1,4 @@
+import { tokensIn } from 'skillbot';
 import type { Context } from './database.ts';
 import { topicsOf } from './relevance.ts';
 import type { Column, Definition } from './schema.ts';
@@ -8,12 +9,6 @@ const MAX_TOKENS = 1100;
 const MAX_TABLE_TOKENS = 400;
 const MAX_VALUES = 12;
 const MAX_HINT_LENGTH = 200;
-
-/** On the high side for English, and about right for scripts without spaces. */
-function tokensIn(text: string): number {
-  const wide = text.replace(/\p{ASCII}/gu, '').length;
-  return Math.ceil((text.length - wide) / 3 + wide);
-}
 
 /** On one line. It is masked first, since a secret that is cut would no longer be found. */
 export function abridged(text: string, length: number, mask: Context['mask']): string {
