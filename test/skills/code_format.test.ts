@@ -52,6 +52,7 @@ test('an attachment comes back as a file, untouched by the config on the disk', 
 
 test('work that outlasts the time-out is given up', async () => {
   const bot = await startBot(makeProject({ skills: { code_format: { timeout: '1s' } } }));
-  const slow = `${'f(a, () => g('.repeat(300)}${'))'.repeat(300)};`.repeat(2);
+  // Nested arrows take the formatter ever longer, and these many times the limit even on a fast machine.
+  const slow = `${'f(x => '.repeat(220)}1${')'.repeat(220)};`.repeat(6);
   expect((await bot.ask(`format this js: ${slow}`)).text).toContain('did not finish within 1 s');
 });
