@@ -7,7 +7,6 @@ import { handle } from './conversation/handle.ts';
 import { Inbox } from './conversation/inbox.ts';
 import { learnFrom } from './conversation/learn.ts';
 import { PersonMemory } from './conversation/memory/facts.ts';
-import { AgentRun } from './conversation/model/agent.ts';
 import { PersonSchedules } from './conversation/schedules/schedules.ts';
 import { Engine } from './engine/engine.ts';
 import { Throttle } from './engine/throttle.ts';
@@ -78,7 +77,10 @@ export function assemble(parts: Parts) {
       schedules: new PersonSchedules(conversation, { origin: step.origin, skill, stepKey: step.key, signal }),
       history: historyFor(conversation, visibility, step.origin),
     }),
-    runAgent: (step, cleared) => new AgentRun(step.with(conversation), cleared).run(),
+    async runAgent(step, cleared) {
+      const { AgentRun } = await import('./conversation/loop/agent.ts');
+      return new AgentRun(step.with(conversation), cleared).run();
+    },
     notifyAdmins: (body) => outbox.notifyAdmins(body),
     standIn: parts.standIn,
   };

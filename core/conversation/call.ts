@@ -17,12 +17,25 @@ export function callOf(
 ): Call {
   // Someone else may have posted the file.
   const hasOthersFile = request.borrowed?.some(({ source }) => !source.startsWith(PASTED)) ?? false;
-  const call = { skill, args, confirm: pick.confirm || hasOthersFile || request.origin.late === 'retracted' };
+  const { mayLeak, sources, note } = pick;
+  const call = {
+    skill,
+    args,
+    mayLeak,
+    sources,
+    note,
+    confirm: pick.confirm || hasOthersFile || request.origin.late === 'retracted',
+  };
   if (when === undefined) return call;
   const { skills } = deps.config.catalog;
   const scheduler = [...skills.values()].find(({ manifest }) => manifest.defers);
   if (!scheduler) throw new Stop('refused', `I cannot do things later here, so nothing was done about “${when}”.`);
   const pairs = Object.entries(call.args).map(([name, value]) => `${name}=${quoted(value)}`);
-  const confirm = call.confirm && hasEffects(skills.get(call.skill)?.reach ?? 'risky');
-  return { skill: scheduler.name, args: { when, task: [`!${call.skill}`, ...pairs].join(' ') }, confirm };
+  const confirm = mayLeak || (call.confirm && hasEffects(skills.get(call.skill)?.reach ?? 'risky'));
+  return {
+    skill: scheduler.name,
+    args: { when, task: [`!${call.skill}`, ...pairs].join(' ') },
+    confirm,
+    note: Object.values(sources ?? {}).join('\n') || undefined,
+  };
 }

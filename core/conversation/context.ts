@@ -1,8 +1,9 @@
 import { type Attachment, plainText } from '../base/content.ts';
 import { THREAD_LIMITS } from '../base/surface.ts';
-import { askedFor, isWork, succeeded } from '../request/record.ts';
+import { askedFor, isWork, spelledOut, succeeded } from '../request/record.ts';
 import type { Context } from '../routing/context.ts';
 import type { Source } from '../routing/reading/borrow.ts';
+import type { Moment } from '../routing/reading/times.ts';
 import type { ConversationDeps } from './deps.ts';
 import { type Arrival, before } from './follow-ups/thread.ts';
 
@@ -11,15 +12,16 @@ const RECENT_MS = 3_600_000;
 
 interface Entry extends Source {
   at: number;
-  /** It is the bot's own answer. */
-  isAnswer?: boolean;
+  /** For a model: who wrote it, and the words. */
+  line?: { from: string; text: string } | undefined;
 }
 
-interface ThreadContext extends Context {
+export interface ThreadContext extends Context {
   /** Those of each message, latest first. */
   files(): Promise<Attachment[][]>;
-  /** What people and other bots wrote or forwarded, oldest first. */
-  said(): Promise<string[]>;
+  /** What was written, forwarded, asked and answered, oldest first. */
+  transcript(): Promise<{ from: string; text: string }[]>;
+  moment(): Promise<Moment>;
 }
 
 /** When a message was written, and what came before it. The thread is read at most once, and is not stored. */
@@ -31,8 +33,8 @@ export function contextOf(deps: ConversationDeps, arrival: Arrival): ThreadConte
     return reading;
   };
   return {
-    thread,
-    said: async () => (await thread()).flatMap(({ text, isAnswer }) => (text && !isAnswer ? text : [])).reverse(),
+    thread: async () => (await thread()).filter(({ text, args, attachments }) => text || args || attachments?.length),
+    transcript: async () => (await thread()).flatMap(({ line }) => line ?? []).reverse(),
     files: async () =>
       (await thread()).flatMap(({ attachments = [] }) => (attachments.length > 0 ? [attachments] : [])),
     moment: async () => ({
@@ -51,11 +53,21 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
       .find(origin.surface)
       ?.readThread?.(origin)
       .catch(() => [])) ?? [];
-  const entries = said.map(({ isForBot, ...rest }, place): Entry => ({ ...rest, isTopic: place === 0 && !isForBot }));
+  const masked = (text: string) => deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters);
+  const written = (from: string, text = '') => (text ? { text: masked(text), line: { from, text: masked(text) } } : {});
+  const entries = said.map(
+    ({ isForBot, text, ...rest }, place): Entry => ({
+      ...rest,
+      ...written('someone', text),
+      // The bot's own record has what it was asked.
+      ...(isForBot && { line: undefined }),
+      isTopic: place === 0 && !isForBot,
+    }),
+  );
   const answers: Entry[] = [];
   const since = said[0]?.at ?? origin.sentAt - RECENT_MS;
   for await (const { request } of before(deps, arrival)) {
-    const { sentAt: at, forwarded } = request.origin;
+    const { sentAt: at, forwarded, attachments, user } = request.origin;
     if (
       at < Math.min(since, origin.sentAt - RECENT_MS) ||
       request.redacted ||
@@ -63,22 +75,15 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
     )
       continue;
     // The answer as it was shown, since a result may hold more than the thread saw.
-    const own = isWork(request)
-      ? [
-          { args: askedFor(request).args },
-          { text: request.outcome && succeeded(request.outcome) ? plainText(request.outcome.reply) : undefined },
-        ]
-      : [];
-    answers.push(...own.map((source) => ({ ...source, at, isAnswer: true })), {
-      at,
-      text: forwarded,
-      isTopic: true,
-      attachments: request.origin.attachments,
-    });
+    const { text, line } = written('the bot', plainText(request.outcome?.reply ?? []));
+    const hasResult = isWork(request) && request.outcome && succeeded(request.outcome);
+    answers.push(
+      { at, args: isWork(request) ? askedFor(request).args : undefined },
+      { at, line, text: hasResult ? text : undefined },
+      { at, line: written(user === origin.user ? 'the asker' : 'someone', spelledOut(request.input)).line },
+      { at, attachments, isTopic: true, ...written('someone', forwarded) },
+    );
   }
-  const forwarded: Entry = { at: Number.POSITIVE_INFINITY, text: origin.forwarded, isTopic: true };
-  return [forwarded, ...answers, ...entries.reverse()]
-    .sort((a, b) => b.at - a.at)
-    .map(({ text, ...rest }) => ({ ...rest, text: text && deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters) }))
-    .filter(({ text, args, attachments }) => text || args || attachments?.length);
+  const forwarded: Entry = { at: Number.POSITIVE_INFINITY, isTopic: true, ...written('someone', origin.forwarded) };
+  return [forwarded, ...answers, ...entries.reverse()].sort((a, b) => b.at - a.at);
 }

@@ -1,39 +1,36 @@
-import { abridge } from '../base/content.ts';
+import { abridge, line } from '../base/content.ts';
 import { openQuestions } from '../engine/record.ts';
-import { Stop } from '../request/step.ts';
+import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import type { Interpretation } from '../routing/interpretation.ts';
 import type { ConversationStep } from './deps.ts';
 import { pendingHere } from './follow-ups/thread.ts';
 
+type Objection = NonNullable<Interpretation['objection']>;
+
 /** Ends a request whose words are about a skill, but do not simply ask for it. */
-export async function decline(
-  step: ConversationStep,
-  skill: string,
-  objection: NonNullable<Interpretation['objection']>,
-): Promise<never> {
+export async function decline(step: ConversationStep, skill: string, objection: Objection): Promise<never> {
+  const words = declineWords(step, skill, objection);
+  if (['condition', 'dependent', 'destination'].includes(objection.kind)) throw new Stop('refused', words);
+  throw new Stop('no_skill', `${words} ${(await aboutPending(step)) ?? ''}`.trim());
+}
+
+export function declineWords({ deps }: ConversationStep, skill: string, objection: Objection): string {
   const words = `“${abridge(objection.words, 80)}”`;
-  const needsModel = step.deps.config.model ? 'I cannot do that' : 'That needs a language model, and I have none';
-  switch (objection.kind) {
-    case 'condition':
-      throw new Stop(
-        'refused',
-        `${words} is a condition that I would have to judge. ${needsModel}, so I ran nothing. Ask without it when the time has come.`,
-      );
-    case 'dependent':
-      throw new Stop(
-        'refused',
-        `${words} depends on what another step would find. ${needsModel}, so I ran nothing. Ask for one thing at a time.`,
-      );
-    case 'destination':
-      throw new Stop('refused', `I answer where I am asked, and cannot honour ${words}, so I ran nothing.`);
-  }
-  const reply = {
+  const needsModel = deps.config.model ? 'The model could not do that' : 'That needs a language model, and I have none';
+  return {
+    condition: `${words} is a condition that I would have to judge. ${needsModel}, so I ran nothing. Ask without it when the time has come.`,
+    dependent: `${words} depends on what another step would find. ${needsModel}, so I ran nothing. Ask for one thing at a time.`,
+    destination: `I answer where I am asked, and cannot honour ${words}, so I ran nothing.`,
     negation: `Understood. I did not run ${skill}.`,
     report: `Noted. I took that for news, and did not run ${skill}.`,
     tentative: `That sounds undecided, so I did not run ${skill}. Tell me when you want it done.`,
     question: `I cannot answer that. I did not run ${skill}, since you only asked about it.`,
   }[objection.kind];
-  throw new Stop('no_skill', `${reply} ${(await aboutPending(step)) ?? ''}`.trim());
+}
+
+export function askWithoutTime(step: ConversationStep, skill: string, time: string) {
+  const body = [line`${{ strong: skill }} has no place for “${time}”. Run it without that?`];
+  return step.ask({ topic: 'time', kind: 'choice', body, options: [skill], expiresMs: REPLY_WITHIN_MS });
 }
 
 /** For a person whose words led nowhere, and who may have meant them for an open request. */

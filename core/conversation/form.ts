@@ -11,7 +11,6 @@ import type { Skill } from '../skill/skill.ts';
 import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
 import { borrowFiles, withAttachments } from './files.ts';
-import { fill } from './model/fill.ts';
 
 const MAX_FORMS = 5;
 /** With a form's other buttons, this fills two rows of five. */
@@ -95,11 +94,17 @@ async function readReply(
     valuesIn(step, form, text),
   );
   if (read) return read;
-  const found = options.length > 1 ? await fill(step, skill, { id, text: `${step.text}\n${text}`, data: '' }) : {};
+  const found = options.length > 1 ? await foundByModel(step, id, skill, text) : {};
   const asked = Object.entries(found).filter(([name]) => options.includes(name));
   if (asked.length > 0) return { args: { ...args, ...Object.fromEntries(asked) } };
   const field = options.length === 1 ? options[0] : options.find((name) => !Object.hasOwn(args, name));
   return field ? { args: { ...args, [field]: unfenced(text) } } : undefined;
+}
+
+function foundByModel(parent: ConversationStep, id: string, skill: Skill, text: string): Promise<JsonObject> {
+  return parent.run({ kind: 'model', id, result: JsonObject }, async (step) =>
+    step.deps.config.model ? (await import('./loop/arguments.ts')).givenIn(step, skill, `${step.text}\n${text}`) : {},
+  );
 }
 
 /** Null if the words are to be taken as they are. It is recorded, since a reload may change how they read. */

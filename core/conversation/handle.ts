@@ -5,10 +5,9 @@ import { type Outcome, scheduleOf, spelledOut } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import { bind, bindStrictly } from './bind.ts';
 import { callOf } from './call.ts';
+import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
 import { converse } from './follow-ups/converse.ts';
-import { planOf, runPlan } from './model/plan.ts';
-import { planFor } from './model/planner.ts';
 import { refuseIfResent } from './resent.ts';
 import { route } from './route.ts';
 
@@ -27,12 +26,13 @@ export async function handle(top: ConversationStep, restoredAt: number): Promise
 
 async function carryOut(top: ConversationStep): Promise<Outcome> {
   await refuseIfResent(top);
-  const plan = await planFor(top);
-  if (plan) return runPlan(top, plan);
-
   const { input } = top.request;
-  const { more, ...pick } = await route(top);
-  if (more) return runPlan(top, planOf(top, [pick, ...more]));
+  const context = contextOf(top.deps, top.request);
+  const { more = [], survey, next = 'show', ...pick } = await route(top, context);
+  if (more.length > 0 || survey) {
+    const { runMessage } = await import('./loop/message.ts');
+    return runMessage(top, { steps: [pick, ...more], next }, survey, context);
+  }
 
   const later = pick.when === undefined ? undefined : { when: pick.when, skill: pick.skill };
   top.set({ skill: pick.skill, ...(later && { later }) });

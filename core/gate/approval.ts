@@ -1,6 +1,6 @@
 import { line, type Part } from '../base/content.ts';
 import { digest, type JsonObject } from '../base/json.ts';
-import type { Approval } from '../policy/rules.ts';
+import { type Approval, hasEffects } from '../policy/rules.ts';
 import { type Frozen, outcomeIn } from '../request/record.ts';
 import { type Answer, type Asking, type Step, Stop } from '../request/step.ts';
 import { CONFIRMATION, EDIT } from './answer.ts';
@@ -142,11 +142,13 @@ export function latestEdit({ questions }: GateStep): CardEdit | undefined {
   return edits.at(-1);
 }
 
-export const shown = ({ preview }: Frozen): Part[] => (preview ? [{ code: preview }] : []);
+export const shown = ({ preview, notes = [] }: Frozen): Part[] => [...(preview ? [{ code: preview }] : []), ...notes];
 
 function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
   if (actions.some(({ effect }) => effect === 'risky'))
     return 'It needs approval because it has effects that may be hard to undo.';
+  if (by.join() === requester && !actions.some(({ effect }) => hasEffects(effect)))
+    return 'It needs your confirmation, since it would send out words that you did not give.';
   if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want now.';
   return 'It needs approval because a rule for this skill demands it.';
 }

@@ -46,13 +46,13 @@ async function currentAction(step: GateStep, skill: Skill, loaded: Loaded, call:
   const standing =
     earlier?.revision === loaded.revision
       ? earlier
-      : withEdit(await freeze(step, skill, loaded, { ...call, args: earlier?.given ?? call.args }), earlier);
+      : withEdit(await freeze(step, skill, loaded, call, earlier?.given), earlier);
   const edit = latestEdit(step);
   if (!edit || edit.question === standing.edit?.question) return standing;
 
   const { question, user, args } = edit;
   try {
-    const edited = await freeze(step, skill, loaded, { ...call, args });
+    const edited = await freeze(step, skill, loaded, call, args);
     await check(step, skill, edited);
     const notes = [
       line`${{ person: user }} edited it, so earlier approvals are void.`,

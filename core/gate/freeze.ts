@@ -1,7 +1,7 @@
-import { inspect } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { visible } from '../base/content.ts';
-import { toJson } from '../base/json.ts';
+import { type JsonObject, toJson } from '../base/json.ts';
 import { fileArguments } from '../base/shape.ts';
 import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
 import { attachmentsOf, type Frozen } from '../request/record.ts';
@@ -33,8 +33,13 @@ const Prepared = z.strictObject({
 });
 
 /** Validates the arguments and lets the skill turn them into the one action that may run. */
-export async function freeze(step: GateStep, skill: Skill, { body, revision }: Loaded, call: Call): Promise<Frozen> {
-  const given = call.args;
+export async function freeze(
+  step: GateStep,
+  skill: Skill,
+  { body, revision }: Loaded,
+  call: Call,
+  given = call.args,
+): Promise<Frozen> {
   const checked = body.input.check(given);
   if (!checked.ok) {
     const problems = checked.problems.map((problem) => problem.message).join('; ');
@@ -61,6 +66,8 @@ export async function freeze(step: GateStep, skill: Skill, { body, revision }: L
   }
   const action = toJson(prepared.data.action);
   const terms = termsOf(skill, prepared.data);
+  const needsConfirming = hasEffects(terms.effect) ? call.confirm || call.mayLeak : call.mayLeak;
+  const notes = notesOn(call, given);
   return {
     skill: skill.name,
     version: skill.manifest.version,
@@ -71,9 +78,15 @@ export async function freeze(step: GateStep, skill: Skill, { body, revision }: L
     preview: visible(step.deps.secrets.mask(prepared.data.preview ?? outline(step.deps.secrets.mask(action)))),
     idempotent: skill.manifest.idempotent ?? false,
     ...terms,
-    approval:
-      terms.approval ?? (call.confirm && hasEffects(terms.effect) ? approvalOf({ by: [step.origin.user] }) : null),
+    ...(notes.length > 0 && { notes: step.deps.secrets.mask(notes) }),
+    approval: terms.approval ?? (needsConfirming ? approvalOf({ by: [step.origin.user] }) : null),
   };
+}
+
+/** A value that was edited on the card no longer has its source. */
+function notesOn({ args, sources = {}, note }: Call, given: JsonObject): string[] {
+  const kept = Object.entries(sources).filter(([name]) => isDeepStrictEqual(args[name], given[name]));
+  return [note ?? [], ...kept.map(([, words]) => words)].flat();
 }
 
 /** So that a file which is too large or out of reach is refused before any card, and cannot change after one. */

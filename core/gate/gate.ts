@@ -82,7 +82,7 @@ async function perform(step: GateStep, call: Call): Promise<Outcome> {
 
 /** A chain or a sub-agent has no effect of its own. Each of its steps comes back to the gate. */
 async function runSteps(step: GateStep, cleared: Cleared, call: Call): Promise<Outcome> {
-  const confirm = call.confirm && !cleared.frozen.approval;
+  const confirm = call.confirm && (call.mayLeak || !cleared.frozen.approval);
   const work = cleared.skill.manifest.steps
     ? runChain(step, cleared, (parent, id, inner) => callSkill(parent, id, { ...inner, confirm }))
     : step.deps.hooks.runAgent(step, cleared);

@@ -17,12 +17,10 @@ export interface Planned {
   after?: string[];
   /** Later steps may use its result even if it is partial. */
   allowsPartial?: boolean | undefined;
-  /** Its failure stops no other step. */
-  mayFail?: boolean;
   perform(): Promise<StepResult>;
 }
 
-/** Runs the steps of a chain, a plan or a sub-agent, each as soon as those that it depends on are done. */
+/** Runs the steps of a chain, each as soon as those that it depends on are done. */
 export class StepRunner {
   /** By id, in the order in which they ended. */
   readonly results = new Map<string, StepResult>();
@@ -35,8 +33,7 @@ export class StepRunner {
 
   /** The first outcome that stops all the steps that have not begun. */
   get failure(): Outcome | undefined {
-    const stops = ([id, result]: [string, StepResult]) => result && !succeeded(result) && !this.#steps.get(id)?.mayFail;
-    return [...this.results].find(stops)?.[1] ?? undefined;
+    return [...this.results.values()].find((result) => result && !succeeded(result)) ?? undefined;
   }
 
   /** In the order in which the steps were added. */

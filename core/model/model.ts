@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { type Json, type JsonObject, parseJson } from '../base/json.ts';
-import { coerce, zodShape } from '../base/shape.ts';
+import { coerce, requiredOf, zodShape } from '../base/shape.ts';
 import { sketchOf, strictSchema, withoutNulls } from './strict-schema.ts';
 
 export interface Turn {
@@ -17,6 +17,8 @@ export interface Prompt {
   turns: Turn[];
   /** Without one, the answer is prose. */
   schema?: JsonObject;
+  /** What the prompt says of the answer's shape, if that is to be less than the schema does. */
+  shape?: string;
   /** Hears the answer so far, as it grows. */
   onText?: (text: string) => void;
   maxTokens: number;
@@ -73,23 +75,34 @@ export async function askModel<T>(
 }
 
 /** Some servers ignore a schema. It follows the instructions, so that prompts of one kind still begin alike. */
-function withShape({ turns, schema, ...rest }: Prompt): Prompt {
+function withShape({ turns, schema, shape, ...rest }: Prompt): Prompt {
   if (!schema) return { turns, ...rest };
   const first = turns[0]?.role === 'system' ? turns[0] : undefined;
-  const content = `${first?.content ?? ''}\nAnswer with only this JSON: ${sketchOf(schema)}`.trimStart();
+  const content = `${first?.content ?? ''}\nAnswer with only this JSON: ${shape ?? sketchOf(schema)}`.trimStart();
   return { ...rest, schema, turns: [{ role: 'system', content }, ...turns.slice(first ? 1 : 0)] };
 }
 
-/** The same, for an answer that is to fit a zod schema. */
+/** Worked examples, which small models follow far better than instructions. */
+export const shotsOf = (examples: [asked: string, answer: Json][]): Turn[] =>
+  examples.flatMap(([asked, answer]) => [
+    { role: 'user', content: asked },
+    { role: 'assistant', content: JSON.stringify(answer) },
+  ]);
+
+/** The same as `askModel`, for an answer that is to fit a zod schema. `fault` may find more to complain of. */
 export async function askModelFor<T>(
   model: Model | undefined,
   type: z.ZodType<T>,
   prompt: Prompt,
+  fault?: (answer: T) => string | undefined,
 ): Promise<T | undefined> {
   const { schema } = zodShape(type);
   function review(answer: Json): Review<T> {
-    const parsed = type.safeParse(coerce(withoutNulls(answer), schema));
-    if (parsed.success) return { ok: true, value: parsed.data };
+    const parsed = type.safeParse(coerce(withoutNulls(answer, requiredOf(schema)), schema));
+    if (parsed.success) {
+      const complaint = fault?.(parsed.data);
+      return complaint ? { ok: false, complaint } : { ok: true, value: parsed.data };
+    }
     return {
       ok: false,
       complaint: parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '),

@@ -42,10 +42,12 @@ export function sketchOf(schema: Json | undefined): string {
   return `{${[...propertiesOf(schema)].map(([name, inner]) => `${JSON.stringify(name)}: ${sketchOf(inner)}`).join(', ')}}`;
 }
 
-/** Undoes the nulls that `strictSchema` allowed. */
-export function withoutNulls(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutNulls);
+/** Undoes the nulls that `strictSchema` allowed. An empty text counts as one, except under the `demanded` keys. */
+export function withoutNulls(value: Json, demanded: string[] = []): Json {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
   if (!isObject(value)) return value;
-  const present = Object.entries(value).filter(([, item]) => item !== null && item !== '');
+  const present = Object.entries(value).filter(
+    ([key, item]) => item !== null && (item !== '' || demanded.includes(key)),
+  );
   return Object.fromEntries(present.map(([key, item]) => [key, withoutNulls(item)]));
 }

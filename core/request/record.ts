@@ -31,6 +31,8 @@ export const Frozen = z.object({
   args: StoredJson,
   action: StoredJson,
   preview: z.string(),
+  /** What its card says of where the arguments came from. */
+  notes: z.array(z.string()).optional(),
   effect: Effect,
   idempotent: z.boolean(),
   allow: z.array(z.string()),
@@ -236,8 +238,12 @@ export const scheduleOf = ({ input }: Request) => ('scheduled' in input ? input.
 /** The first step of a kind. */
 export const stepOf = ({ steps }: Request, kind: StepKind) => Object.values(steps).find((step) => step.kind === kind);
 
+/** Stands for the skill of a request that has several calls. */
+export const PLAN = '(plan)';
+
 /** The call of the request's own skill. A plan has none. */
-export const mainCallOf = (request: Request) => (stepOf(request, 'plan') ? undefined : stepOf(request, 'call'));
+export const mainCallOf = ({ steps, skill }: Request) =>
+  Object.values(steps).find(({ frozen }) => frozen && frozen.skill === skill);
 
 /** Whether it asked for work, and was not only an answer, a cancellation or the like. */
 export const isWork = (request: Request) => Boolean(stepOf(request, 'route') ?? stepOf(request, 'plan'));
@@ -255,7 +261,7 @@ export function optionsOf({ options, later }: Question, now: number): string[] {
 /** The arguments as they stand now: after any edit, or as far as a form has got. */
 export function argsOf(request: Request): JsonObject | undefined {
   const form = request.questions.findLast(
-    (each) => askerOf(request, each) === 'bind' && !each.step.includes('/'),
+    (each) => askerOf(request, each) === 'bind' && each.form?.skill === request.skill,
   )?.form;
   return mainCallOf(request)?.frozen?.given ?? request.args ?? form?.args;
 }

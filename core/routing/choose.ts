@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { digest, type JsonObject } from '../base/json.ts';
-import { askModel, type Model, type Turn, type Urgency } from '../model/model.ts';
+import { askModel, type Model, shotsOf, type Turn, type Urgency } from '../model/model.ts';
 import type { Routable } from './routable.ts';
 
 const NONE = 'none';
@@ -78,12 +78,10 @@ export function choose(
     ...options.map(({ name, description }) => `- ${name}: ${description}`),
     `- ${none}: none of these fits`,
   ];
-  // Small models follow worked examples far better than descriptions.
   const shots = options.flatMap(({ name, examples }) =>
-    examples.flatMap((example): Turn[] => [
-      { role: 'user', content: oneLine(example) },
-      { role: 'assistant', content: JSON.stringify({ [what]: name, reason: `about ${name.replaceAll('_', ' ')}` }) },
-    ]),
+    shotsOf(
+      examples.map((example) => [oneLine(example), { [what]: name, reason: `about ${name.replaceAll('_', ' ')}` }]),
+    ),
   );
   const turns: Turn[] = [
     { role: 'system', content: system.join('\n') },
@@ -108,4 +106,4 @@ export function choose(
   });
 }
 
-const oneLine = (text: string) => text.replace(/\s+/g, ' ').slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed();
+export const oneLine = (text: string) => text.replace(/\s+/g, ' ').slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed();

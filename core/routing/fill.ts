@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { coerce, propertiesOf, type Shape, typesOf } from '../base/shape.ts';
-import { asData, DATA_RULE, tokensIn } from '../model/budget.ts';
-import { askModel, type Model, type Review, type Turn, type Urgency } from '../model/model.ts';
+import { DATA_RULE, tokensIn } from '../model/budget.ts';
+import { askModel, type Model, type Review, shotsOf, type Turn, type Urgency } from '../model/model.ts';
 import { strictSchema, withoutNulls } from '../model/strict-schema.ts';
 import type { Fillable } from '../skill/skill.ts';
 
@@ -10,7 +10,7 @@ const MAX_EXAMPLES = 3;
 export interface Background {
   /** Arguments to which the text asks for a change. */
   current?: JsonObject;
-  /** What is known beside the text: earlier results, and memory. */
+  /** What is known beside the text, quoted as data: the thread, earlier results, and memory. */
   data?: string;
 }
 
@@ -32,22 +32,20 @@ export async function fillArguments(
       ([name, field]) => `- ${name} (${describeType(field)})${field.description ? `: ${field.description}` : ''}`,
     ),
     skill.instructions,
-    data ? `Where the message refers to something, take it from the data. ${DATA_RULE}` : '',
+    data ? DATA_RULE : '',
   ];
-  const shots = skill.examples
-    .filter((example) => example.args)
-    .slice(0, MAX_EXAMPLES)
-    .flatMap(({ text, args }): Turn[] => [
-      { role: 'user', content: text },
-      {
-        role: 'assistant',
-        content: JSON.stringify(Object.fromEntries(fields.map(([name]) => [name, args?.[name] ?? null]))),
-      },
-    ]);
+  const shots = shotsOf(
+    skill.examples
+      .filter((example) => example.args)
+      .slice(0, MAX_EXAMPLES)
+      .map(({ text, args }) => [text, Object.fromEntries(fields.map(([name]) => [name, args?.[name] ?? null]))]),
+  );
   const request = current
     ? `The arguments so far: ${JSON.stringify(current)}\nKeep them all, but make this change: ${text}`
     : text;
-  const content = data ? `${asData(data)}\n${request}` : request;
+  const content = data
+    ? `${data}\n${request}\nWhere the request describes a value, take that value from the data.`
+    : request;
   const turns: Turn[] = [{ role: 'system', content: system.join('\n').trim() }, ...shots, { role: 'user', content }];
   // An argument may repeat the whole message.
   const prompt = {

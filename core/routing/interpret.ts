@@ -37,6 +37,7 @@ export function interpretationOf(reading: Reading, message: Message, isLater: bo
     isComplete: missing.length === 0,
     borrowed: Object.fromEntries(borrowed.map((name) => [name, calls[0]?.[name] ?? null])),
     unused,
+    unknown: unknown.flatMap((at) => message.tokens[at]?.text ?? []),
     isNow: message.tokens.some((token) => is(token, 'urgency')),
     isPartial: mayMissMore(reading, message) || isReadByLikeness(reading, message),
     oddVerbs: oddVerbsIn(reading, message),

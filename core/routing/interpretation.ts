@@ -15,6 +15,8 @@ export interface Interpretation {
   borrowed: JsonObject;
   /** Words that may matter, and that no skill took. */
   unused: string[];
+  /** Words that neither the skill nor a value explains. */
+  unknown: string[];
   /** It says "now", so another part's time is not its own. */
   isNow?: boolean | undefined;
   /** Verbs that the skill's examples do not have, each with the effect that it was taken for. */
@@ -32,6 +34,7 @@ export const byRule = (skill: string, args: JsonObject | undefined): Interpretat
   isComplete: true,
   borrowed: {},
   unused: [],
+  unknown: [],
 });
 
 /** That of a whole message, from those of its parts. A part with no time of its own has that of the nearest that has one. */
@@ -45,6 +48,7 @@ export function joined(parts: Interpretation[]): Interpretation {
     isComplete: parts.every(({ isComplete }) => isComplete),
     borrowed: Object.assign({}, ...parts.map(({ borrowed }) => borrowed)),
     unused: parts.flatMap(({ unused }) => unused),
+    unknown: parts.flatMap(({ unknown }) => unknown),
     oddVerbs: Object.assign({}, ...parts.map(({ oddVerbs }) => oddVerbs)),
     isPartial: parts.some(({ isPartial }) => isPartial),
     objection: parts.find(({ objection }) => objection)?.objection,

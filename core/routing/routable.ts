@@ -22,3 +22,9 @@ export function routable(skill: Skill): Routable {
   const schema = async () => (!manifest.agent && manifest.input) || loaded().catch(() => ({}));
   return { name, group, effect, examples, patterns, manifest, schema, actsUnasked: actsUnasked(skill) };
 }
+
+type Named = Pick<Routable, 'name' | 'manifest'>;
+
+export function inConflict(a: Named, b: Named): boolean {
+  return a !== b && Boolean(a.manifest.conflicts_with?.includes(b.name) || b.manifest.conflicts_with?.includes(a.name));
+}

@@ -10,7 +10,7 @@ import { Evidence } from './evidence.ts';
 import { explicitCall } from './explicit.ts';
 import { byRule, type Interpretation, joined } from './interpretation.ts';
 import type { Recall } from './recall/recall.ts';
-import type { Routable } from './routable.ts';
+import { inConflict, type Routable } from './routable.ts';
 import { MAX_CHOICES, type RequestPart, type Routing } from './routing.ts';
 import { byStrength, type RuleMatch, ruleMatcher } from './rules.ts';
 import type { Tallies } from './tallies.ts';
@@ -145,6 +145,12 @@ export class Router {
   /** Whether any pattern, example or keyword claims the text. */
   hasRuleFor(text: string): boolean {
     return this.#matchRules(text).length > 0;
+  }
+
+  /** The model's record, if there is a model. */
+  get trust(): Trust | undefined {
+    const { model, tallies } = this.#parts;
+    return model && new Trust(tallies, model.id);
   }
 
   countUse(skill: string): void {
@@ -283,10 +289,6 @@ export class Router {
   }
 }
 
-function inConflict(a: Routable, b: Routable): boolean {
-  return a !== b && Boolean(a.manifest.conflicts_with?.includes(b.name) || b.manifest.conflicts_with?.includes(a.name));
-}
-
 /** The winner, unless a skill that it conflicts with fits too. */
 function pick(winner: Routable, fitting: Routable[]): Verdict {
   const rivals = fitting.filter((other) => inConflict(winner, other));
@@ -304,6 +306,7 @@ function conclude({ matches, evidence, trail }: Case, { verdict, skills }: Verdi
     candidates,
     choices: verdict === 'unsure' ? Math.min(new Set(skills).size, MAX_CHOICES) : 0,
     near: evidence && Math.max(new Set([...skills, ...matches.map(({ skill }) => skill)]).size, evidence.near.length),
+    fitting: [...matches.map(({ skill }) => skill), ...(evidence?.fitting ?? [])].map(({ name }) => name),
     trail,
   };
 }

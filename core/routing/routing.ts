@@ -21,6 +21,14 @@ export const Candidate = z.object({
   confirm: z.boolean().optional(),
   /** The words for a later time, at which it is to run. */
   when: z.string().optional(),
+  /** Set while a model is still to find its arguments: this call alone, in words. */
+  task: z.string().optional(),
+  /** For its card, by argument: where a value came from that the person did not give. */
+  sources: z.record(z.string(), z.string()).optional(),
+  /** For its card: how a condition was judged. */
+  note: z.string().optional(),
+  /** It could carry data out, so the person must see it first even if it has no effects. */
+  mayLeak: z.boolean().optional(),
   /** From recall, if it was asked. */
   score: z.number().optional(),
 });
@@ -42,6 +50,8 @@ export const Routing = z.object({
   choices: z.number(),
   /** How many of them are near enough to be named if none is offered. By default all. */
   near: z.number().optional(),
+  /** The skills that are likely enough to count in a conflict. */
+  fitting: z.array(z.string()).optional(),
   /** Set if the message asks for several things. */
   parts: z.array(RequestPart).optional(),
   /** What each layer that was reached had to say. */

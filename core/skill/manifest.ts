@@ -60,6 +60,7 @@ export const Manifest = z.strictObject({
   patterns: z.array(Pattern).optional(),
   priority: z.number().optional(),
   defers: z.boolean().optional(),
+  consulted: z.string().optional(),
   conflicts_with: z.array(SkillName).optional(),
   slash: z
     .string()
@@ -67,6 +68,7 @@ export const Manifest = z.strictObject({
     .optional(),
   effect: Effect.optional(),
   idempotent: z.boolean().optional(),
+  internal: z.boolean().optional(),
   private: z.boolean().optional(),
   allow: z.array(z.string()).optional(),
   channels: z.array(z.string('expected a channel’s id with its platform in front')).optional(),

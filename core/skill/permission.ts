@@ -48,3 +48,8 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
     unconfined: (rule.sandbox ?? skill.override.sandbox) === false,
   };
 }
+
+/** Whether its arguments reach nobody outside the team. A sub-agent's own calls are judged one by one. */
+export function keepsInside({ manifest, effect, parts }: Skill): boolean {
+  return manifest.internal ?? (manifest.steps ? parts.every(keepsInside) : effect === 'pure');
+}

@@ -13,7 +13,9 @@ const ProcessOutput = z.strictObject({ exit_code: z.number(), stdout: z.string()
 export function wordResult(skill: Skill, body: Body, args: Json, data: Json): Part[] {
   const template = skill.manifest.reply;
   if (template !== undefined) return fillIn(template, { input: args, output: data, settings: skill.settings });
-  return body.reply ? z.array(Part).parse([body.reply(data, args)].flat()) : wordData(data);
+  if (body.reply) return z.array(Part).parse([body.reply(data, args)].flat());
+  // A status of 200 says nothing, and a model takes it for good news.
+  return wordData(skill.manifest.http && isObject(data) ? (data.body ?? null) : data);
 }
 
 /** The template is Markdown. Values go in after it is read, so that they stay text. */

@@ -43,10 +43,18 @@ export async function startModel(...answers) {
   return { ...http, calls, env: { OPENAI_BASE_URL: `${http.url}/v1`, OPENAI_MODEL: 'scripted' } };
 }
 
+const NO_OPINION = { group: 'none', skill: 'none', reason: '', steps: [], next: 'answer', stance: 'request' };
+
+/** A turn of the loop, from skills or pairs of a skill and its task. */
+export const move = (next, ...steps) => ({
+  steps: steps.map((step) => [step].flat()).map(([skill, task = skill]) => ({ skill, task })),
+  next,
+});
+
 /** A model that answers by the name of the call. A list is used up in order, and a function is asked. */
 export function startModelFor(answers) {
   return startModel((call) => {
-    const answer = answers[call.name] ?? (call.schema ? { group: 'none', skill: 'none', kind: 'new', reason: '' } : '');
+    const answer = answers[call.name] ?? (call.schema ? NO_OPINION : '');
     return Array.isArray(answer) ? answer.shift() : typeof answer === 'function' ? answer(call) : answer;
   });
 }

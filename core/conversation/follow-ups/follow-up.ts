@@ -2,7 +2,7 @@ import type { Part } from '../../base/content.ts';
 import { isObject } from '../../base/json.ts';
 import { propertiesOf } from '../../base/shape.ts';
 import { spaced } from '../../base/words.ts';
-import { askedFor, askedIn, hasStarted, type Request, spelledOut, stepOf } from '../../request/record.ts';
+import { askedFor, askedIn, hasStarted, PLAN, type Request, spelledOut } from '../../request/record.ts';
 import { cancel, type StoredRequest } from '../../request/requests.ts';
 import { Stop } from '../../request/step.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
@@ -29,7 +29,7 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
   if (!earlier && !isRequest)
     throw new Stop('no_skill', 'There is no earlier request of yours in this thread. Say what you want in full.');
   const preface = earlier && kind === 'amend' ? await replace(step, earlier) : [];
-  const isPlan = earlier && stepOf(earlier.request, 'plan');
+  const isPlan = earlier?.request.skill === PLAN;
   if (isPlan && change && !isRequest)
     throw new Stop('no_skill', ...preface, 'That had several steps. Say the whole request again, with the change.');
   if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface, tentative);

@@ -9,7 +9,7 @@ import { indexes } from '../../request/requests.ts';
 import { SharedValue } from '../../storage/shared-value.ts';
 import type { ConversationDeps } from '../deps.ts';
 
-/** The exchanges that a prompt shows word for word. */
+/** The latest exchanges, which a prompt has room for word for word. */
 const RECENT = 3;
 /** Older ones are folded into the summary so many at a time. */
 const FOLD_AT = 4;
@@ -44,13 +44,9 @@ const turnsOf = ({ input, outcome }: Request): Turn[] => [
   { role: 'assistant', content: fit(plainText(outcome?.reply ?? []), TURN_TOKENS) },
 ];
 
-/** The thread so far, in a size that does not grow with it. */
-export async function historyOf(
-  deps: ConversationDeps,
-  { origin, receivedAt }: Request,
-): Promise<{ summary: string; turns: Turn[] }> {
-  const recent = await exchanges(deps, origin, 0, receivedAt, RECENT);
-  return { summary: (await summaryOf(deps, origin).read()).text, turns: recent.flatMap(turnsOf) };
+/** What the thread's older exchanges came to. Empty while it is short. */
+export async function summaryIn(deps: ConversationDeps, origin: Origin): Promise<string> {
+  return (await summaryOf(deps, origin).read()).text;
 }
 
 /** Folds the exchanges that have left the recent ones into the thread's summary, once there are enough of them. */

@@ -44,6 +44,7 @@ patterns:
   - >-
     (?:(?:show|list)(?:\s+me)?\s+)?(?:the\s+)?rows\s+(?:in|of|from)\s+(?<path>[^\s:]+\.(?:csv|tsv|xlsx|json|jsonl|ndjson))(?:\s+where\s+(?<where>.+?(?:[<>=]|\s(?:is|contains)\s).+?))[.?]?
 effect: read
+internal: true
 breaker: false
 timeout: 2m
 access: { read: "${settings.roots}" }

@@ -50,6 +50,7 @@ patterns:
   - (?:query|sql\s+(?:on|in))\s+(?<database>[\w-]+):\s+(?<query>(?:`+(?:sql\s)?\s*)?(?:select|with)\s.+)
   - (?:run\s+)?(?<query>select\s+(?:\d+|'[^']*')(?:\s+as\s+\w+)?;?)
 effect: read
+internal: true
 breaker: false
 timeout: 2m
 requires: { settings: [databases] }

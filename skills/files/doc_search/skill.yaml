@@ -23,7 +23,9 @@ cases:
   - is there anything in the knowledge base on the VPN
   - 查一下文档里的请假制度
   - was steht im Handbuch zum Thema Urlaub
+consulted: passages
 effect: read
+internal: true
 # The first question waits while the documents are read.
 timeout: 5m
 requires: { settings: [roots] }

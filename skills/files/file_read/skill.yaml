@@ -47,6 +47,7 @@ patterns:
   - (?:show(?:\s+me)?\s+)?the\s+(?<tail>end)\s+of\s+(?!https?:)(?<path>\S+\.[a-z]\w*)
   - (?:查看|读取)\s*(?!https?:)(?<path>[^\s.]+\.[\w.]+)(?:\s*的?(?<tail>最后)\s*(?<lines>\d+)\s*行)?
 effect: read
+internal: true
 breaker: false
 # Reaching a line deep in a large log means counting the lines before it.
 timeout: 2m

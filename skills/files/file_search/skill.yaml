@@ -35,6 +35,7 @@ patterns:
   - (?:find|locate|where\s+is)\s+(?<query>[^\s\/@]+\.(?:txt|md|log|csv|tsv|json|ya?ml|conf|pdf|docx?|xlsx?|pptx?))\??
   - (?:查找|搜索)文件\s*(?!内容|中|里)(?<query>.+)
 effect: read
+internal: true
 # A search inside files reads every document.
 timeout: 2m
 requires: { settings: [roots] }

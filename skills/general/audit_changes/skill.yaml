@@ -22,4 +22,5 @@ patterns:
   - '(?:write the handover:? )?what(?: has| have| was|[''’]s)? changed(?:\?| (?:in|on|to|since|between|from|over|during|this|last|today|yesterday|lately|recently)\b.*)?'
 priority: 1
 effect: read
+internal: true
 access: { history: true }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { digest } from '../../base/json.ts';
-import { asData, DATA_RULE, fit, piecesOf, sharesOf, tokensIn } from '../../model/budget.ts';
+import { asData, DATA_RULE, fit, piecesOf, tokensIn } from '../../model/budget.ts';
 import { Stop } from '../../request/step.ts';
 import type { ConversationStep } from '../deps.ts';
 import { checkBudget } from './limits.ts';
@@ -12,10 +12,9 @@ export function modelIsDown(step: ConversationStep): Stop {
   return new Stop('failed', 'The model gave no usable answer, so I stopped.');
 }
 
-/** The text if it fits its share of a prompt. Otherwise what each part of it says that matters to the task. */
-export async function condense(step: ConversationStep, text: string, task: string): Promise<string> {
+/** The text if it has at most `room` tokens. Otherwise what each part of it says that matters to the task. */
+export async function condense(step: ConversationStep, text: string, task: string, room: number): Promise<string> {
   const { context } = step.deps.config.registry.model;
-  const room = sharesOf(context).result;
   if (tokensIn(text) <= room) return text;
   const pieces = piecesOf(text, Math.floor(context * 0.6));
   if (pieces.length > MAX_PIECES) {

@@ -3,7 +3,7 @@ import { tokensOf } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import type { ConversationStep } from '../deps.ts';
 
-/** Stops a plan or a sub-agent before a step that its request can no longer afford. Waiting for people is free. */
+/** Stops the loop before a step that its request can no longer afford. Waiting for people is free. */
 export function checkBudget(step: ConversationStep, next: string): void {
   if (step.child(next).hasBegun) return;
   step.stopIfCancelled();

@@ -1,0 +1,152 @@
+import { isObject, Json, JsonObject } from '../../base/json.ts';
+import { markdown } from '../../base/markdown.ts';
+import { coerce } from '../../base/shape.ts';
+import { expand, lookUp, type Scope, textOf } from '../../base/template.ts';
+import { scopeOf } from '../../gate/chain.ts';
+import type { Cleared } from '../../gate/deps.ts';
+import { fit, sharesOf } from '../../model/budget.ts';
+import { askModel } from '../../model/model.ts';
+import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
+import { type Outcome, succeeded } from '../../request/record.ts';
+import { hasWords } from '../../routing/reading/stated.ts';
+import type { FixedCall } from '../../skill/bodies/agent.ts';
+import { referencesOf } from '../../skill/bodies/chain.ts';
+import { outline, wordData, wordResult } from '../../skill/wording.ts';
+import type { ConversationStep } from '../deps.ts';
+import { fill } from './arguments.ts';
+import { condense, modelIsDown } from './condense.ts';
+import { type Done, Dossier, isCut, type Source } from './dossier.ts';
+import { checkBudget } from './limits.ts';
+import { type Brief, Loop } from './loop.ts';
+import { askMove, promptFor, type Voice } from './move.ts';
+
+const ANSWER_TOKENS = 600;
+
+/** A sub-agent at work: the loop, with its author's prompt and skills. */
+export class AgentRun {
+  readonly #step: ConversationStep;
+  readonly #cleared: Cleared;
+
+  constructor(step: ConversationStep, cleared: Cleared) {
+    this.#step = step;
+    this.#cleared = cleared;
+  }
+
+  async run(): Promise<Outcome> {
+    const { skill, frozen, body } = this.#cleared;
+    const { first, last } = skill.manifest.agent ?? {};
+    const scope = await scopeOf(this.#step, this.#cleared);
+    const step = this.#step;
+    const room = sharesOf(step.deps.config.registry.model.context).result;
+    const dossier = new Dossier(
+      step,
+      await condense(step, outline(frozen.args) || step.text, skill.manifest.description, room),
+    );
+
+    const opening = await this.#callFixed('first', first, scope);
+    if (opening && !succeeded(opening.outcome)) return opening.outcome;
+    if (opening) dossier.calls.push(opening);
+    if (!(await new Loop(step, this.#briefWith(dossier)).run())) throw modelIsDown(step);
+
+    const result = await this.#conclude(dossier);
+    const closing = (await this.#callFixed('last', last, { ...scope, output: result }))?.outcome;
+    if (closing && (!succeeded(closing) || closing.data === undefined)) return closing;
+    const data = isObject(result) && isObject(closing?.data) ? { ...result, ...closing.data } : result;
+    const words = skill.manifest.reply
+      ? wordResult(skill, body, frozen.args, data)
+      : typeof data === 'string'
+        ? markdown(data)
+        : wordData(data);
+    // The ledger's account of effects that did not succeed is reported whatever the model says.
+    const caveats = [
+      ...(dossier.calls.some(({ outcome }) => isCut(outcome)) ? ['This rests on a result that was only partial.'] : []),
+      ...dossier.calls.flatMap(({ acts, outcome }) => (acts && !succeeded(outcome) ? outcome.reply : [])),
+    ];
+    return { status: caveats.length > 0 ? 'partial' : 'done', data, reply: [...words, ...caveats] };
+  }
+
+  #briefWith(dossier: Dossier): Brief {
+    const { deps, origin } = this.#step;
+    const {
+      skill: { manifest, tools },
+      instructions,
+    } = this.#cleared;
+    const listed = (manifest.agent?.skills ?? []).flatMap((name) => deps.config.catalog.skills.get(name) ?? []);
+    return {
+      dossier,
+      limit: Math.min(manifest.agent?.max_steps ?? Number.POSITIVE_INFINITY, deps.config.registry.limits.steps),
+      think: async (step) =>
+        askMove(step, this.#voice, dossier, { skills: await deps.directory.offeredTo(origin, [...listed, ...tools]) }),
+      prepare: async (step, wish) => {
+        const { skill } = await deps.gate.open(step, wish.skill);
+        const known: Source[] = [{ name: '', kind: 'own', text: instructions }, ...this.#givenByOthers];
+        const given = { task: wish.task ?? '', unknown: undefined, sources: known };
+        const { args, sources, mayLeak } = await fill(step, this.#voice, dossier, skill, given);
+        return { picks: [{ skill: skill.name, exact: false, confirm: true, args, sources, mayLeak }] };
+      },
+      goesOn: () => true,
+      isFatal: () => false,
+    };
+  }
+
+  /** A chain or a model may have made its arguments out of what it read. */
+  get #givenByOthers(): Source[] {
+    const { request, text, path } = this.#step;
+    const { given } = this.#cleared.frozen;
+    const isTyped = request.input.kind === 'call' && !path.includes('/');
+    const values = Object.values(given).flat().map(textOf);
+    const foreign = values.filter((value) => !isTyped && !hasWords(text, value));
+    return [
+      { name: '', kind: 'own', text: values.filter((value) => !foreign.includes(value)).join('\n') },
+      ...foreign.map((value): Source => ({ name: 'what it was given', kind: 'result', text: value })),
+    ];
+  }
+
+  get #voice(): Voice {
+    const { instructions, skill } = this.#cleared;
+    const { model, temperature, seed, prompt } = skill.manifest.agent ?? {};
+    const shown = fit(instructions, sharesOf(this.#step.deps.config.registry.model.context).instructions);
+    const more = shown === instructions ? '' : `\n(These instructions go on in ${prompt}.)`;
+    return { instructions: shown + more, model, temperature, seed, priority: 'subtask' };
+  }
+
+  /** Only what passes the skill's `output` comes back. With no `output`, the result is text. */
+  #conclude(dossier: Dossier): Promise<Json> {
+    const { output } = this.#cleared.body;
+    checkBudget(this.#step, 'result');
+    return this.#step.run({ kind: 'model', id: 'result', result: Json }, async (step) => {
+      const { model } = step.deps.config;
+      const how = `Now give the result${output ? ' in JSON' : ''}. Claim no action that the results do not show.`;
+      const prompt = {
+        ...promptFor(step, this.#voice, '', [dossier.task, await dossier.quoted(), how]),
+        name: 'result',
+        maxTokens: ANSWER_TOKENS,
+      };
+      const onText = (draft: string) => step.report({ draft });
+      const result = output
+        ? model &&
+          (await askModel(model, { ...prompt, schema: strictSchema(output.schema, 'demanded') }, (answer) => {
+            const checked = output.check(coerce(withoutNulls(answer), output.schema));
+            return checked.ok
+              ? { ok: true, value: Json.parse(checked.value) }
+              : { ok: false, complaint: checked.problems.map(({ message }) => message).join('; ') };
+          }))
+        : ((await model?.complete({ ...prompt, onText }))?.text ?? '');
+      if (!result) throw modelIsDown(step);
+      return result;
+    });
+  }
+
+  async #callFixed(id: string, call: FixedCall | undefined, scope: Scope): Promise<Done | undefined> {
+    const lacks = referencesOf(call?.args).some((reference) => lookUp(reference.join('.'), scope) === undefined);
+    if (!call || lacks) return undefined;
+    const { skill } = call;
+    const args = JsonObject.parse(expand(call.args, scope));
+    return {
+      skill,
+      args,
+      acts: false,
+      outcome: await this.#step.deps.gate.call(this.#step, id, { skill, args, confirm: true }),
+    };
+  }
+}

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { type Part, pastedFile, plainText } from '../../base/content.ts';
+import { markdown } from '../../base/markdown.ts';
+import { requestArgumentOf } from '../../base/shape.ts';
+import { type Outcome, succeeded } from '../../request/record.ts';
+import { Stop } from '../../request/step.ts';
+import type { ConversationStep } from '../deps.ts';
+import { type Done, type Dossier, isCut, labelOf } from './dossier.ts';
+import { type Move, promptFor, requestIn } from './move.ts';
+
+/** A longer result would bury the answer, so it goes beside it as a file. */
+const INLINE = { lines: 14, length: 800 };
+const SHORT_REPORT_LINES = 3;
+
+const CLAIM = /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i;
+
+const HOW = `You are a chat bot for a team. Answer the request in at most three sentences, in its language.
+You cannot do, check or look up anything now, so never say that you did or will.
+Take facts about the team, its systems and today's events from the data alone. If it does not give them, say that you do not know.`;
+
+/** The model's answer in words. Empty if it has none that can be shown. */
+export function answerFrom(parent: ConversationStep, dossier: Dossier): Promise<string> {
+  // Only code says what was done.
+  const usable = (prose = '') => (/^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose);
+  return parent.run({ kind: 'model', id: 'answer', result: z.string() }, async (step) => {
+    const data = await dossier.quoted().catch((error) => (error instanceof Stop ? undefined : Promise.reject(error)));
+    if (data === undefined) return '';
+    const answer = await step.deps.config.model?.complete({
+      ...promptFor(step, { priority: 'reply' }, HOW, [data, requestIn(step, dossier)]),
+      name: 'answer',
+      maxTokens: 300,
+      onText: (soFar) => step.report({ draft: usable(soFar) }),
+    });
+    return usable(answer?.text);
+  });
+}
+
+/** What a message's steps came to. What ran is reported by code, and any words of the model are marked as its own. */
+export async function conclusionOf(
+  step: ConversationStep,
+  dossier: Dossier,
+  last: Move['next'] | null,
+): Promise<Outcome> {
+  const { calls, remarks } = dossier;
+  const final = calls.at(-1);
+  if (!final)
+    return {
+      status: 'no_skill',
+      reply: remarks.length > 0 ? remarks : ['I have no skill for that. Say "help" to see what you may use.'],
+    };
+  // A failure that a later try made good is only in the list of steps.
+  const kept = calls.filter((call) => call.acts || succeeded(call.outcome) || call === final);
+  const isAnswered =
+    last === 'answer' && remarks.length === 0 && succeeded(final.outcome) && !(await speaksForItself(step, final));
+  const prose = isAnswered ? await answerFrom(step, dossier) : '';
+  const parts = prose ? withAnswer(prose, kept) : asTheyAre(kept);
+  const unfinished = last ? [] : ['The model gave no usable answer, so I stopped there.'];
+  const reply = [...parts, ...remarks, ...unfinished];
+  if (!succeeded(final.outcome)) return { ...final.outcome, reply };
+  const partial = kept.find(({ outcome }) => outcome.status !== 'done')?.outcome;
+  return { ...final.outcome, status: partial || !last ? 'partial' : 'done', error: partial?.error, reply };
+}
+
+/** An effect's short report, or the result of a skill which was given the question itself. */
+async function speaksForItself({ deps }: ConversationStep, { skill: name, acts, outcome }: Done): Promise<boolean> {
+  const skill = deps.config.catalog.skills.get(name);
+  if (acts) return plainText(outcome.reply).split('\n').length <= SHORT_REPORT_LINES;
+  if (!skill || skill.manifest.agent || skill.manifest.requires?.model || skill.effect === 'pure') return true;
+  return requestArgumentOf((await skill.load()).body.input.schema) !== undefined;
+}
+
+/** A read that an effect followed has served its purpose. */
+function asTheyAre(calls: Done[]): Part[] {
+  const isLookUp = ({ skill, acts }: Done, at: number) =>
+    !acts && calls.slice(at + 1).some(({ notes = [] }) => notes.some((note) => note.includes(`result of ${skill}`)));
+  return calls.flatMap((call, at) =>
+    isLookUp(call, at) ? [] : [...(call.acts ? [] : (call.notes ?? [])), ...call.outcome.reply],
+  );
+}
+
+function withAnswer(prose: string, calls: Done[]): Part[] {
+  const atHand = calls.flatMap(({ skill, acts, outcome: { reply } }): Part[] => {
+    const text = plainText(reply);
+    const isShort = text.length <= INLINE.length && text.split('\n').length <= INLINE.lines;
+    const files = reply.filter((part) => typeof part === 'object' && 'file' in part);
+    return isShort || acts ? reply : [{ file: pastedFile(`${skill}.txt`, text) }, ...files];
+  });
+  const caveat = calls.some(({ outcome }) => isCut(outcome)) ? ', of which it saw only a part' : '';
+  return [
+    ...markdown(prose),
+    `That is the model’s answer, from ${calls.map(labelOf).join(' and ')}${caveat}.`,
+    ...atHand,
+  ];
+}

@@ -1,0 +1,121 @@
+import { abridge, plainText } from '../../base/content.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { textOf } from '../../base/template.ts';
+import { asData, fit, sharesOf, tokensIn } from '../../model/budget.ts';
+import { attachmentsOf, type Outcome, succeeded } from '../../request/record.ts';
+import type { ThreadContext } from '../context.ts';
+import type { ConversationStep } from '../deps.ts';
+import { PersonMemory } from '../memory/facts.ts';
+import { summaryIn } from '../memory/summary.ts';
+import { condense } from './condense.ts';
+
+const MAX_LABEL_LENGTH = 80;
+const NOTE_TOKENS = 120;
+
+/** A call that has ended. */
+export interface Done {
+  skill: string;
+  args: JsonObject;
+  /** It has effects, or could have had. */
+  acts: boolean;
+  outcome: Outcome;
+  /** Where its values came from, if not from the person. */
+  notes?: string[];
+}
+
+/** Some text that a value can come from. */
+export interface Source {
+  /** As a card names it. */
+  name: string;
+  text: string;
+  /** For a result, the call that gave it. */
+  call?: string;
+  /** What the person wrote or the skill's author did, what others wrote here, or what a skill returned. */
+  kind: 'own' | 'thread' | 'result';
+}
+
+/** By what ran, never by what the model called it. */
+export function labelOf({ skill, args = {} }: { skill: string; args?: JsonObject | undefined }): string {
+  const values = abridge(Object.values(args).map(textOf).join(' ').replace(/\s+/g, ' '), MAX_LABEL_LENGTH);
+  return values ? `${skill} (${values})` : skill;
+}
+
+export const isCut = ({ status, data }: Outcome) => status === 'partial' || (isObject(data) && data.truncated === true);
+
+/** All that the model may be shown for one task. Only the task is an instruction. */
+export class Dossier {
+  readonly task: string;
+  readonly calls: Done[] = [];
+  /** What code has to say to the model, and to the person, of steps that did not run. */
+  readonly remarks: string[] = [];
+  readonly #step: ConversationStep;
+  readonly #thread: ThreadContext | undefined;
+
+  constructor(step: ConversationStep, task: string, thread?: ThreadContext) {
+    this.#step = step;
+    this.task = task;
+    this.#thread = thread;
+  }
+
+  /** Results come latest first, then the thread, then the person's notes that bear on this skill. */
+  async sources(skill: string): Promise<Source[]> {
+    const results = this.calls.map(
+      (call): Source => ({
+        name: `the result of ${call.skill}`,
+        kind: 'result',
+        call: labelOf(call),
+        text: plainText(call.outcome.reply),
+      }),
+    );
+    const thread = (await this.#transcript()).map(({ text }): Source => ({ name: 'the thread', kind: 'thread', text }));
+    const notes = (await this.#notes(skill)).map((text): Source => ({ name: 'your notes', kind: 'own', text }));
+    return [...results.reverse(), ...thread, ...notes];
+  }
+
+  /** For a prompt, within its share of the context. Empty if nothing is known but the task. */
+  async quoted(skill = ''): Promise<string> {
+    const attached = attachmentsOf(this.#step.request).map(({ name }) => ({ from: 'an attached file', text: name }));
+    const notes = (await this.#notes(skill)).map((text) => ({ from: 'the asker’s notes', text }));
+    const all = [...notes, ...(await this.#transcript()), ...attached, ...(await this.#results())];
+    return all.length > 0 ? asData(all) : '';
+  }
+
+  get #shares() {
+    return sharesOf(this.#step.deps.config.registry.model.context);
+  }
+
+  async #notes(skill: string): Promise<string[]> {
+    const { deps, origin } = this.#step;
+    return this.#thread ? new PersonMemory(deps, origin).recall(this.task, skill) : [];
+  }
+
+  /** Where not all of it fits, the message that started the thread and the latest ones are kept. */
+  async #transcript(): Promise<{ from: string; text: string }[]> {
+    const room = this.#shares.thread;
+    const lines = (await this.#thread?.transcript()) ?? [];
+    const all = lines.map(({ from, text }) => ({ from, text: fit(text, Math.floor(room / 2)) }));
+    const kept = [...all];
+    while (kept.length > 2 && tokensIn(JSON.stringify(kept)) > room) kept.splice(1, 1);
+    if (kept.length === all.length) return all;
+    const summary = await summaryIn(this.#step.deps, this.#step.origin);
+    return kept.toSpliced(1, 0, { from: `${all.length - kept.length} messages that are left out`, text: summary });
+  }
+
+  /** All in full while they fit. After that the latest is, and those before it are a note each. */
+  async #results(): Promise<{ from: string; text: string }[]> {
+    const { result, notes } = this.#shares;
+    const texts = this.calls.map(({ outcome }) => plainText(outcome.reply));
+    const fits = tokensIn(texts.join()) <= result;
+    const shown = [];
+    for (const [at, { skill, args, outcome }] of this.calls.entries()) {
+      const [text = '', isOld] = [texts[at], !fits && at < texts.length - 1];
+      const short = await condense(this.#step, text, this.task, isOld ? NOTE_TOKENS : result);
+      const state = succeeded(outcome) ? (isCut(outcome) ? ', only a part' : '') : `, ${outcome.status}`;
+      shown.push({
+        from: `${labelOf({ skill, args })}${state}`,
+        text: isOld ? fit(short, Math.floor(notes / (texts.length - 1))) : short,
+      });
+    }
+    return shown;
+  }
+}

@@ -1,0 +1,138 @@
+import type { Call } from '../../gate/deps.ts';
+import { reporting } from '../../gate/runner.ts';
+import { Outcome, PLAN } from '../../request/record.ts';
+import { Stop } from '../../request/step.ts';
+import type { Candidate } from '../../routing/routing.ts';
+import type { Skill } from '../../skill/skill.ts';
+import type { ThreadContext } from '../context.ts';
+import type { ConversationStep } from '../deps.ts';
+import { isQuestion } from '../documents.ts';
+import { conclusionOf } from './answer.ts';
+import { type Done, Dossier, labelOf } from './dossier.ts';
+import { type Brief, Loop, type Prepared, type Wish } from './loop.ts';
+import { askMove, asStep, type Move } from './move.ts';
+import type { Survey } from './survey.ts';
+import { vet } from './vet.ts';
+
+const VOICE = { priority: 'reply' } as const;
+const ELSEWHERE = 'other-skill';
+
+/** Runs the steps of a message. Without a survey they were all read from it, and no model has a say. */
+export function runMessage(
+  top: ConversationStep,
+  opening: Move,
+  survey: Survey | undefined,
+  context: ThreadContext,
+): Promise<Outcome> {
+  const { steps: limit } = top.deps.config.registry.limits;
+  const count = opening.steps.length;
+  if (count > limit && !top.child('plan').hasBegun)
+    throw new Stop('refused', `That takes ${count} steps, and the limit is ${limit}. Ask for it in parts.`);
+  return top.run({ kind: 'plan', result: Outcome }, (step) =>
+    reporting(step, async () => {
+      const brief = new MessageBrief(step, survey, context);
+      const last = await new Loop(step, brief).run(opening);
+      const isAsked = survey && last && isQuestion(step.text);
+      return conclusionOf(step, brief.dossier, last && (isAsked ? 'answer' : last.next));
+    }),
+  );
+}
+
+export class MessageBrief implements Brief {
+  readonly dossier: Dossier;
+  readonly limit: number;
+  readonly #step: ConversationStep;
+  readonly #survey: Survey | undefined;
+  readonly #context: ThreadContext;
+
+  constructor(step: ConversationStep, survey: Survey | undefined, context: ThreadContext) {
+    this.#step = step;
+    this.#survey = survey;
+    this.#context = context;
+    this.dossier = new Dossier(step, step.text, context);
+    this.limit = step.deps.config.registry.limits.steps;
+  }
+
+  async think(step: ConversationStep, need?: string, more: Record<string, string> = {}): Promise<Move | null> {
+    const { deps, origin } = step;
+    const { near = [], suggested = [] } = this.#survey ?? {};
+    const fits = (name: string) => !need || deps.config.catalog.skills.get(name)?.reach === 'read';
+    const skills = await deps.directory.offeredTo(
+      origin,
+      near.filter(fits).flatMap((name) => deps.config.catalog.skills.get(name) ?? []),
+    );
+    const usable = need ? await this.#callable(skills) : skills;
+    const seems = this.dossier.calls.length === 0 && suggested.length > 0;
+    const hints = need
+      ? [`List only the step that finds this out, or none if only the asker can say: ${need}`]
+      : seems
+        ? [`By its words alone, it seems to be about: ${suggested.map(labelOf).join(', ')}`]
+        : [];
+    const others = need
+      ? {}
+      : { ...more, [ELSEWHERE]: 'a skill that is not listed here, which will be looked for by the task' };
+    const move = await askMove(step, VOICE, this.dossier, { skills: usable, others, hints });
+    if (!move) return null;
+    const steps: Candidate[] = [];
+    for (const each of move.steps) {
+      const skill = each.skill === ELSEWHERE ? await this.#search(step, each.task ?? '') : each.skill;
+      if (skill) steps.push({ ...each, skill });
+    }
+    return {
+      ...move,
+      steps: this.dossier.calls.length + this.dossier.remarks.length > 0 || need ? steps : asRead(steps, suggested),
+    };
+  }
+
+  /** A read that lacks the very value that is looked for is of no use. */
+  async #callable(skills: Skill[]): Promise<Skill[]> {
+    const { deps, text } = this.#step;
+    const readings = await Promise.all(
+      skills.map(({ name }) => deps.config.router.interpret([{ skill: name, text }], this.#context)),
+    );
+    return skills.filter((_, at) => readings[at]?.isComplete);
+  }
+
+  /** Among all skills: by recall, or by a group and then a skill. */
+  async #search(step: ConversationStep, task: string): Promise<string | undefined> {
+    const { verdict, candidates, trail } = await step.deps.config.router.route(task, {
+      urgency: step.urgency('reply'),
+    });
+    return verdict === 'sure' && trail[0]?.layer !== 'explicit' ? candidates[0]?.skill : undefined;
+  }
+
+  async prepare(step: ConversationStep, wish: Wish): Promise<Prepared> {
+    return this.#survey ? vet(step, { wish, survey: this.#survey, dossier: this.dossier, context: this.#context }) : {};
+  }
+
+  goesOn({ next, steps }: Move): boolean {
+    // The reading has accounted for effects that it gave the values of.
+    const isAllDone =
+      steps.every(({ args }) => args) && this.dossier.calls.every(({ acts }) => acts) && !this.#step.request.notes;
+    return next === 'continue' && !isAllDone;
+  }
+
+  /** A failed read and a rejected argument are worth another try. Any other failed effect is for a person. */
+  isFatal({ acts, outcome }: Done): boolean {
+    return !this.#survey || (acts && outcome.error?.kind !== 'invalid');
+  }
+
+  onSteps([pick, ...more]: Candidate[], [call]: Call[]): void {
+    const sole = more.length === 0 ? pick : undefined;
+    const later = sole?.when === undefined ? undefined : { when: sole.when, skill: sole.skill, args: sole.args };
+    this.#step.set({ skill: sole ? (call ?? sole).skill : PLAN, args: sole && call?.args, later });
+  }
+}
+
+/** Where the model names the reading's skills, and nothing has to be found out first, the steps are the reading's. */
+function asRead(steps: Candidate[], suggested: Candidate[]): Candidate[] {
+  const named = (some: Candidate[], skill: string) => some.filter((each) => each.skill === skill);
+  const firstOther = steps.findIndex(({ skill }) => named(steps, skill).length > named(suggested, skill).length);
+  const agreed = new Set(steps.slice(0, firstOther < 0 ? undefined : firstOther).map(({ skill }) => skill));
+  const rest = steps.filter(({ skill }) => !agreed.has(skill));
+  return [
+    ...suggested.filter(({ skill }) => agreed.has(skill)).map(asStep),
+    // A sole step is the whole message.
+    ...rest.map((step) => (steps.length > 1 ? step : { ...step, task: '' })),
+  ];
+}

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
+import { coerce, requestArgumentOf } from '../../base/shape.ts';
+import { hasEffects } from '../../policy/rules.ts';
+import type { Interpretation } from '../../routing/interpretation.ts';
+import { routable } from '../../routing/routable.ts';
+import { Candidate, type Routing, Routing as RoutingRecord } from '../../routing/routing.ts';
+import type { ThreadContext } from '../context.ts';
+import type { ConversationStep } from '../deps.ts';
+
+/** A fixed number, so that a prompt is no longer for a thousand skills than for ten. */
+const NEAR = { all: 9, whole: 4, perClause: 2, clauses: 6 };
+
+/** What code makes of a message that goes to the model. */
+export const Survey = RoutingRecord.pick({ parts: true, fitting: true }).extend({
+  /** The calls that it seems to ask for. */
+  suggested: z.array(Candidate),
+  /** No model had a say in their skills. */
+  isSure: z.boolean(),
+  /** The person chose their skill. */
+  isChosen: z.boolean().optional(),
+  /** The skills that the model is shown. */
+  near: z.array(z.string()),
+  /** Those that recall puts first for the message or for a clause of it. */
+  leading: z.array(z.string()).default([]),
+});
+export type Survey = z.infer<typeof Survey>;
+
+/** Whether a pattern or the reading explains every word, so that a model could add nothing to the choice of skills. */
+export async function isExplained(
+  step: ConversationStep,
+  routing: Routing,
+  read: Interpretation,
+  context: ThreadContext,
+): Promise<boolean> {
+  const [best] = routing.candidates;
+  const { catalog, registry } = step.deps.config;
+  if (routing.verdict !== 'sure' || !best || registry.routing.always_ask_model) return false;
+  const skill = catalog.skills.get(best.skill);
+  const isRuled = best.exact && !routing.parts;
+  // A pattern that ends in `.+` takes any further request too, and so does an argument for the whole message.
+  const takesAnyWords = isRuled || (!routing.parts && skill && requestArgumentOf(await routable(skill).schema()));
+  if (takesAnyWords && goesOn(step.text) && !skill?.manifest.priority && !skill?.manifest.defers) return false;
+  if (isRuled) return true;
+  if (read.unknown.length + read.unused.length > 0 || read.picks.some(({ loose }) => loose?.length)) return false;
+  if (read.objection) return read.objection.kind === 'negation';
+  return read.isComplete || (await context.transcript()).length === 0;
+}
+
+/** "…, then …" and "… and mail it" */
+const goesOn = (text: string) =>
+  tokensOf(text).some(
+    (token, at, all) => at > 1 && (is(token, 'sequence') || (is(token, 'and') && is(all[at + 2], 'reference'))),
+  );
+
+/** Whether the words may hold values that the pick lacks. */
+export async function mayHoldMore(
+  { deps }: ConversationStep,
+  { skill, args, loose, exact }: Candidate,
+): Promise<boolean> {
+  if (!exact) return loose !== undefined;
+  const input = (
+    await deps.config.catalog.skills
+      .get(skill)
+      ?.load()
+      .catch(() => undefined)
+  )?.body.input;
+  if (!input || requestArgumentOf(input.schema)) return false;
+  return args ? !input.check(coerce(args, input.schema)).ok : Object.keys(input.schema.properties ?? {}).length > 0;
+}
+
+/** The likeliest skills for the message and for each of its clauses, and the reads that go with the likeliest. */
+export async function nearSkills(
+  { deps, text }: ConversationStep,
+  suggested: Candidate[],
+  context: ThreadContext,
+): Promise<Pick<Survey, 'near' | 'leading'>> {
+  const { router, catalog } = deps.config;
+  const { sentenceOf, textOf, trimmed } = await import('../../routing/reading/sentence.ts');
+  const ranking = async (words: string) =>
+    (await router.alternatives(words, [], context)).candidates.map(({ skill }) => skill);
+  const sentence = sentenceOf(text);
+  const clauses = sentence.clauses
+    .map((clause) => trimmed(sentence, clause))
+    .filter(({ start, end }) => end - start > 1);
+  const whole = await ranking(text);
+  const ofClauses = await Promise.all(
+    (clauses.length > 1 ? clauses.slice(0, NEAR.clauses) : []).map((clause) => ranking(textOf(sentence, clause))),
+  );
+
+  const likeliest = [
+    ...suggested.map(({ skill }) => skill),
+    ...[whole, ...ofClauses].flatMap((names) => names.slice(0, 1)),
+  ];
+  const group = catalog.skills.get(likeliest[0] ?? '')?.group;
+  const reads = whole.filter((name) => !hasEffects(catalog.skills.get(name)?.reach ?? 'risky'));
+  const names = [
+    ...likeliest,
+    ...whole.slice(0, NEAR.whole),
+    ...ofClauses.flatMap((some) => some.slice(0, NEAR.perClause)),
+    ...reads.filter((name) => catalog.skills.get(name)?.group === group).slice(0, NEAR.whole),
+    ...reads,
+  ];
+  const leading = [...new Set(likeliest)];
+  return { leading, near: [...new Set(names)].slice(0, Math.max(NEAR.all, leading.length)) };
+}

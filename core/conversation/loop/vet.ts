@@ -1,0 +1,173 @@
+import { isDeepStrictEqual } from 'node:util';
+import { abridge, line } from '../../base/content.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { hasEffects } from '../../policy/rules.ts';
+import { succeeded } from '../../request/record.ts';
+import { REPLY_WITHIN_MS } from '../../request/step.ts';
+import { type Interpretation, notesOf } from '../../routing/interpretation.ts';
+import { inConflict } from '../../routing/routable.ts';
+import type { Candidate } from '../../routing/routing.ts';
+import type { Skill } from '../../skill/skill.ts';
+import type { ThreadContext } from '../context.ts';
+import { askWithoutTime, declineWords } from '../decline.ts';
+import type { ConversationStep } from '../deps.ts';
+import { fill } from './arguments.ts';
+import { judge, stanceOn } from './checks.ts';
+import type { Dossier } from './dossier.ts';
+import type { Prepared, Wish } from './loop.ts';
+import type { Survey } from './survey.ts';
+
+export interface Proposal {
+  wish: Wish;
+  survey: Survey;
+  dossier: Dossier;
+  context: ThreadContext;
+}
+
+/** Checks a step that the model proposes against the reading of the person's words, and gets it its arguments. */
+export async function vet(step: ConversationStep, proposal: Proposal): Promise<Prepared> {
+  const { wish, survey, dossier, context } = proposal;
+  const { skill } = await step.deps.gate.open(step, await withoutConflict(step, proposal));
+  const acts = hasEffects(skill.reach);
+  const text = survey.parts?.find((part) => part.skill === skill.name)?.text ?? step.text;
+  const read = await step.deps.config.router.interpret([{ skill: skill.name, text }], context);
+  const refusal = acts ? await whyNot(step, skill, read, survey) : undefined;
+  if (refusal !== undefined) return refusal ? { remark: refusal } : {};
+
+  const { objection } = read;
+  const condition = acts && objection?.kind === 'condition' ? abridge(objection.words, 200) : undefined;
+  const hasResults = dossier.calls.some(({ outcome }) => succeeded(outcome));
+  const mayLook = !wish.hasLooked && !wish.isLookUp;
+  if (mayLook && !hasResults && (condition || (acts && objection?.kind === 'dependent')))
+    return { need: `“${objection?.words}”` };
+
+  const isAsRead = wish.args !== undefined && wish.skill === skill.name;
+  // What was looked up may settle a doubt.
+  const open = isAsRead && !(wish.hasLooked && hasResults) ? { doubts: wish.doubts, reasons: wish.reasons } : {};
+  const own = isAsRead ? wish : commonTo(read.picks);
+  const firm = without(own?.args, [...(own?.loose ?? []), ...Object.keys(read.borrowed)]);
+  const filled = await fill(step, { priority: 'reply' }, dossier, skill, {
+    task: wish.task ?? '',
+    isLookUp: wish.isLookUp,
+    // Code suggested the look-up, so its result may have nothing to do with the message.
+    mustMention: wish.hasLooked && !objection ? read.unknown : undefined,
+    unknown: own?.exact ? step.text.split(/\s+/).slice(0, 40) : read.unknown,
+    ...(isAsRead
+      ? { fixed: firm, read: objection?.kind === 'dependent' ? read.borrowed : wish.args, doubts: open.doubts }
+      : { read: { ...read.borrowed, ...firm } }),
+  });
+  const { args, sources, mayLeak, missing } = filled;
+  if (await isForbidden(step, skill, read, args))
+    return { remark: declineWords(step, skill.name, { kind: 'negation', words: '' }) };
+  const isSole = wish.task === '';
+  // Nobody asked for this read, so nobody is asked about it.
+  if (
+    missing.length > 0 &&
+    !acts &&
+    (wish.isLookUp || dossier.calls.length > 0 || !(isSole || survey.leading.includes(skill.name)))
+  )
+    return {};
+  if (missing.length > 0 && mayLook && (read.unknown.length > 0 || hasResults || wish.task))
+    return { need: `the ${missing.map(({ name }) => name).join(' and the ')} for ${skill.name}` };
+
+  const isAsked = !wish.isLookUp && (acts || survey.suggested.some((each) => each.skill === skill.name));
+  const when = isAsked ? (own ?? read.picks[0])?.when : undefined;
+  const pick: Candidate = {
+    ...{ skill: skill.name, args, sources, mayLeak, when },
+    exact: Boolean(own?.exact) && !filled.isGuess,
+    confirm: !own?.exact || filled.isGuess,
+    ...open,
+  };
+  if (isAsRead) await tellHowRead(step, skill, read, survey);
+  const standsAlone = acts && missing.length === 0 && !filled.isWritten;
+  if (!condition) return { picks: [pick], standsAlone };
+
+  // Judged now, it would say nothing of then.
+  const mayJudge = !when && (await dossier.sources('')).some(({ kind }) => kind !== 'own');
+  const met = mayJudge ? await judge(step, dossier, condition, pick) : 'unknown';
+  if (met === 'true') return { picks: [{ ...pick, note: `The model found that “${condition}” holds.` }], standsAlone };
+  const cause = met === 'false' ? `The model found that “${condition}” does not hold` : `I cannot check “${condition}”`;
+  return { remark: `${cause}, so I did not run ${skill.name}.` };
+}
+
+/** What all the calls of a reading agree on. */
+function commonTo([first, ...others]: Candidate[]): Candidate | undefined {
+  const varying = Object.keys(first?.args ?? {}).filter((name) =>
+    others.some(({ args }) => !isDeepStrictEqual(args?.[name], first?.args?.[name])),
+  );
+  return first && { ...first, args: without(first.args, varying) };
+}
+
+const without = (args: JsonObject = {}, names: string[]) =>
+  Object.fromEntries(Object.entries(args).filter(([name]) => !names.includes(name)));
+
+/** Between skills that are declared to conflict, no model decides. */
+async function withoutConflict(step: ConversationStep, { wish, survey }: Proposal): Promise<string> {
+  const { skills } = step.deps.config.catalog;
+  const chosen = skills.get(wish.skill);
+  const fitting =
+    survey.isChosen || survey.parts ? [] : [...new Set(survey.fitting)].flatMap((name) => skills.get(name) ?? []);
+  const rivals = await step.deps.directory.offeredTo(
+    step.origin,
+    fitting.filter((other) => chosen && inConflict(chosen, other)),
+  );
+  if (!chosen || rivals.length === 0) return wish.skill;
+  const all = [chosen, ...rivals];
+  const body = [
+    'Which of these do you mean?',
+    ...all.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`),
+  ];
+  const options = all.map(({ name }) => name);
+  return (await step.ask({ topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS })).last.value;
+}
+
+/**
+ * An effect that the reading does not back needs a second opinion, from the person's words alone. Resolves to why it is
+ * not to run, which is empty if they never mentioned it.
+ */
+async function whyNot(
+  step: ConversationStep,
+  skill: Skill,
+  { objection }: Interpretation,
+  survey: Survey,
+): Promise<string | undefined> {
+  const isSuggested = survey.suggested.some((each) => each.skill === skill.name);
+  const isDoubted = objection && !['condition', 'dependent', 'destination'].includes(objection.kind);
+  if (isSuggested && (survey.isChosen || (survey.isSure && !isDoubted))) return undefined;
+  const stance = (await stanceOn(step, skill)) ?? 'other';
+  // The reading is the better judge of moods, and the model of what the words are about.
+  const isAsked = stance === 'request' || (stance !== 'other' && isSuggested && !isDoubted);
+  if (!isAsked) return stance === 'other' ? '' : declineWords(step, skill.name, { kind: stance, words: '' });
+  if (survey.leading.includes(skill.name)) return undefined;
+  // A model that finds a request for an action that is not even near would agree to anything.
+  const { skills } = step.deps.config.catalog;
+  const decoy = [...skills.values()]
+    .filter((other) => hasEffects(other.reach) && other !== skill && !survey.near.includes(other.name))
+    .sort((a, b) => Number(b.group === skill.group) - Number(a.group === skill.group))[0];
+  return decoy && (await stanceOn(step, decoy)) === 'request' ? '' : undefined;
+}
+
+/** No model overrules a "don't", unless that names other values than the call has. */
+async function isForbidden(
+  step: ConversationStep,
+  skill: Skill,
+  { objection }: Interpretation,
+  args: JsonObject,
+): Promise<boolean> {
+  if (objection?.kind !== 'negation') return false;
+  const { picks } = await step.deps.config.router.interpret([{ skill: skill.name, text: objection.words }], {});
+  return picks.some((pick) =>
+    Object.entries(without(pick.args, pick.loose ?? [])).every(
+      ([name, value]) => !(name in args) || isDeepStrictEqual(args[name], value),
+    ),
+  );
+}
+
+/** What the reading has to say holds with a model too. */
+async function tellHowRead(step: ConversationStep, skill: Skill, read: Interpretation, survey: Survey): Promise<void> {
+  if (read.otherTime) await askWithoutTime(step, skill.name, read.otherTime);
+  const elsewhere = read.objection?.kind === 'destination' ? [read.objection.words] : [];
+  const notes = notesOf({ ...read, borrowed: {}, isPartial: false, unused: [...read.unused, ...elsewhere] });
+  const all = [...new Set([...(survey.parts ? (step.request.notes ?? []) : []), ...notes])];
+  if (all.length > 0) step.set({ notes: all });
+}

@@ -1,0 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isObject, type Json } from '../../base/json.ts';
+import { textOf } from '../../base/template.ts';
+import type { Field } from './fields.ts';
+import { sentenceOf } from './sentence.ts';
+import type { Moment } from './times.ts';
+
+/** Reading is for what people write. Anything longer is only searched. */
+const MAX_READ_LENGTH = 2000;
+
+/** Letters and digits alone, with each character of a script without spaces as a word. */
+const wordsOf = (text: string) =>
+  ` ${(
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/\p{Script=Han}|\d+(?:\.\d+)+|[[\p{L}\p{N}]--\p{Script=Han}]+/gv) ?? []
+  ).join(' ')} `;
+
+/** Whether the text has these words, whatever their case and the marks between them. */
+export const hasWords = (text: string, words: string) =>
+  wordsOf(words).trim() ? wordsOf(text).includes(wordsOf(words)) : text.includes(words);
+
+/** Whether a person's words give this value: to the letter, or in a form that code converts to it. */
+export function isSaid(field: Field, value: Json, text: string, moment: Moment): boolean {
+  const scene = { sentence: sentenceOf(text.slice(0, MAX_READ_LENGTH)), moment, isKnown: () => false };
+  const found = field.find(scene).some((each) => !each.fault && isDeepStrictEqual(each.value, value));
+  // The 2 of "2 hours" is no number of minutes.
+  return found || (field.kind !== 'number' && standsIn(field, value, text));
+}
+
+/** Whether the value stands in the text as it is. */
+export function standsIn(field: Field, value: Json, text: string): boolean {
+  if (typeof value === 'boolean' || value === null) return false;
+  if (typeof value === 'number')
+    return (text.match(/-?\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).some((digits) => +digits.replaceAll(',', '') === value);
+  if (isObject(value) || Array.isArray(value)) return Object.values(value).every((item) => standsIn(field, item, text));
+  // In an address, every mark counts.
+  return hasWords(text, textOf(value)) && (field.kind !== 'shaped' || text.toLowerCase().includes(value.toLowerCase()));
+}
