@@ -10,6 +10,9 @@ import { type Arrival, before } from './follow-ups/thread.ts';
 /** Where there is no thread, as in a DM, "it" cannot mean what was asked longer ago than this. */
 const RECENT_MS = 3_600_000;
 
+/** Who wrote the bot's own answers, in a transcript. */
+export const BOT = 'the bot';
+
 interface Entry extends Source {
   at: number;
   /** For a model: who wrote it, and the words. */
@@ -75,7 +78,7 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
     )
       continue;
     // The answer as it was shown, since a result may hold more than the thread saw.
-    const { text, line } = written('the bot', plainText(request.outcome?.reply ?? []));
+    const { text, line } = written(BOT, plainText(request.outcome?.reply ?? []));
     const hasResult = isWork(request) && request.outcome && succeeded(request.outcome);
     answers.push(
       { at, args: isWork(request) ? askedFor(request).args : undefined },

@@ -58,3 +58,7 @@ export const Routing = z.object({
   trail: z.array(z.object({ layer: Layer, reason: z.string() })),
 });
 export type Routing = z.infer<typeof Routing>;
+
+/** Whether code decided, with no model's say. */
+export const isSureUnaided = ({ verdict, trail }: Routing) =>
+  verdict === 'sure' && !trail.some(({ layer }) => layer === 'model');

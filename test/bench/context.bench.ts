@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { startModelFor } from '../stand-ins/model.ts';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { startBot, WITH_ENCODERS } from '../support/bot.ts';
 import { makeProject } from '../support/project.ts';
 import { print } from './setup.ts';
@@ -60,10 +60,11 @@ test.for([1500, 6000, 24_000])('search, read, summarise and archive a document o
     .slice(0, length);
   const steps = ['file_search', 'file_read', 'summarize', 'doc_archive'];
   const { model, spent } = await scripted({
-    plan: () => ({ steps: steps.map((skill, at) => ({ skill, task: TASK.split(', ')[at], needs_result: at > 0 })) }),
+    steps: ({ prompt }) =>
+      prompt.includes(TASK) ? move('show', ...steps.map((skill, at) => [skill, TASK.split(', ')[at]])) : move('answer'),
+    stance: ({ prompt }) => ({ stance: prompt.includes('Action: doc_archive') ? 'request' : 'other' }),
     arguments: ({ prompt }) =>
       prompt.includes('"file_search"') ? { query: 'architecture' } : { path: 'architecture.md' },
-    think: () => ({ learnt: '', next: 'finish', task: '' }),
     result: () => ({ summary: SUMMARY, category: 'project_docs' }),
     prose: () => SUMMARY,
     group: () => ({ group: 'none', reason: '' }),
@@ -90,6 +91,7 @@ test.for([1500, 6000, 24_000])('search, read, summarise and archive a document o
 
 test('the prompt at turn 20 and at turn 100 of a thread', async () => {
   const { model, spent } = await scripted({
+    steps: () => move('answer'),
     prose: () => SUMMARY,
     group: () => ({ group: 'none', reason: '' }),
     skill: () => ({ skill: 'none', reason: '' }),

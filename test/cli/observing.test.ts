@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { keyOf } from '../../core/engine/records.ts';
-import { startModelFor } from '../stand-ins/model.ts';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { runCommand, runJson, startBot } from '../support/bot.ts';
 import { connect, postWith } from '../support/chat.ts';
@@ -15,6 +15,7 @@ test('a trace has the routing, the version, validation, questions, states and to
   const model = await startModelFor({
     group: { group: 'team', reason: 'ops work' },
     skill: { skill: 'restart', reason: 'a bounce' },
+    steps: [move('show', 'restart')],
     arguments: { service: 'api' },
   });
   const project = makeProject({}, restartSkill({ version: '1.2.0', keywords: ['bounce'] }));
@@ -31,7 +32,7 @@ test('a trace has the routing, the version, validation, questions, states and to
     /model: restart/,
     /validation: env: is missing/,
     /terminal:dev at .*: prod/,
-    /─ run restart 1\.2\.0\+\w{8} \[running → waiting → running → done/,
+    /─ step1 restart 1\.2\.0\+\w{8} \[running → waiting → running → done/,
     /arguments: {"service":"api","env":"prod"}/,
     /approval by 1 of admin/,
     /terminal:local at .*: approve/,

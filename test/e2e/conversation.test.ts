@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { startModel } from '../stand-ins/model.ts';
+import { startModelFor } from '../stand-ins/model.ts';
 import { startTerminal } from '../stand-ins/terminal.ts';
 import { cardNumber, connect, enter, PLATFORMS, postWith } from '../support/chat.ts';
 import { moduleSkill, restartSkill, yamlSkill } from '../support/project.ts';
@@ -169,12 +169,10 @@ describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
 
   test('a question that needs no skill gets a short answer, and a claim of action is dropped', async () => {
     const answers = ['<think>easy</think>A **bloom filter** is a compact set.', 'I have restarted the zeppelin.'];
-    const model = await startModel(({ name }) =>
-      name === 'prose' ? answers.shift() : { group: 'none', skill: 'none', kind: 'new', reason: '' },
-    );
+    const model = await startModelFor({ prose: answers });
     const { chat, say } = await setUp({ env: model.env });
     await say('dev', 'explain bloom filters');
-    expect((await postWith(chat, 'No skill ran')).text).toMatch(/^A \**bloom filter\** is a compact set\./);
+    expect((await postWith(chat, 'Nothing was run')).text).toMatch(/^A \**bloom filter\** is a compact set\./);
     await say('dev', 'zeppelin okay?');
     await postWith(chat, 'I have no skill for that');
     expect(answers).toEqual([]);

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
-import { startModel } from '../stand-ins/model.ts';
+import { NO_OPINION, startModel } from '../stand-ins/model.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { cardNumber, connect, current, dialogOf, enter, PLATFORMS, postWith } from '../support/chat.ts';
 import { moduleSkill, noteSkill, restartSkill, yamlSkill } from '../support/project.ts';
 
-const NO_SKILL = { group: 'none', skill: 'none', kind: 'new', reason: '' };
 const pure = (name, body, manifest) => moduleSkill(name, { effect: 'pure', ...manifest }, body);
 
 describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
@@ -148,7 +147,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
       yield 'Fin.';
     }
     const prose = ['Spots.', words()];
-    const model = await startModel(({ name }) => (name === 'prose' ? prose.shift() : NO_SKILL));
+    const model = await startModel(({ name }) => (name === 'prose' ? prose.shift() : NO_OPINION));
     const { bot, chat, idle } = await setUp({ env: model.env });
     // The first answer shows that the model does not think aloud.
     await bot.ask('what do leopards have?');
@@ -181,7 +180,7 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
   });
 
   test('what is said in a DM reaches neither another person’s prompt nor a channel’s', async () => {
-    const model = await startModel(({ name }) => (name === 'prose' ? 'No idea.' : NO_SKILL));
+    const model = await startModel(({ name }) => (name === 'prose' ? 'No idea.' : NO_OPINION));
     const { chat, idle } = await setUp({ env: model.env });
     const prompts = async (...what) => {
       model.calls.length = 0;

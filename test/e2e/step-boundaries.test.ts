@@ -1,31 +1,32 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_LEASE_MS } from '../../core/resources.ts';
 import { createSkillbot } from '../../core/skillbot.ts';
-import { startModelFor } from '../stand-ins/model.ts';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { openProjectWith, runCommand, runJson, SHORT_LEASE } from '../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../support/project.ts';
 
 const steps = ['a', 'b', 'c'].map((text) => ({ id: text, skill: 'note', args: { text } }));
 const files = {
-  ...noteSkill({ effect: 'write' }),
+  ...noteSkill({ effect: 'write', keywords: ['jot'] }),
   ...yamlSkill('chain', { steps }),
   ...yamlSkill('agent', { agent: { skills: ['note'] } }),
   'skills/team/agent/prompt.md': 'Take notes.',
 };
 
 function scriptedAgent() {
-  const following = (prompt) => ['a', 'b', 'c'][prompt.match(/note \(done\)/g)?.length ?? 0] ?? '';
+  const following = ({ messages }) => ['a', 'b', 'c'][messages.at(-1).content.match(/"from":"note/g)?.length ?? 0];
   return startModelFor({
-    think: ({ prompt }) => ({ learnt: '', next: following(prompt) ? 'note' : 'finish', task: following(prompt) }),
-    arguments: ({ messages }) => ({ text: messages.at(-1).content.at(-1) }),
+    steps: (call) => (following(call) ? move('continue', 'note') : move('show')),
+    stance: { stance: 'request' },
+    arguments: (call) => ({ text: following(call) }),
     prose: 'All noted.',
   });
 }
 
 // A process can only die between two writes, so dying before each write in turn covers every boundary.
-test.each(['chain', 'agent'])(
-  'the worker of a %s dies before each of its writes, and no effect happens twice',
-  async (name) => {
+test.each(['!chain', '!agent', 'jot a, b, c down singly'])(
+  'the worker of %s dies before each of its writes, and no effect happens twice',
+  async (text) => {
     const project = makeProject({}, files);
     const { options } = await openProjectWith(project, (await scriptedAgent()).env);
     const clock = { ahead: 0 };
@@ -38,7 +39,7 @@ test.each(['chain', 'agent'])(
     for (let fatal = 1; died; fatal++) {
       project.write('effects.txt', '');
       const id = `r${fatal}`;
-      await bot.receive({ id, surface: 'terminal', user, channel: 'c', thread: id, text: `!${name}`, sentAt: now() });
+      await bot.receive({ id, surface: 'terminal', user, channel: 'c', thread: id, text, sentAt: now() });
       let [writes, onDeath] = [0];
       const commit = (batch) => (++writes < fatal ? bot.store.commit(batch) : new Promise(() => onDeath(true)));
       const doomed = await createSkillbot({ ...options, now, store: { ...bot.store, commit } });

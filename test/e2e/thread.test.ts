@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { startModelFor } from '../stand-ins/model.ts';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { connect, PLATFORMS, postWith } from '../support/chat.ts';
 import { moduleSkill } from '../support/project.ts';
 import { serviceSkills } from '../support/services.ts';
@@ -38,7 +38,33 @@ describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
     await chat.say('dev', 'why is the zeppelin sinking?', { thread });
     await postWith(chat, 'The pool is empty.');
     const { content } = model.calls.at(-1).messages.at(-1);
-    expect(JSON.parse(content.split('\n')[0]).data).toMatch(/^ERROR pool exhausted\nremark 18.*remark 20/s);
+    expect(
+      JSON.parse(content.split('\n')[0])
+        .data.map(({ text }) => text)
+        .join(),
+    ).toMatch(/^ERROR pool exhausted,,remark (19.*remark )?20/s);
+  });
+
+  test('the thread is summarised and mailed, on a card that says who wrote the text', async () => {
+    const mail = moduleSkill(
+      'mail',
+      { allow: ['everyone'] },
+      'input: z.object({ to: z.email(), body: z.string() }), run() {}',
+    );
+    const model = await startModelFor({
+      steps: [move('show', 'summarize', 'mail'), move('answer')],
+      stance: ({ prompt }) => ({ stance: prompt.includes('Action: mail') ? 'request' : 'other' }),
+      prose: ({ prompt }) => `In short: ${/pool \w+/.exec(prompt)}.`,
+      arguments: ({ prompt }) =>
+        prompt.includes('"mail"') ? { to: 'ops@example.com', body: /In short[^"]*/.exec(prompt)[0] } : {},
+    });
+    const chat = await PLATFORMS[name]();
+    await connect(chat, { files: mail, env: model.env });
+    const thread = chat.write('monitor', 'ERROR pool exhausted');
+    await chat.say('dev', 'summarise this thread and mail it to ops@example.com', { thread });
+    expect((await postWith(chat, 'Approve')).text).toMatch(
+      /In short: pool exhausted.*From the result of summarize: body/s,
+    );
   });
 
   test('a file that was posted earlier reaches a skill', async () => {

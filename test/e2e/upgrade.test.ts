@@ -1,4 +1,5 @@
 import { expect, inject, test } from 'vitest';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { runCommand, spawnBot, startBot } from '../support/bot.ts';
 import { connect, current, enter, postWith } from '../support/chat.ts';
@@ -89,4 +90,41 @@ onBothStores('an upgrade from the released build', (storeEnv) => {
     const refused = await runCommand(project, ['ask', '!note old'], { ...env, MAIN: RELEASED_MAIN });
     expect([refused.stderr, effects().at(-1)]).toEqual([expect.stringContaining('newer'), 'scheduled']);
   });
+});
+
+test.skipIf(!inject('released'))('a plan and a sub-agent of the released build go on in the loop', async () => {
+  const notes = ['plan 1', 'agent 1', 'agent 2', 'plan 2'];
+  const model = await startModelFor({
+    plan: { steps: ['first', 'second'].map((skill, at) => ({ skill, task: skill, needs_result: at > 0 })) },
+    think: { next: 'first', task: 'more' },
+    arguments: () => ({ text: notes.length > 1 ? notes.shift() : notes[0] }),
+    steps: move('answer'),
+    prose: 'All noted.',
+  });
+  const skills = {
+    ...noteSkill({ allow: ['everyone'], keywords: ['jot'] }, { name: 'first' }),
+    ...noteSkill({ allow: ['everyone'], keywords: ['pen'] }, { name: 'second' }),
+    ...yamlSkill('helper', { agent: { skills: ['first'] } }),
+    'skills/team/helper/prompt.md': 'Take notes.',
+  };
+  const chat = await startSlack('http');
+  const { bot: old, project } = await connect(chat, {
+    files: skills,
+    env: { ...model.env, MAIN: RELEASED_MAIN },
+    start: spawnBot,
+  });
+  await chat.say('dev', 'jot the plan, then pen it as plan 2');
+  const plan = await postWith(chat, 'plan 1');
+  await chat.say('dev', '!helper');
+  await chat.click('lead', await postWith(chat, 'agent 1'), 'Approve');
+  const agent = await postWith(chat, 'agent 2');
+  await old.kill();
+
+  chat.route(await startBot(project, { ...chat.env, ...model.env }, { ahead: 10_000 }));
+  await chat.click('lead', agent, 'Approve');
+  await postWith(chat, 'All noted.');
+  await chat.click('lead', plan, 'Approve');
+  await chat.click('lead', await postWith(chat, 'text: plan 2'), 'Approve');
+  await postWith(chat, 'Noted plan 2');
+  expect(project.lines('effects.txt')).toEqual(['agent 1', 'agent 2', 'plan 1', 'plan 2']);
 });

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { startModel } from '../stand-ins/model.ts';
+import { move, startModel } from '../stand-ins/model.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
 import { startBot } from '../support/bot.ts';
 import { makeProject } from '../support/project.ts';
 
 /** The model gives these drafts in turn, and takes every other message for a change. */
 async function setUp(drafts, args = {}) {
-  const others = { arguments: args, follow_up: { kind: 'change' } };
+  const others = { arguments: args, steps: move('show', 'change-last') };
   const model = await startModel(({ name }) =>
     name === 'skill_call'
       ? (drafts.shift() ?? 'no JSON')

@@ -43,7 +43,7 @@ export async function startModel(...answers) {
   return { ...http, calls, env: { OPENAI_BASE_URL: `${http.url}/v1`, OPENAI_MODEL: 'scripted' } };
 }
 
-const NO_OPINION = { group: 'none', skill: 'none', reason: '', steps: [], next: 'answer', stance: 'request' };
+export const NO_OPINION = { group: 'none', skill: 'none', reason: '', steps: [], next: 'answer', stance: 'request' };
 
 /** A turn of the loop, from skills or pairs of a skill and its task. */
 export const move = (next, ...steps) => ({

@@ -12,6 +12,7 @@ import { hasWords } from '../../routing/reading/stated.ts';
 import type { FixedCall } from '../../skill/bodies/agent.ts';
 import { referencesOf } from '../../skill/bodies/chain.ts';
 import { outline, wordData, wordResult } from '../../skill/wording.ts';
+import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { fill } from './arguments.ts';
 import { condense, modelIsDown } from './condense.ts';
@@ -34,17 +35,15 @@ export class AgentRun {
 
   async run(): Promise<Outcome> {
     const { skill, frozen, body } = this.#cleared;
-    const { first, last } = skill.manifest.agent ?? {};
+    const { first, last, thread } = skill.manifest.agent ?? {};
     const scope = await scopeOf(this.#step, this.#cleared);
     const step = this.#step;
     const room = sharesOf(step.deps.config.registry.model.context).result;
-    const dossier = new Dossier(
-      step,
-      await condense(step, outline(frozen.args) || step.text, skill.manifest.description, room),
-    );
+    const task = await condense(step, outline(frozen.args) || step.text, skill.manifest.description, room);
 
     const opening = await this.#callFixed('first', first, scope);
     if (opening && !succeeded(opening.outcome)) return opening.outcome;
+    const dossier = new Dossier(step, task, thread && !opening ? contextOf(step.deps, step.request) : undefined);
     if (opening) dossier.calls.push(opening);
     if (!(await new Loop(step, this.#briefWith(dossier)).run())) throw modelIsDown(step);
 

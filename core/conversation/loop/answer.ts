@@ -50,8 +50,7 @@ export async function conclusionOf(
     };
   // A failure that a later try made good is only in the list of steps.
   const kept = calls.filter((call) => call.acts || succeeded(call.outcome) || call === final);
-  const isAnswered =
-    last === 'answer' && remarks.length === 0 && succeeded(final.outcome) && !(await speaksForItself(step, final));
+  const isAnswered = last === 'answer' && succeeded(final.outcome) && !(await speaksForItself(step, final));
   const prose = isAnswered ? await answerFrom(step, dossier) : '';
   const parts = prose ? withAnswer(prose, kept) : asTheyAre(kept);
   const unfinished = last ? [] : ['The model gave no usable answer, so I stopped there.'];

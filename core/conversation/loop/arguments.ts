@@ -112,7 +112,9 @@ export async function fill(
     const note = noteOn(name, value, from, sources);
     if (note) filled.sources[name] = note;
     filled.mayLeak ||=
-      isModels && !keepsInside(skill) && couldCarryData(field, fields, Array.isArray(from) ? from : undefined, sources);
+      (isModels || !given.fixed) &&
+      !keepsInside(skill) &&
+      couldCarryData(field, fields, Array.isArray(from) ? from : undefined, sources);
   }
   return filled;
 }
@@ -166,7 +168,11 @@ async function warrantFor(step: ConversationStep, claim: Claim): Promise<Warrant
   const isFromExample = fillable.examples.some(({ args }) => isDeepStrictEqual(args?.[field.name], value));
   if (isProse) return isFromExample || (unknown.length === 0 && sources.length === 1) ? undefined : 'written';
   if (field.isRequired && field.kind === 'switch') return 'chosen';
-  if (field.isRequired && !hasEffects(skill.reach) && field.kind === 'name' && !isFromExample) return 'chosen';
+  // What is searched for may be put in other words than the person's.
+  const isReworded = textOf(value)
+    .split(/\s+/)
+    .some((word) => word.length > 3 && sources.some(({ text }) => hasWords(text, word)));
+  if (field.kind === 'name' && !hasEffects(skill.reach) && isReworded) return 'chosen';
   // Dates are worked out by code alone.
   if (field.kind === 'time' || unknown.length === 0) return undefined;
   const others = [
@@ -175,7 +181,12 @@ async function warrantFor(step: ConversationStep, claim: Claim): Promise<Warrant
     typeof value === 'boolean' ? !value : [],
   ];
   const decoy = others.flat(2).find((other) => other !== null && !isDeepStrictEqual(other, value));
-  const word = decoy === undefined ? undefined : await wordFor(step, field.name, [value, decoy], unknown);
+  const word = await wordFor(
+    step,
+    field.name,
+    [value, decoy ?? (typeof value === 'number' ? value + 7 : 'zebra')],
+    unknown,
+  );
   return word ? { word } : undefined;
 }
 

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../base/json.ts';
 import { textOf } from '../../base/template.ts';
 import { asData, fit, sharesOf, tokensIn } from '../../model/budget.ts';
 import { attachmentsOf, type Outcome, succeeded } from '../../request/record.ts';
-import type { ThreadContext } from '../context.ts';
+import { BOT, type ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { PersonMemory } from '../memory/facts.ts';
 import { summaryIn } from '../memory/summary.ts';
@@ -67,7 +67,9 @@ export class Dossier {
         text: plainText(call.outcome.reply),
       }),
     );
-    const thread = (await this.#transcript()).map(({ text }): Source => ({ name: 'the thread', kind: 'thread', text }));
+    const thread = (await this.#transcript()).map(
+      ({ from, text }): Source => ({ name: 'the thread', kind: from === BOT ? 'result' : 'thread', text }),
+    );
     const notes = (await this.#notes(skill)).map((text): Source => ({ name: 'your notes', kind: 'own', text }));
     return [...results.reverse(), ...thread, ...notes];
   }

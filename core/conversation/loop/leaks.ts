@@ -12,8 +12,9 @@ export function couldCarryData(field: Field, beside: Field[], from: Source[] | u
   if (seen.every(({ kind }) => kind === 'own') || from?.every(({ name }) => name === '')) return false;
   if (field.kind === 'listed' || field.kind === 'switch') return false;
   if (!from) return true;
-  // Whoever writes in the thread can read it already.
-  if (seen.every(({ kind }) => kind !== 'result') && from.every(({ kind }) => kind === 'thread')) return false;
+  // Whoever wrote the only message there is knows what it says.
+  const foreign = seen.filter(({ kind }) => kind !== 'own');
+  if (foreign.length === 1 && from.every(({ kind }) => kind === 'thread')) return false;
   const namesReceiver = beside.some(({ signature }) => ['uri', 'hostname', 'ipv4'].includes(signature));
   return namesReceiver || !(field.kind === 'number' || field.kind === 'time' || hasFixedStart(field));
 }

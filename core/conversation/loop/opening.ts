@@ -1,14 +1,16 @@
-import { abridge, type Part } from '../../base/content.ts';
+import { abridge } from '../../base/content.ts';
 import { markdown } from '../../base/markdown.ts';
 import { argsOf } from '../../request/record.ts';
 import type { StoredRequest } from '../../request/requests.ts';
+import { Stop } from '../../request/step.ts';
 import { choose, optionOf } from '../../routing/choose.ts';
 import type { Interpretation } from '../../routing/interpretation.ts';
 import { routable } from '../../routing/routable.ts';
-import type { Candidate } from '../../routing/routing.ts';
+import { type Candidate, isSureUnaided, type Routing } from '../../routing/routing.ts';
 import { actsUnasked } from '../../skill/permission.ts';
 import type { ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
+import { consultDocuments, isQuestion } from '../documents.ts';
 import { replace } from '../follow-ups/follow-up.ts';
 import { repeat } from '../follow-ups/repeat.ts';
 import { subjectOf } from '../follow-ups/thread.ts';
@@ -16,21 +18,53 @@ import { answerFrom } from './answer.ts';
 import { Dossier } from './dossier.ts';
 import { MessageBrief } from './message.ts';
 import { asStep, Move } from './move.ts';
-import type { Survey } from './survey.ts';
+import { nearSkills, type Survey } from './survey.ts';
 
 /** How long a finished request can be revised in free words. */
 const FRESH_MS = 15 * 60_000;
 const CHANGE = 'change-last';
 
-/** The model's first move on a message. Null if it gave no usable answer. */
-export async function openingFor(
+/**
+ * The model's first move on a message. Null if it gave no usable answer, or is not worth asking. With no survey, its
+ * step is ready to run. A message that needs no step but words ends here.
+ */
+export async function open(
+  step: ConversationStep,
+  routing: Routing,
+  read: Interpretation | undefined,
+  context: ThreadContext,
+): Promise<(Move & { survey?: Survey }) | null> {
+  const { deps, origin } = step;
+  const { parts, fitting, verdict } = routing;
+  const isSure = isSureUnaided(routing);
+  const canDoWithout = isSure && read?.isComplete && !read.objection;
+  if (canDoWithout && !step.child('opening').hasBegun && !deps.config.router.trust?.worthAsking()) return null;
+  const suggested = verdict === 'sure' ? (read?.picks ?? []) : [];
+  const survey = { suggested, isSure, parts, fitting, ...(await nearSkills(step, suggested, context)) };
+  const move = await firstMove(step, survey, read, context);
+  if (move?.steps[0]?.skill === CHANGE) {
+    const steps = await step.run({ kind: 'other', id: 'revision', result: Move.shape.steps }, revision);
+    return steps.length > 0 ? { steps, next: 'show' } : null;
+  }
+  if (!move || move.steps.length > 0) return move && { ...move, survey };
+
+  if (!step.request.basis) await consultDocuments(step);
+  const mayAnswer =
+    (move.next === 'answer' || isQuestion(step.text)) && (await deps.directory.hasRole(origin.user, ['everyone']));
+  const prose = mayAnswer ? await answerFrom(step, new Dossier(step, step.text, context)) : '';
+  step.stopIfCancelled();
+  if (prose) throw new Stop('no_skill', ...markdown(prose), 'That is the model’s own answer. Nothing was run.');
+  return move;
+}
+
+function firstMove(
   parent: ConversationStep,
   survey: Survey,
   read: Interpretation | undefined,
   context: ThreadContext,
 ): Promise<Move | null> {
   const isClear = survey.suggested.length > 0 && read?.isComplete && !read.objection;
-  const move = await parent.run({ kind: 'model', id: 'opening', result: Move.nullable() }, async (step) => {
+  return parent.run({ kind: 'model', id: 'opening', result: Move.nullable() }, async (step) => {
     const earlier = await revisable(step);
     const last = earlier && abridge(`${earlier.request.skill} ${JSON.stringify(argsOf(earlier.request) ?? {})}`, 300);
     const others: Record<string, string> = last
@@ -51,9 +85,6 @@ export async function openingFor(
       : [];
     return { ...proposed, steps: [...steps, ...forgotten.map(asStep)] };
   });
-  if (move?.steps[0]?.skill !== CHANGE) return move;
-  const pick = await parent.run({ kind: 'other', id: 'revision', result: Move.shape.steps }, revision);
-  return pick.length > 0 ? { steps: pick, next: 'show' } : null;
 }
 
 /** A model that drops what the words plainly ask for is asked about that alone. A weak one then gives way. */
@@ -99,10 +130,4 @@ async function revision(step: ConversationStep): Promise<Candidate[]> {
   const earlier = await revisable(step);
   if (!earlier) return [];
   return [await repeat(step, earlier.request, step.text, earlier.request.outcome ? [] : await replace(step, earlier))];
-}
-
-/** For a message that needs no skill: the model's answer, marked by code as no more than that. Empty if there is none. */
-export async function ownAnswer(step: ConversationStep, context: ThreadContext): Promise<Part[]> {
-  const prose = await answerFrom(step, new Dossier(step, step.text, context));
-  return prose ? [...markdown(prose), 'That is the model’s own answer. No skill ran.'] : [];
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
-import { coerce, requestArgumentOf } from '../../base/shape.ts';
+import { coerce, propertiesOf, requestArgumentOf } from '../../base/shape.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import type { Interpretation } from '../../routing/interpretation.ts';
 import { routable } from '../../routing/routable.ts';
@@ -27,15 +27,17 @@ export const Survey = RoutingRecord.pick({ parts: true, fitting: true }).extend(
 export type Survey = z.infer<typeof Survey>;
 
 /** Whether a pattern or the reading explains every word, so that a model could add nothing to the choice of skills. */
-export async function isExplained(
+export async function isSettled(
   step: ConversationStep,
   routing: Routing,
-  read: Interpretation,
+  read: Interpretation | undefined,
   context: ThreadContext,
 ): Promise<boolean> {
   const [best] = routing.candidates;
   const { catalog, registry } = step.deps.config;
-  if (routing.verdict !== 'sure' || !best || registry.routing.always_ask_model) return false;
+  // The person has named a skill, or has asked to choose one.
+  if (step.request.basis?.rejected || routing.trail[0]?.layer === 'explicit') return true;
+  if (routing.verdict !== 'sure' || !best || !read || registry.routing.always_ask_model) return false;
   const skill = catalog.skills.get(best.skill);
   const isRuled = best.exact && !routing.parts;
   // A pattern that ends in `.+` takes any further request too, and so does an argument for the whole message.
@@ -44,7 +46,9 @@ export async function isExplained(
   if (isRuled) return true;
   if (read.unknown.length + read.unused.length > 0 || read.picks.some(({ loose }) => loose?.length)) return false;
   if (read.objection) return read.objection.kind === 'negation';
-  return read.isComplete || (await context.transcript()).length === 0;
+  // What it lacks may be described in another clause, or stand in the thread.
+  const mayDescribe = tokensOf(step.text).some((token) => is(token, 'lookup', 'subordinate') || token.key === ',');
+  return read.isComplete || (!mayDescribe && (await context.transcript()).length === 0);
 }
 
 /** "…, then …" and "… and mail it" */
@@ -53,20 +57,22 @@ const goesOn = (text: string) =>
     (token, at, all) => at > 1 && (is(token, 'sequence') || (is(token, 'and') && is(all[at + 2], 'reference'))),
   );
 
-/** Whether the words may hold values that the pick lacks. */
-export async function mayHoldMore(
-  { deps }: ConversationStep,
-  { skill, args, loose, exact }: Candidate,
-): Promise<boolean> {
-  if (!exact) return loose !== undefined;
-  const input = (
-    await deps.config.catalog.skills
-      .get(skill)
-      ?.load()
-      .catch(() => undefined)
-  )?.body.input;
-  if (!input || requestArgumentOf(input.schema)) return false;
-  return args ? !input.check(coerce(args, input.schema)).ok : Object.keys(input.schema.properties ?? {}).length > 0;
+/** Whether the words may hold values that the picks lack. */
+export async function mayHoldMore({ deps }: ConversationStep, picks: Candidate[]): Promise<boolean> {
+  for (const { skill, args, loose, exact } of picks) {
+    if (loose) return true;
+    const input =
+      exact &&
+      (
+        await deps.config.catalog.skills
+          .get(skill)
+          ?.load()
+          .catch(() => undefined)
+      )?.body.input;
+    if (!input || requestArgumentOf(input.schema)) continue;
+    if (args ? !input.check(coerce(args, input.schema)).ok : propertiesOf(input.schema).size > 0) return true;
+  }
+  return false;
 }
 
 /** The likeliest skills for the message and for each of its clauses, and the reads that go with the likeliest. */

@@ -32,7 +32,7 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   const text = survey.parts?.find((part) => part.skill === skill.name)?.text ?? step.text;
   const read = await step.deps.config.router.interpret([{ skill: skill.name, text }], context);
   const refusal = acts ? await whyNot(step, skill, read, survey) : undefined;
-  if (refusal !== undefined) return refusal ? { remark: refusal } : {};
+  if (refusal) return { remark: refusal };
 
   const { objection } = read;
   const condition = acts && objection?.kind === 'condition' ? abridge(objection.words, 200) : undefined;
@@ -123,7 +123,7 @@ async function withoutConflict(step: ConversationStep, { wish, survey }: Proposa
 
 /**
  * An effect that the reading does not back needs a second opinion, from the person's words alone. Resolves to why it is
- * not to run, which is empty if they never mentioned it.
+ * not to run.
  */
 async function whyNot(
   step: ConversationStep,
@@ -137,14 +137,15 @@ async function whyNot(
   const stance = (await stanceOn(step, skill)) ?? 'other';
   // The reading is the better judge of moods, and the model of what the words are about.
   const isAsked = stance === 'request' || (stance !== 'other' && isSuggested && !isDoubted);
-  if (!isAsked) return stance === 'other' ? '' : declineWords(step, skill.name, { kind: stance, words: '' });
+  const unasked = `I did not run ${skill.name}, which the model proposed, since you did not seem to ask for it.`;
+  if (!isAsked) return stance === 'other' ? unasked : declineWords(step, skill.name, { kind: stance, words: '' });
   if (survey.leading.includes(skill.name)) return undefined;
   // A model that finds a request for an action that is not even near would agree to anything.
   const { skills } = step.deps.config.catalog;
   const decoy = [...skills.values()]
     .filter((other) => hasEffects(other.reach) && other !== skill && !survey.near.includes(other.name))
     .sort((a, b) => Number(b.group === skill.group) - Number(a.group === skill.group))[0];
-  return decoy && (await stanceOn(step, decoy)) === 'request' ? '' : undefined;
+  return decoy && (await stanceOn(step, decoy)) === 'request' ? unasked : undefined;
 }
 
 /** No model overrules a "don't", unless that names other values than the call has. */

@@ -87,7 +87,15 @@ export function objectionTo(
   }
   for (const [kind, among, test] of tests) {
     const clause = among.find(test);
-    if (clause) return { kind, words: textOf(sentence, trimmed(sentence, clause)) };
+    if (!clause) continue;
+    const opening = placesIn(clause).find((at) => kind === 'condition' && is(sentence.tokens[at], 'condition'));
+    return {
+      kind,
+      words: textOf(
+        sentence,
+        opening === undefined ? trimmed(sentence, clause) : { ...trimmed(sentence, clause), start: opening },
+      ),
+    };
   }
   return undefined;
 }

@@ -13,6 +13,8 @@ export const Agent = z.strictObject({
   first: FixedCall.optional(),
   /** Called by code with the model's result. */
   last: FixedCall.optional(),
+  /** The model is shown the request's thread, unless `first` was called. */
+  thread: z.boolean().optional(),
   max_steps: z.int().min(1).optional(),
   model: z.string().optional(),
   temperature: z.number().optional(),

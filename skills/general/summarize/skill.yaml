@@ -1,5 +1,5 @@
 name: summarize
-description: Summarise a text, a file or a web page, or answer a question from it
+description: Summarise a text, a file, a web page or this thread, or answer a question from it
 when: someone wants the gist of something long, or asks what an attached file shows
 examples:
   - { text: summarise kickoff.md, args: { path: kickoff.md } }
@@ -25,7 +25,7 @@ cases:
 patterns:
   - 'summari[sz]e (?<path>(?!https?:)\S+\.\w+)'
   - '(?:summari[sz]e(?: this)?|tl;?dr):\s+(?<text>.+)'
-  - "summari[sz]e(?: this| it| the attachment)?"
+  - "summari[sz]e(?: this| it| the attachment| th(?:is|e) thread)?"
   - '(?<focus>what (?:broke|went wrong|happened)(?: here)?)\??'
 input:
   type: object
@@ -36,4 +36,5 @@ input:
 agent:
   first: { skill: file_read, args: { path: "${input.path}", lines: 5000 } }
   skills: [http_request]
+  thread: true
   max_steps: 2

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, inject, test } from 'vitest';
 import { tokensIn } from '../../../core/model/budget.ts';
-import { startModelFor } from '../../stand-ins/model.ts';
+import { move, startModelFor } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, yamlSkill } from '../../support/project.ts';
 
@@ -9,7 +9,7 @@ const agent = (settings, manifest) => ({
   ...yamlSkill('helper', { agent: settings, ...manifest }),
   'skills/team/helper/prompt.md': 'You are the helper.',
 });
-const next = (name, learnt = '') => ({ learnt, next: name, task: `use ${name}` });
+const next = (name) => (name === 'finish' ? move('answer') : move('continue', name));
 
 async function setUp(files, answers, registry = {}) {
   const model = await startModelFor(answers);
@@ -18,7 +18,7 @@ async function setUp(files, answers, registry = {}) {
   return { project, model, calls, bot: await startBot(project, model.env) };
 }
 
-test('it has its own prompt and settings, folds its history, and gives back only a validated result', async () => {
+test('it has its own prompt and settings, sees its results, and gives back only a validated result', async () => {
   const files = {
     ...agent(
       { skills: ['look'], model: 'other', temperature: 0.7, seed: 5 },
@@ -28,31 +28,31 @@ test('it has its own prompt and settings, folds its history, and gives back only
     'skills/team/look/instructions.md': 'LOOK-INSTRUCTIONS',
   };
   const { bot, calls } = await setUp(files, {
-    think: [next('look'), next('look', 'the first was fine'), next('finish')],
+    steps: [next('look'), next('look'), next('finish')],
     arguments: [{ at: 'one' }, { at: 'two' }],
     result: [{ n: 'many' }, { n: 2, extra: 'x' }],
   });
   expect((await bot.ask('!helper')).data).toEqual({ n: 2 });
-  const last = calls('think').at(-1);
+  const last = calls('steps').at(-1);
   expect(last).toMatchObject({
     model: 'other',
     temperature: 0.7,
     seed: 5,
-    prompt: expect.stringMatching(/You are the helper.*first was fine.*RAW-two/s),
+    prompt: expect.stringMatching(/You are the helper.*RAW-one.*RAW-two/s),
   });
-  expect(last.prompt).not.toMatch(/RAW-one|LOOK-INSTRUCTIONS/);
+  expect(last.prompt).not.toMatch(/LOOK-INSTRUCTIONS/);
   expect(calls('arguments')[0].prompt).toContain('LOOK-INSTRUCTIONS');
 });
 
 test('it has no more rights than the person, a write is confirmed, and a denial ends it with no second card', async () => {
   const files = { ...agent({ skills: ['note', 'calculator'] }), ...noteSkill({ effect: 'write' }) };
   const { bot, calls, project } = await setUp(files, {
-    think: ({ prompt }) => next(prompt.includes('- note') ? 'note' : 'finish'),
+    steps: ({ prompt }) => next(prompt.includes('note(text)') ? 'note' : 'finish'),
     arguments: { text: 'x' },
     prose: 'Fine.',
   });
   expect((await bot.ask('!helper', { user: 'dev' })).text).toBe('Fine.');
-  expect(calls('think')[0].schema.properties.next.enum).toEqual(['finish', 'calculator']);
+  expect(calls('steps')[0].schema.properties.steps.items.properties.skill.enum).toEqual(['calculator']);
   expect((await bot.answer(await bot.ask('!helper'), 'deny')).status).toBe('denied');
   expect(project.lines('effects.txt')).toEqual([]);
   // The model proposes the same again, and that ends its turn.
@@ -63,7 +63,7 @@ test('it has no more rights than the person, a write is confirmed, and a denial 
 test('it stops at its limit of steps', async () => {
   let count = 0;
   const { bot } = await setUp(agent({ skills: ['calculator'], max_steps: 2 }), {
-    think: next('calculator'),
+    steps: next('calculator'),
     arguments: () => ({ expression: `${count++}` }),
   });
   expect((await bot.ask('!helper')).text).toContain('limit of 2 steps');
@@ -77,7 +77,7 @@ test('summarize reads a long file in parts that each fit a 4,096-token model, an
   const lines = (length) =>
     Array.from({ length }, (_, n) => `Sentence ${n} of a long report that goes on and on, and then some.\n`).join('');
   const files = { 'files/long.md': lines(500), 'files/huge.md': lines(1500) };
-  const { bot, model, calls } = await setUp(files, { think: next('finish'), prose: 'In short, **fine**.' }, workspace);
+  const { bot, model, calls } = await setUp(files, { steps: next('finish'), prose: 'In short, **fine**.' }, workspace);
   expect(await bot.ask('summarise long.md')).toMatchObject({ status: 'done', text: 'In short, fine.' });
   expect(calls('prose').length).toBeGreaterThan(4);
   expect(Math.max(...model.calls.map(({ prompt, max_tokens }) => tokensIn(prompt) + max_tokens))).toBeLessThan(4096);
@@ -143,7 +143,7 @@ test.skipIf(!inject('sandbox'))(
       '.env': 'A=plain-test-value-81',
     };
     const { bot, calls } = await setUp(files, {
-      think: [next('greeter:read'), next('greeter:read'), next('greeter:run'), next('finish')],
+      steps: [next('greeter:read'), next('greeter:read'), next('greeter:run'), next('finish')],
       arguments: [
         { file: '../../../.env' },
         { file: 'docs/style.md' },
@@ -154,7 +154,7 @@ test.skipIf(!inject('sandbox'))(
     const card = await bot.ask('!greeter say hello');
     expect(card).toMatchObject({ status: 'needs_approval', text: expect.stringContaining('scripts/greet.sh you') });
     await bot.answer(card, 'approve');
-    const prompts = calls('think').map(({ prompt }) =>
+    const prompts = calls('steps').map(({ prompt }) =>
       ['THE-BODY', 'THE-REFERENCE', 'Hello you', 'plain-test'].filter((word) => prompt.includes(word)).join(),
     );
     expect(prompts.slice(0, 3)).toEqual(['THE-BODY', 'THE-BODY', 'THE-BODY,THE-REFERENCE']);
@@ -165,7 +165,7 @@ test.skipIf(!inject('sandbox'))(
 test('a write inside a chain that the model chose is confirmed too', async () => {
   const chain = yamlSkill('wrap', { steps: [{ id: 'a', skill: 'note', args: { text: 'x' } }] });
   const files = { ...agent({ skills: ['wrap'] }), ...chain, ...noteSkill({ effect: 'write' }) };
-  const { bot, project } = await setUp(files, { think: [next('wrap'), next('finish')], prose: 'Saved.' });
+  const { bot, project } = await setUp(files, { steps: [next('wrap'), next('finish')], prose: 'Saved.' });
   const card = await bot.ask('!helper');
   expect([card.status, project.lines('effects.txt')]).toEqual(['needs_approval', []]);
   await bot.answer(card, 'approve');
@@ -176,7 +176,7 @@ test('an effect that failed is reported, whatever the model says', async () => {
   const save = moduleSkill('save', {}, "run() { throw new SkillError('permission', 'Locked.'); }");
   const { bot } = await setUp(
     { ...agent({ skills: ['save'] }), ...save },
-    { think: [next('save'), next('finish')], prose: 'I saved it.' },
+    { steps: [next('save'), next('finish')], prose: 'I saved it.' },
   );
   expect(await bot.answer(await bot.ask('!helper'), 'approve')).toMatchObject({
     status: 'partial',

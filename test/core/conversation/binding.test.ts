@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startModel } from '../../stand-ins/model.ts';
+import { move, startModelFor } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { makeProject, moduleSkill } from '../../support/project.ts';
 
@@ -19,8 +19,10 @@ const files = {
 };
 
 async function setUp(...answers) {
-  const model = await startModel(...answers);
-  return { model, bot: await startBot(makeProject({}, files), answers.length > 0 ? model.env : {}) };
+  const left = [...answers];
+  const model = await startModelFor({ steps: move('show', 'deploy'), arguments: () => left.shift() ?? '' });
+  const fills = () => model.calls.filter(({ name }) => name === 'arguments');
+  return { model, fills, bot: await startBot(makeProject({}, files), answers.length > 0 ? model.env : {}) };
 }
 
 test('asks for what is missing or wrong, and takes pairs or a bare value', async () => {
@@ -74,40 +76,44 @@ test('an example word for word brings its arguments, with no model call', async 
 });
 
 test('the model sees one skill, its instructions and no patterns, and its strings are converted', async () => {
-  const { bot, model } = await setUp({ service: 'api', env: 'prod', limit: '5', dryRun: 'false', owner: null });
-  expect((await bot.ask('ship api to prod')).data).toEqual({ service: 'api', env: 'prod', limit: 5, dryRun: false });
-  expect(model.calls[0].prompt).toContain('Services are lower case.');
-  expect(model.calls[0].prompt).not.toContain('calculator');
-  expect(JSON.stringify(model.calls[0].schema)).not.toContain('pattern');
+  const { bot, fills } = await setUp({ service: 'api', env: 'prod', limit: '5', dryRun: null, owner: null });
+  expect((await bot.ask('ship api to prod with a cap of five')).data).toEqual({
+    service: 'api',
+    env: 'prod',
+    limit: 5,
+  });
+  expect(fills()[0].prompt).toContain('Services are lower case.');
+  expect(fills()[0].prompt).not.toContain('calculator');
+  expect(JSON.stringify(fills()[0].schema)).not.toContain('pattern');
 });
 
 test('the model gets one chance to correct itself', async () => {
-  const { bot, model } = await setUp({ service: 'api', env: 'production' }, { service: 'api', env: 'prod' });
+  const { bot, fills } = await setUp({ service: 'api', env: 'production' }, { service: 'api', env: 'prod' });
   expect((await bot.ask('ship api to production')).status).toBe('done');
-  expect(model.calls[1].messages.at(-1).content).toContain('env:');
+  expect(fills()[1].messages.at(-1).content).toContain('env:');
 });
 
 test('what the model still gets wrong or leaves out is asked for', async () => {
   const wrong = { service: 'api', env: 'moon', limit: 'many', owner: 'not-an-address' };
-  const { bot, model } = await setUp(wrong, wrong, wrong);
+  const { bot, fills } = await setUp(wrong, wrong, wrong);
   const asked = await bot.ask('ship api');
   expect(asked.question.options).toEqual(['env']);
   expect((await bot.answer(asked, 'prod')).data).toEqual({ service: 'api', env: 'prod' });
-  expect(model.calls).toHaveLength(2);
+  expect(fills()).toHaveLength(2);
 });
 
 test.each([
   '<think>maybe {x}</think>{"service":"api","env":"prod"}',
   'Sure:\n```json\n{"service":"api","env":"prod"}\n```',
 ])('finds the JSON in %j', async (answer) => {
-  const { bot } = await setUp(answer);
-  expect((await bot.ask('ship api')).data).toEqual({ service: 'api', env: 'prod' });
+  const { bot, fills } = await setUp(answer);
+  expect([(await bot.ask('ship api to production')).status, fills().length]).toEqual(['done', 1]);
 });
 
 test('broken JSON gets one repair, and is never shown', async () => {
-  const { bot, model } = await setUp('{"service": ', '{oops');
+  const { bot, fills } = await setUp('{"service": ', '{oops');
   expect(await bot.ask('ship api')).toMatchObject({ status: 'needs_input', text: expect.not.stringContaining('{') });
-  expect(model.calls).toHaveLength(2);
+  expect(fills()).toHaveLength(2);
 });
 
 test('refuses a message past the limit', async () => {

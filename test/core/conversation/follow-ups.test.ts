@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startModel } from '../../stand-ins/model.ts';
+import { move, startModelFor } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { makeProject, moduleSkill, noteSkill, restartSkill } from '../../support/project.ts';
 
@@ -54,23 +54,20 @@ test('"stop" answers a form that offers it, and "approve" in words approves noth
 });
 
 test('with a model, free words revise the open card, and "restart it" gets no invented target', async () => {
-  const answers = { follow_up: { kind: 'change' }, arguments: { service: 'api', env: 'staging' } };
-  let skill = 'none';
-  const model = await startModel(
-    ({ name }) => answers[name] ?? { group: skill === 'none' ? skill : 'team', skill, reason: '' },
-  );
+  const steps = [move('show', 'change-last'), move('show', 'restart')];
+  const model = await startModelFor({ steps, arguments: { service: 'api', env: 'staging' } });
   const { say, bot } = await setUp(restartSkill({ keywords: ['restart'] }), model.env);
   const first = await say('restart api in prod');
-  expect(await say('hmm, rather somewhere safer')).toMatchObject({ status: 'needs_approval', args: answers.arguments });
+  expect(await say('hmm, rather somewhere safer')).toMatchObject({
+    status: 'needs_approval',
+    args: { service: 'api', env: 'staging' },
+  });
   expect((await bot.status(first.request_id)).status).toBe('cancelled');
-  skill = 'restart';
   expect((await bot.ask('restart it')).question).toMatchObject({ kind: 'form', options: ['service', 'env'] });
 });
 
 test('an answer whose stream is cut short is not posted', async () => {
-  const model = await startModel(({ name }) =>
-    name === 'prose' ? ['Half of', null] : { group: 'none', skill: 'none', reason: '' },
-  );
+  const model = await startModelFor({ prose: () => ['Half of', null] });
   const { say } = await setUp({}, model.env);
   expect((await say('why are zebras striped?')).text).toContain('I have no skill');
   expect(model.calls.at(-1).name).toBe('prose');

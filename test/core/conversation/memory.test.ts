@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { startDiscord } from '../../stand-ins/discord.ts';
 import { serve } from '../../stand-ins/loopback.ts';
-import { startModelFor } from '../../stand-ins/model.ts';
+import { move, startModelFor } from '../../stand-ins/model.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { startBot } from '../../support/bot.ts';
 import { connect, postWith } from '../../support/chat.ts';
@@ -40,6 +40,7 @@ test('a note from a DM is in neither the prompt nor the reply of a channel', asy
 test('preferences and names are noticed, and the relevant ones help to fill in arguments', async () => {
   const target = await serve(() => ({ text: 'ok' }));
   const model = await startModelFor({
+    steps: move('show', 'http_request'),
     arguments: ({ prompt }) => ({ url: /url: (http:\S+) \(used 7 days/.exec(prompt)?.[1] }),
   });
   const skills = { http_request: { keywords: ['endpoint'], settings: { hosts: [target.host] } } };
@@ -51,8 +52,9 @@ test('preferences and names are noticed, and the relevant ones help to fill in a
     .toEqual(['name', 'preference', 'preference']);
   bot.clock.ahead = 7 * 86_400_000 + 1000;
   expect((await bot.ask('try that endpoint from last week')).args.url).toBe(`${target.url}/health`);
-  expect(model.calls.at(-1).prompt).toContain('timeout is short');
-  expect(model.calls.at(-1).prompt).not.toContain('prefer tea');
+  const { prompt } = model.calls.findLast(({ name }) => name === 'arguments');
+  expect(prompt).toContain('timeout is short');
+  expect(prompt).not.toContain('prefer tea');
 });
 
 test('old turns fold into a summary, so that the prompt does not grow with the thread', async () => {
@@ -61,12 +63,12 @@ test('old turns fold into a summary, so that the prompt does not grow with the t
   });
   const bot = await startBot(makeProject(), model.env);
   const prompts = [];
-  for (let turn = 10; turn < 40; turn++) {
+  for (let turn = 10; turn < 60; turn++) {
     await bot.ask(`zebra ${turn}?`, { thread: 't' });
     prompts.push(model.calls.findLast(({ stream }) => stream).prompt);
   }
   expect(prompts.at(-1)).toContain('THE-SUMMARY');
-  expect(prompts.at(-1).length).toBe(prompts[20].length);
+  expect(prompts.at(-1).length).toBe(prompts[40].length);
 });
 
 test('notes and reminders from a Discord thread, which may be private, stay out of its channel', async () => {

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { queued } from '../../../core/model/queue.ts';
-import { startModel } from '../../stand-ins/model.ts';
+import { move, startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { builtInsOnly, makeProject } from '../../support/project.ts';
 import { onBothStores } from '../../support/stores.ts';
@@ -74,14 +74,14 @@ onBothStores('the model queue', (storeEnv) => {
 });
 
 test('a call that times out is tried again', async () => {
-  const model = await startModel(() => ({ group: 'general' }));
+  const model = await startModel(() => ({ group: 'general', ...move('show', 'help') }));
   model.fail(/POST/, 'hang');
   const bot = await startBot(
     makeProject({ model: { timeout: '6s' }, skills: builtInsOnly('help', 'calculator') }),
     model.env,
   );
   expect((await bot.ask('sing a song')).skill).toBe('help');
-  expect(model.calls).toHaveLength(2);
+  expect(model.calls.filter(({ name }) => name === 'group')).toHaveLength(2);
 });
 
 test('a model that keeps failing is left alone', async () => {

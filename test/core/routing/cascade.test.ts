@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startModel } from '../../stand-ins/model.ts';
+import { move, startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { builtInsOnly, makeProject, moduleSkill } from '../../support/project.ts';
 
@@ -104,13 +104,18 @@ test('when nothing fits, only skills that are near and that the person may use a
 
 test('the model chooses a group, then a skill in it, and only then sees a schema', async () => {
   const skills = [skill('restart', { when: 'it should be bounced' }, 'svc'), skill('status', {}, 'svc')];
-  const answers = [{ group: 'svc', reason: 'a' }, { skill: 'restart', reason: 'b' }, { service: 'api' }];
+  const answers = [
+    { group: 'svc', reason: 'a' },
+    { skill: 'restart', reason: 'b' },
+    move('show', 'restart'),
+    { service: 'api' },
+  ];
   const { bot, model } = await setUp(skills, {
     answers,
     registry: { groups: { svc: { description: 'Act on services' } } },
   });
   expect(await bot.ask('give api a kick')).toMatchObject({ skill: 'restart', args: { service: 'api' } });
-  const [group, choice, fill] = model.calls;
+  const [group, choice, , fill] = model.calls;
   expect(group.prompt).toContain('svc: Act on services');
   expect(choice.schema.properties.skill.enum.toSorted()).toEqual(['none', 'restart', 'status']);
   expect(choice.prompt).toContain('it should be bounced');

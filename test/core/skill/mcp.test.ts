@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../stand-ins/loopback.ts';
 import { startMcp } from '../../stand-ins/mcp.ts';
-import { startModel } from '../../stand-ins/model.ts';
+import { move, startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { makeProject } from '../../support/project.ts';
 
@@ -91,7 +91,9 @@ test('130 tools over two pages get distinct, stable names, and the originals go 
 });
 
 test('the model’s copy of a schema gains items and loses patterns, which still hold here', async () => {
-  const model = await startModel(({ name }) => (name === 'arguments' ? { tags: ['a'], to: null } : {}));
+  const model = await startModel(({ name }) =>
+    name === 'arguments' ? { tags: ['a'], to: null } : move('show', 'srv_tag'),
+  );
   const tools = [tool('tag', { tags: { type: 'array' }, to: { type: 'string', pattern: '@' } })];
   const { bot, server } = await setUp(
     tools,

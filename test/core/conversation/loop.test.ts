@@ -1,0 +1,247 @@
+import { describe, expect, test } from 'vitest';
+import { move } from '../../stand-ins/model.ts';
+import { startBot } from '../../support/bot.ts';
+import { startTeam } from '../../support/loop.ts';
+import { makeProject, restartSkill } from '../../support/project.ts';
+
+const prod = (service) => ({ service, env: 'prod' });
+
+test.each([
+  'restart api in prod',
+  'restart api and web in staging',
+  'restart web',
+  "don't restart api in prod",
+  'show OPS-7',
+])('“%s” is explained whole, and needs no model', async (text) => {
+  const { bot, calls } = await startTeam({});
+  await bot.ask(text);
+  expect(calls()).toEqual([]);
+});
+
+describe('steps', () => {
+  const two = {
+    steps: move('show', ['service_restart', 'the api'], ['service_restart', 'the worker']),
+    arguments: () => ({ service_restart: [prod('api'), prod('worker')] }),
+  };
+  const TWO = 'restart api in prod, likewise its sibling worker';
+
+  test('effects whose arguments are known share one card, and are reported by what ran', async () => {
+    const { bot, effects } = await startTeam({ ...two, arguments: two.arguments() });
+    const card = await bot.ask(TWO);
+    expect([card.text, effects()]).toEqual([expect.stringMatching(/these 2 steps.*api.*worker/s), []]);
+    const { request_id, text } = await bot.answer(card, 'approve');
+    expect([text, effects()]).toEqual([
+      'restart api prod\nrestart worker prod',
+      ['restart api prod', 'restart worker prod'],
+    ]);
+    expect((await bot.core.observe.record(request_id)).board.steps.map(({ label }) => label)).toEqual([
+      'service_restart (api prod)',
+      'service_restart (worker prod)',
+    ]);
+  });
+
+  test.each([
+    [{ steps: 1 }, 'the limit is 1'],
+    [{ tokens: 50 }, 'limit of 50 tokens'],
+    [{ time: '1ms' }, 'limit of 1ms'],
+  ])('they keep to the limit %o', async (limits, words) => {
+    const { bot, effects } = await startTeam({ ...two, arguments: two.arguments() }, { registry: { limits } });
+    expect([(await bot.ask(TWO)).text, effects()]).toEqual([expect.stringContaining(words), []]);
+  });
+
+  test('a look-up gives the next step its value, and the card says so', async () => {
+    const { bot, effects, calls } = await startTeam({
+      steps: [move('continue', 'service_status'), move('show', 'service_deploy')],
+      arguments: { service_status: { service: 'web' }, service_deploy: { ...prod('web'), version: '1.9.0' } },
+    });
+    const card = await bot.ask('deploy web to prod, whichever version it has now');
+    expect(card.text).toContain('From the result of service_status: version “1.9.0”.');
+    const before = calls().length;
+    expect((await bot.answer(card, 'approve')).text).toBe('deploy web prod 1.9.0');
+    expect([effects(), calls().length]).toEqual([['deploy web prod 1.9.0'], before]);
+  });
+
+  test('a failed read and a rejected argument go back to the model, and a failed effect ends the work', async () => {
+    const { bot, reads, calls } = await startTeam({
+      steps: [
+        move('show', 'ticket_get'),
+        move('show', 'wiki_search'),
+        move('show', 'note_add'),
+        move('show', 'note_add', 'wiki_search'),
+      ],
+      arguments: {
+        ticket_get: { id: 'OPS-9' },
+        wiki_search: { query: 'OPS-9' },
+        note_add: [{ text: 'invalid' }, { text: 'stuck' }],
+      },
+    });
+    expect(await bot.ask('dig up OPS-9 somehow')).toMatchObject({ status: 'done', text: 'A page' });
+    expect(calls('steps').at(-1).prompt).toContain('No such ticket');
+    const second = await bot.answer(await bot.ask('scribble a note about my doings'), 'approve');
+    expect(calls('steps').at(-1).prompt).toContain('Use other words');
+    expect(await bot.answer(second, 'approve')).toMatchObject({
+      status: 'failed',
+      text: expect.stringMatching(/Locked.*step after that did not run/s),
+    });
+    expect(reads()).toEqual(['ticket_get OPS-9', 'wiki_search OPS-9']);
+  });
+
+  test('a model that goes round in circles repeats nothing', async () => {
+    const { bot, effects, reads } = await startTeam({
+      steps: move('continue', 'service_status', 'service_restart'),
+      arguments: { service_status: { service: 'api' }, service_restart: prod('api') },
+    });
+    expect((await bot.answer(await bot.ask('restart the wedged api in prod'), 'approve')).status).toBe('done');
+    expect([effects(), reads()]).toEqual([['restart api prod'], ['service_status api', 'service_status api']]);
+  });
+
+  test('a skill that is not listed is found by its task', async () => {
+    const { bot, reads } = await startTeam({ steps: [move('show', ['other-skill', 'show the payroll'])] });
+    await bot.ask('who gets what around here');
+    expect(reads()).toEqual(['payroll_get']);
+  });
+});
+
+describe('conditions', () => {
+  const script = (service, ...condition) => ({
+    // It goes straight for the effect, and has to be sent to look first.
+    steps: [move('show', 'service_restart'), move('continue', 'service_status')],
+    arguments: { service_status: { service }, service_restart: prod(service) },
+    condition,
+  });
+
+  test.each([
+    ['true', 'needs_approval', 'The model found that “if worker is unhealthy” holds.'],
+    ['false', 'done', 'does not hold, so I did not run service_restart.'],
+    ['unknown', 'done', 'I cannot check “if worker is unhealthy”'],
+  ])('one that is %s by what was read', async (verdict, status, words) => {
+    const { bot, calls, effects } = await startTeam(script('worker', { verdict }));
+    expect(await bot.ask('if worker is unhealthy, restart it in prod')).toMatchObject({
+      status,
+      text: expect.stringContaining(words),
+    });
+    expect([calls('condition')[0].prompt, effects()]).toEqual([expect.stringContaining('healthy: false'), []]);
+  });
+
+  test('with nothing to read, the model is not asked to judge', async () => {
+    const { bot, calls } = await startTeam({
+      ...script('api', { verdict: 'true' }),
+      steps: [move('show', 'service_restart'), move('cannot')],
+    });
+    expect((await bot.ask('restart api in prod if it snows')).text).toContain('I cannot check “if it snows”');
+    expect(calls('condition')).toEqual([]);
+  });
+
+  test('code compares the numbers', async () => {
+    const { bot, calls } = await startTeam(
+      script('api', { test: '6 < 10', verdict: 'false' }, { test: '6 < 10', verdict: 'true' }),
+    );
+    expect((await bot.ask('restart api in prod if it has few replicas')).status).toBe('needs_approval');
+    expect(calls('condition')[1].prompt).toContain('6 < 10 is true.');
+  });
+});
+
+describe('a model that agrees to anything', () => {
+  const eager = (skill, args) => ({
+    steps: move('show', skill),
+    arguments: { [skill]: args },
+    word: ({ schema }) => ({ word: schema.properties.word.enum[1] }),
+  });
+
+  test.each(["don't restart api in prod, I'm poking at it", 'never restart the fragile api in prod'])(
+    'drops no negation: %s',
+    async (text) => {
+      const { bot } = await startTeam(eager('service_restart', prod('api')));
+      expect((await bot.ask(text)).text).toBe('Understood. I did not run service_restart.');
+    },
+  );
+
+  test.each([
+    ['restart the mailer in prod', 'service_restart', prod('worker'), ['service']],
+    ['restart the wedged api', 'service_restart', prod('api'), ['env']],
+    ['deploy the shiny web to prod', 'service_deploy', { ...prod('web'), version: '1.2.3' }, ['version']],
+  ])('invents no value: %s', async (text, skill, args, options) => {
+    const { bot } = await startTeam(eager(skill, args));
+    expect((await bot.ask(text)).question).toMatchObject({ kind: 'form', options });
+  });
+
+  test('leaves dates and units to code', async () => {
+    const { bot } = await startTeam(eager('note_add', { text: 'paint the shed', day: '2020-05-05', minutes: 2 }));
+    const { args } = await bot.ask('add a quirky note for 2031-04-02, 2 hours: paint the shed');
+    expect(args).toEqual({ text: 'paint the shed', day: '2031-04-02', minutes: 120 });
+  });
+
+  test('adds no effect that the words do not mention', async () => {
+    const { bot, effects } = await startTeam({
+      steps: [move('show', 'service_logs', 'service_restart')],
+      arguments: { service_restart: prod('api') },
+    });
+    expect([await bot.ask('show the noisy api logs in prod'), effects()]).toMatchObject([
+      { status: 'done', text: expect.stringMatching(/^logs api prod\nI did not run service_restart/) },
+      [],
+    ]);
+  });
+});
+
+describe('a capable model', () => {
+  test('may take a word for a listed value, on a card that says so', async () => {
+    const { bot } = await startTeam({
+      steps: move('show', 'service_restart'),
+      arguments: { service_restart: { service: 'api', env: 'staging' } },
+      word: ({ prompt }) => ({ word: prompt.includes('"staging"') ? 'rehearsal' : '(none)' }),
+    });
+    expect((await bot.ask('restart the rehearsal api')).text).toContain(
+      'The model took “rehearsal” to mean env “staging”.',
+    );
+  });
+
+  test('overrules the reading if it holds to its choice, and gives way if it does not', async () => {
+    const skill = [{ skill: 'service_status' }, { skill: 'service_logs' }];
+    const { bot } = await startTeam({
+      steps: move('show', 'service_status'),
+      arguments: { service_status: { service: 'api' } },
+      skill,
+    });
+    expect((await bot.ask('show the api logs, or rather its pulse')).skill).toBe('service_status');
+    expect((await bot.ask('show the api logs, warts included')).skill).toBe('service_logs');
+  });
+
+  test('tells news from a request', async () => {
+    const stance = [{ stance: 'report' }, { stance: 'request' }];
+    const { bot } = await startTeam({ steps: move('show', 'service_restart'), stance });
+    expect((await bot.ask('I already restarted api in prod')).text).toContain('I took that for news');
+    expect((await bot.ask('we wanted api restarted in prod')).status).toBe('needs_approval');
+  });
+});
+
+describe('answers', () => {
+  const ask = async (ticket, prose) => {
+    const { bot, calls } = await startTeam(
+      { steps: move('answer', 'ticket_get'), prose },
+      { extra: { 'OPS-1': ticket } },
+    );
+    return { calls, ...(await bot.ask('who is blamed in ticket OPS-1?')) };
+  };
+
+  test('are marked as the model’s, with the result at hand', async () => {
+    const { text, calls } = await ask('Ada broke it.', 'Ada is.');
+    expect(text).toBe('Ada is.\nThat is the model’s answer, from ticket_get (OPS-1).\nAda broke it.');
+    expect(calls('prose')[0].prompt).toContain('Ada broke it.');
+  });
+
+  test('have a long result beside them as a file', async () => {
+    expect((await ask('Ada broke it.\n'.repeat(30), 'Ada is.')).text).toMatch(/OPS-1\)\.\n\[ticket_get.txt\]$/);
+  });
+
+  test('give way to the result if they claim an action', async () => {
+    expect((await ask('Ada broke it.', 'I have fixed it.')).text).toBe('Ada broke it.');
+  });
+});
+
+test('with no model, clauses that are each spelt out make a plan, which policy can refuse before any card', async () => {
+  const project = makeProject({}, restartSkill());
+  const bot = await startBot(project);
+  expect((await bot.ask('restart api in prod, then restart database in prod')).status).toBe('refused');
+  await bot.answer(await bot.ask('restart api in staging, then restart api in prod'), 'approve');
+  expect(project.lines('effects.txt')).toEqual(['api staging', 'api prod']);
+});
