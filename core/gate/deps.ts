@@ -19,7 +19,7 @@ export interface Call {
   args: JsonObject;
   /** An effect that needs no approval needs the requester's confirmation all the same. */
   confirm?: boolean | undefined;
-  /** Its arguments could carry data out, so even a read needs that confirmation. */
+  /** Its arguments could carry data out, so even a read needs that confirmation, unless it is `internal`. */
   mayLeak?: boolean | undefined;
   /** For its card: by argument, where a value came from, and anything else that it rests on. */
   sources?: Record<string, string> | undefined;

@@ -31,7 +31,9 @@ export async function withFallbacks(parent: GateStep, id: string, asked: Call, p
 
     // A read never falls back to a skill with effects.
     const confirm = asked.confirm || plan.mayGuess;
-    const second = plan.substitute && (await pass(parent, `${own}-fallback`, { ...plan.substitute, confirm }));
+    const second =
+      plan.substitute &&
+      (await pass(parent, `${own}-fallback`, { ...asked, ...plan.substitute, confirm, isNamed: false }));
     const reply = second
       ? [...outcome.reply, `I tried ${plan.substitute?.skill} in its place:`, ...second.reply]
       : outcome.reply;

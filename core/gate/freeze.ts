@@ -5,7 +5,7 @@ import { type JsonObject, toJson } from '../base/json.ts';
 import { fileArguments } from '../base/shape.ts';
 import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
 import { attachmentsOf, type Frozen } from '../request/record.ts';
-import { termsOf } from '../skill/permission.ts';
+import { keepsInside, termsOf } from '../skill/permission.ts';
 import { isBug, resultOfError } from '../skill/result.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
 import { outline } from '../skill/wording.ts';
@@ -66,7 +66,7 @@ export async function freeze(
   }
   const action = toJson(prepared.data.action);
   const terms = termsOf(skill, prepared.data);
-  const needsConfirming = hasEffects(terms.effect) ? call.confirm || call.mayLeak : call.mayLeak;
+  const needsConfirming = (call.confirm && hasEffects(terms.effect)) || (call.mayLeak && !keepsInside(skill));
   const notes = notesOn(call, given);
   return {
     skill: skill.name,
@@ -76,6 +76,7 @@ export async function freeze(
     args: toJson(checked.value),
     action,
     preview: visible(step.deps.secrets.mask(prepared.data.preview ?? outline(step.deps.secrets.mask(action)))),
+    ...(call.mayLeak && { mayLeak: true }),
     idempotent: skill.manifest.idempotent ?? false,
     ...terms,
     ...(notes.length > 0 && { notes: step.deps.secrets.mask(notes) }),

@@ -82,9 +82,15 @@ async function perform(step: GateStep, call: Call): Promise<Outcome> {
 
 /** A chain or a sub-agent has no effect of its own. Each of its steps comes back to the gate. */
 async function runSteps(step: GateStep, cleared: Cleared, call: Call): Promise<Outcome> {
-  const confirm = call.confirm && (call.mayLeak || !cleared.frozen.approval);
-  const work = cleared.skill.manifest.steps
-    ? runChain(step, cleared, (parent, id, inner) => callSkill(parent, id, { ...inner, confirm }))
+  const { skill, frozen } = cleared;
+  // What no card has shown is still a guess in each of its steps.
+  const unseen = !frozen.approval && {
+    confirm: call.confirm,
+    mayLeak: call.mayLeak && !skill.manifest.internal,
+    note: frozen.notes?.join('\n'),
+  };
+  const work = skill.manifest.steps
+    ? runChain(step, cleared, (parent, id, inner) => callSkill(parent, id, { ...inner, ...unseen }))
     : step.deps.hooks.runAgent(step, cleared);
   const outcome = step.deps.secrets.mask(await work);
   return { ...outcome, reply: mapStrings(outcome.reply, visible) };

@@ -89,20 +89,16 @@ export const shotsOf = (examples: [asked: string, answer: Json][]): Turn[] =>
     { role: 'assistant', content: JSON.stringify(answer) },
   ]);
 
-/** The same as `askModel`, for an answer that is to fit a zod schema. `fault` may find more to complain of. */
+/** The same as `askModel`, for an answer that is to fit a zod schema. */
 export async function askModelFor<T>(
   model: Model | undefined,
   type: z.ZodType<T>,
   prompt: Prompt,
-  fault?: (answer: T) => string | undefined,
 ): Promise<T | undefined> {
   const { schema } = zodShape(type);
   function review(answer: Json): Review<T> {
     const parsed = type.safeParse(coerce(withoutNulls(answer, requiredOf(schema)), schema));
-    if (parsed.success) {
-      const complaint = fault?.(parsed.data);
-      return complaint ? { ok: false, complaint } : { ok: true, value: parsed.data };
-    }
+    if (parsed.success) return { ok: true, value: parsed.data };
     return {
       ok: false,
       complaint: parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}.`).join(' '),

@@ -33,6 +33,8 @@ export const Frozen = z.object({
   preview: z.string(),
   /** What its card says of where the arguments came from. */
   notes: z.array(z.string()).optional(),
+  /** They could carry data out. */
+  mayLeak: z.boolean().optional(),
   effect: Effect,
   idempotent: z.boolean(),
   allow: z.array(z.string()),

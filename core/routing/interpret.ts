@@ -45,6 +45,7 @@ export function interpretationOf(reading: Reading, message: Message, isLater: bo
       reading.objection ??
       destinationIn(reading, message) ??
       (leansOnResult ? { kind: 'dependent', words: message.text } : undefined),
+    condition: reading.condition,
     otherTime,
   };
 }

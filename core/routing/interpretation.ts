@@ -24,6 +24,8 @@ export interface Interpretation {
   /** Some words of a read were not understood, and may have mattered. No card will show what it was given. */
   isPartial?: boolean | undefined;
   objection?: Objection | undefined;
+  /** The words of a condition, even if another objection comes first. */
+  condition?: string | undefined;
   /** The words of a time that the request is about, and that its skill cannot take. */
   otherTime?: string | undefined;
 }
@@ -52,6 +54,7 @@ export function joined(parts: Interpretation[]): Interpretation {
     oddVerbs: Object.assign({}, ...parts.map(({ oddVerbs }) => oddVerbs)),
     isPartial: parts.some(({ isPartial }) => isPartial),
     objection: parts.find(({ objection }) => objection)?.objection,
+    condition: parts.find(({ condition }) => condition)?.condition,
     otherTime: parts.find(({ otherTime }) => otherTime)?.otherTime,
   };
 }

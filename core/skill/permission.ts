@@ -49,7 +49,5 @@ export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect'
   };
 }
 
-/** Whether its arguments reach nobody outside the team. A sub-agent's own calls are judged one by one. */
-export function keepsInside({ manifest, effect, parts }: Skill): boolean {
-  return manifest.internal ?? (manifest.steps ? parts.every(keepsInside) : effect === 'pure');
-}
+/** Whether its arguments reach nobody outside the team. The steps of a chain or a sub-agent are judged one by one. */
+export const keepsInside = ({ manifest, effect }: Skill) => manifest.internal ?? effect === 'pure';

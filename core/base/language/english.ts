@@ -17,6 +17,7 @@ export const ENGLISH: Language = {
     bound: 'since, until, till, through',
     and: 'and, &, plus, as well as, along with',
     or: 'or',
+    unless: 'unless, until',
     sequence: 'then, also, afterwards, after that',
     subordinate: 'but, so, because, because of, cause, coz, due to, though, although, however, while',
     subject: 'I, im, ive, we, you, u, he, she, they, someone, somebody, anyone, anybody, nobody, no one, whoever, it',

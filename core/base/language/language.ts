@@ -10,6 +10,7 @@ export type GrammarRole =
   | 'bound'
   | 'and'
   | 'or'
+  | 'unless'
   | 'sequence'
   /** Starts a clause that asks for nothing by itself. */
   | 'subordinate'

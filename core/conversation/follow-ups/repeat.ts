@@ -3,7 +3,7 @@ import type { Part } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { propertiesOf, takesFiles } from '../../base/shape.ts';
-import { askedFor, askedIn, attachmentsOf, type Basis, type Request } from '../../request/record.ts';
+import { askedFor, askedIn, attachmentsOf, type Basis, mainCallOf, type Request } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { type Revision, revise } from '../../routing/revise.ts';
@@ -36,18 +36,28 @@ export async function repeat(
     is(tokensOf(words)[0], 'reference') && tokensOf(words).length < 3 && step.origin.attachments?.length ? '' : words;
   // If the earlier follow-up was still unclear, its open doubts carry over.
   const inherited = earlier.args ? undefined : earlier.basis?.pick?.doubts;
-  const revision = change ? await changed(step, skill, { schema, old, change }) : { args: old };
+  const revision: Partial<Revision> | undefined = change
+    ? await changed(step, skill, { schema, old, change })
+    : { args: old };
   const args = revision?.args;
 
   const fields = [...propertiesOf(schema).keys()];
   if (!args && fields.length === 0)
     throw new Stop('refused', ...caution, `${skill.name} takes no arguments, so there is nothing to change.`);
+  const frozen = mainCallOf(earlier)?.frozen;
   const pick = {
     skill: skill.name,
     exact: true,
     when: revision?.when ?? earlier.later?.when,
     // What began as a guess stays one, however often it is repeated.
-    confirm: isLoose || earlier.guessed || earlier.basis?.pick?.confirm || earlier.borrowed !== undefined,
+    confirm:
+      isLoose ||
+      revision?.by === 'guess' ||
+      earlier.guessed ||
+      earlier.basis?.pick?.confirm ||
+      earlier.borrowed !== undefined,
+    mayLeak: frozen?.mayLeak,
+    note: change ? undefined : frozen?.notes?.join('\n'),
     args: args ?? old,
     doubts: args ? (change ? undefined : inherited) : fields,
   };
@@ -93,7 +103,7 @@ async function changed(
   step: ConversationStep,
   skill: Skill,
   { schema, old, change }: Change,
-): Promise<Pick<Revision, 'args' | 'when'> | undefined> {
+): Promise<Partial<Revision> | undefined> {
   const differs = (args: JsonObject) => changesBetween(old, args).length > 0;
   const careful = actsUnasked(skill);
   const reading = await revisionOf(step.deps, step.request, skill, { schema, old, change });
@@ -103,7 +113,7 @@ async function changed(
   const { model } = step.deps.config;
   const found =
     model && (await fillArguments(model, await skill.fillable(), change, step.urgency('reply'), { current: old }));
-  if (differs({ ...old, ...found })) return { args: { ...old, ...found } };
+  if (differs({ ...old, ...found })) return { args: { ...old, ...found }, by: 'guess' };
   if (careful) return undefined;
   // A skill that uses the model can read the change for itself.
   return skill.manifest.requires?.model ? { args: old } : reading;

@@ -1,3 +1,4 @@
+import { plainText } from '../../base/content.ts';
 import { isObject, Json, JsonObject } from '../../base/json.ts';
 import { markdown } from '../../base/markdown.ts';
 import { coerce } from '../../base/shape.ts';
@@ -8,15 +9,14 @@ import { fit, sharesOf } from '../../model/budget.ts';
 import { askModel } from '../../model/model.ts';
 import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
-import { hasWords } from '../../routing/reading/stated.ts';
 import type { FixedCall } from '../../skill/bodies/agent.ts';
 import { referencesOf } from '../../skill/bodies/chain.ts';
 import { outline, wordData, wordResult } from '../../skill/wording.ts';
 import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { fill } from './arguments.ts';
-import { condense, modelIsDown } from './condense.ts';
-import { type Done, Dossier, isCut, type Source } from './dossier.ts';
+import { checkReadable, condense, modelIsDown } from './condense.ts';
+import { type Done, Dossier, type Source } from './dossier.ts';
 import { checkBudget } from './limits.ts';
 import { type Brief, Loop } from './loop.ts';
 import { askMove, promptFor, type Voice } from './move.ts';
@@ -41,14 +41,18 @@ export class AgentRun {
     const room = sharesOf(step.deps.config.registry.model.context).result;
     const task = await condense(step, outline(frozen.args) || step.text, skill.manifest.description, room);
 
-    const opening = await this.#callFixed('first', first, scope);
+    const opening = await this.#callFixed('first', first, scope, frozen.mayLeak ?? false);
+    if (opening) checkReadable(step, plainText(opening.outcome.reply));
     if (opening && !succeeded(opening.outcome)) return opening.outcome;
     const dossier = new Dossier(step, task, thread && !opening ? contextOf(step.deps, step.request) : undefined);
     if (opening) dossier.calls.push(opening);
     if (!(await new Loop(step, this.#briefWith(dossier)).run())) throw modelIsDown(step);
 
     const result = await this.#conclude(dossier);
-    const closing = (await this.#callFixed('last', last, { ...scope, output: result }))?.outcome;
+    const hasRead =
+      (await dossier.sources('')).length > 0 && referencesOf(last?.args).some(([name]) => name === 'output');
+    const mayLeak = hasRead || (frozen.mayLeak ?? false);
+    const closing = (await this.#callFixed('last', last, { ...scope, output: result }, mayLeak))?.outcome;
     if (closing && (!succeeded(closing) || closing.data === undefined)) return closing;
     const data = isObject(result) && isObject(closing?.data) ? { ...result, ...closing.data } : result;
     const words = skill.manifest.reply
@@ -58,7 +62,7 @@ export class AgentRun {
         : wordData(data);
     // The ledger's account of effects that did not succeed is reported whatever the model says.
     const caveats = [
-      ...(dossier.calls.some(({ outcome }) => isCut(outcome)) ? ['This rests on a result that was only partial.'] : []),
+      ...(dossier.isPartial ? ['This rests on a result that was only partial.'] : []),
       ...dossier.calls.flatMap(({ acts, outcome }) => (acts && !succeeded(outcome) ? outcome.reply : [])),
     ];
     return { status: caveats.length > 0 ? 'partial' : 'done', data, reply: [...words, ...caveats] };
@@ -78,7 +82,7 @@ export class AgentRun {
         askMove(step, this.#voice, dossier, { skills: await deps.directory.offeredTo(origin, [...listed, ...tools]) }),
       prepare: async (step, wish) => {
         const { skill } = await deps.gate.open(step, wish.skill);
-        const known: Source[] = [{ name: '', kind: 'own', text: instructions }, ...this.#givenByOthers];
+        const known: Source[] = [{ name: 'its prompt', kind: 'own', text: instructions }, this.#given];
         const given = { task: wish.task ?? '', unknown: undefined, sources: known };
         const { args, sources, mayLeak } = await fill(step, this.#voice, dossier, skill, given);
         return { picks: [{ skill: skill.name, exact: false, confirm: true, args, sources, mayLeak }] };
@@ -88,17 +92,12 @@ export class AgentRun {
     };
   }
 
-  /** A chain or a model may have made its arguments out of what it read. */
-  get #givenByOthers(): Source[] {
-    const { request, text, path } = this.#step;
-    const { given } = this.#cleared.frozen;
-    const isTyped = request.input.kind === 'call' && !path.includes('/');
-    const values = Object.values(given).flat().map(textOf);
-    const foreign = values.filter((value) => !isTyped && !hasWords(text, value));
-    return [
-      { name: '', kind: 'own', text: values.filter((value) => !foreign.includes(value)).join('\n') },
-      ...foreign.map((value): Source => ({ name: 'what it was given', kind: 'result', text: value })),
-    ];
+  /** A model or an earlier step may have made its arguments out of what others wrote. */
+  get #given(): Source {
+    const { given, mayLeak } = this.#cleared.frozen;
+    const isOfChain = this.#step.request.steps[this.#step.path.replace(/\/?[^/]*$/, '')]?.frozen !== undefined;
+    const text = Object.values(given).flat().map(textOf).join('\n');
+    return { name: 'what it was given', kind: mayLeak || isOfChain ? 'result' : 'own', text };
   }
 
   get #voice(): Voice {
@@ -136,16 +135,17 @@ export class AgentRun {
     });
   }
 
-  async #callFixed(id: string, call: FixedCall | undefined, scope: Scope): Promise<Done | undefined> {
+  async #callFixed(id: string, call: FixedCall | undefined, scope: Scope, mayLeak: boolean): Promise<Done | undefined> {
     const lacks = referencesOf(call?.args).some((reference) => lookUp(reference.join('.'), scope) === undefined);
     if (!call || lacks) return undefined;
     const { skill } = call;
+    const note = mayLeak ? 'Its values come from the model, after it read what others wrote.' : undefined;
     const args = JsonObject.parse(expand(call.args, scope));
     return {
       skill,
       args,
       acts: false,
-      outcome: await this.#step.deps.gate.call(this.#step, id, { skill, args, confirm: true }),
+      outcome: await this.#step.deps.gate.call(this.#step, id, { skill, args, confirm: true, mayLeak, note }),
     };
   }
 }

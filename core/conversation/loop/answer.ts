@@ -3,9 +3,8 @@ import { type Part, pastedFile, plainText } from '../../base/content.ts';
 import { markdown } from '../../base/markdown.ts';
 import { requestArgumentOf } from '../../base/shape.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
-import { Stop } from '../../request/step.ts';
 import type { ConversationStep } from '../deps.ts';
-import { type Done, type Dossier, isCut, labelOf } from './dossier.ts';
+import { type Done, type Dossier, labelOf } from './dossier.ts';
 import { type Move, promptFor, requestIn } from './move.ts';
 
 /** A longer result would bury the answer, so it goes beside it as a file. */
@@ -14,17 +13,18 @@ const SHORT_REPORT_LINES = 3;
 
 const CLAIM = /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i;
 
-const HOW = `You are a chat bot for a team. Answer the request in at most three sentences, in its language.
+const HOW = `You are a chat bot for a team. Answer the request in one or two sentences, in its language. Begin with the answer itself.
 You cannot do, check or look up anything now, so never say that you did or will.
 Take facts about the team, its systems and today's events from the data alone. If it does not give them, say that you do not know.`;
+
+const NO_DATA = 'There is no data. You know nothing about this team, its people, its systems or its rules.';
 
 /** The model's answer in words. Empty if it has none that can be shown. */
 export function answerFrom(parent: ConversationStep, dossier: Dossier): Promise<string> {
   // Only code says what was done.
   const usable = (prose = '') => (/^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose);
   return parent.run({ kind: 'model', id: 'answer', result: z.string() }, async (step) => {
-    const data = await dossier.quoted().catch((error) => (error instanceof Stop ? undefined : Promise.reject(error)));
-    if (data === undefined) return '';
+    const data = (await dossier.quoted()) || NO_DATA;
     const answer = await step.deps.config.model?.complete({
       ...promptFor(step, { priority: 'reply' }, HOW, [data, requestIn(step, dossier)]),
       name: 'answer',
@@ -48,16 +48,22 @@ export async function conclusionOf(
       status: 'no_skill',
       reply: remarks.length > 0 ? remarks : ['I have no skill for that. Say "help" to see what you may use.'],
     };
-  // A failure that a later try made good is only in the list of steps.
-  const kept = calls.filter((call) => call.acts || succeeded(call.outcome) || call === final);
-  const isAnswered = last === 'answer' && succeeded(final.outcome) && !(await speaksForItself(step, final));
+  const isMadeGood = ({ skill, acts }: Done, at: number) =>
+    !acts && calls.slice(at + 1).some((later) => later.skill === skill);
+  const kept = calls.filter((call, at) => succeeded(call.outcome) || !isMadeGood(call, at));
+  const latest = kept.findLast(({ outcome }) => succeeded(outcome));
+  const isAnswered = last === 'answer' && latest && !(await speaksForItself(step, latest));
   const prose = isAnswered ? await answerFrom(step, dossier) : '';
-  const parts = prose ? withAnswer(prose, kept) : asTheyAre(kept);
-  const unfinished = last ? [] : ['The model gave no usable answer, so I stopped there.'];
-  const reply = [...parts, ...remarks, ...unfinished];
-  if (!succeeded(final.outcome)) return { ...final.outcome, reply };
-  const partial = kept.find(({ outcome }) => outcome.status !== 'done')?.outcome;
-  return { ...final.outcome, status: partial || !last ? 'partial' : 'done', error: partial?.error, reply };
+  const undone = [...new Set(dossier.dropped)].filter((skill) => !calls.some((call) => call.skill === skill));
+  const gaps = [
+    ...(undone.length > 0 ? [`I did not get to ${undone.join(' and ')}.`] : []),
+    ...(last ? [] : ['The model gave no usable answer, so I stopped there.']),
+  ];
+  const results = kept.flatMap(({ acts, notes = [], outcome }) => [...(acts ? [] : notes), ...outcome.reply]);
+  const reply = [...(prose ? withAnswer(prose, kept, dossier.isPartial) : results), ...remarks, ...gaps];
+  if (!latest) return { ...final.outcome, reply };
+  const flaw = kept.find(({ outcome }) => outcome.status !== 'done')?.outcome;
+  return { ...latest.outcome, status: flaw || gaps.length > 0 ? 'partial' : 'done', error: flaw?.error, reply };
 }
 
 /** An effect's short report, or the result of a skill which was given the question itself. */
@@ -68,23 +74,14 @@ async function speaksForItself({ deps }: ConversationStep, { skill: name, acts, 
   return requestArgumentOf((await skill.load()).body.input.schema) !== undefined;
 }
 
-/** A read that an effect followed has served its purpose. */
-function asTheyAre(calls: Done[]): Part[] {
-  const isLookUp = ({ skill, acts }: Done, at: number) =>
-    !acts && calls.slice(at + 1).some(({ notes = [] }) => notes.some((note) => note.includes(`result of ${skill}`)));
-  return calls.flatMap((call, at) =>
-    isLookUp(call, at) ? [] : [...(call.acts ? [] : (call.notes ?? [])), ...call.outcome.reply],
-  );
-}
-
-function withAnswer(prose: string, calls: Done[]): Part[] {
+function withAnswer(prose: string, calls: Done[], isPartial: boolean): Part[] {
   const atHand = calls.flatMap(({ skill, acts, outcome: { reply } }): Part[] => {
     const text = plainText(reply);
     const isShort = text.length <= INLINE.length && text.split('\n').length <= INLINE.lines;
     const files = reply.filter((part) => typeof part === 'object' && 'file' in part);
     return isShort || acts ? reply : [{ file: pastedFile(`${skill}.txt`, text) }, ...files];
   });
-  const caveat = calls.some(({ outcome }) => isCut(outcome)) ? ', of which it saw only a part' : '';
+  const caveat = isPartial ? ', of which it saw only a part' : '';
   return [
     ...markdown(prose),
     `That is the model’s answer, from ${calls.map(labelOf).join(' and ')}${caveat}.`,

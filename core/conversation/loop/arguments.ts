@@ -1,37 +1,30 @@
 import { isDeepStrictEqual } from 'node:util';
-import { abridge } from '../../base/content.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { propertiesOf, requiredOf, takesFiles } from '../../base/shape.ts';
-import { textOf } from '../../base/template.ts';
-import { hasEffects } from '../../policy/rules.ts';
-import { attachmentsOf } from '../../request/record.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { type Field, fieldOf } from '../../routing/reading/fields.ts';
-import { hasWords, isSaid, standsIn } from '../../routing/reading/stated.ts';
+import { hasWords } from '../../routing/reading/stated.ts';
 import type { Candidate } from '../../routing/routing.ts';
-import { keepsInside } from '../../skill/permission.ts';
 import type { Fillable, Skill } from '../../skill/skill.ts';
-import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
-import { wordFor } from './checks.ts';
-import type { Dossier, Source } from './dossier.ts';
+import { type Dossier, labelOf, type Source } from './dossier.ts';
 import { couldCarryData } from './leaks.ts';
 import { requestIn, type Voice } from './move.ts';
-
-const MAX_QUOTED_LENGTH = 60;
+import { type Claim, noteOn, ownWords, type Provenance, tracer, warrantFor } from './provenance.ts';
 
 /** What is known of a call before the model is asked for its arguments. */
-export interface Given {
+export interface Given extends Pick<Claim, 'unknown'> {
   /** This step alone, in the model's words. Empty if it is the whole task. */
   task: string;
-  /** What code has read, and the model cannot change. */
+  /** What code has read in the person's words for this very call. The model cannot change it. */
   fixed?: JsonObject;
-  /** What code has read, for where the model has nothing better. */
-  read?: JsonObject;
-  /** Arguments that only the person can settle. */
-  doubts?: string[];
-  /** The words that code could not place. One of them may mean a value. Undefined if the model may choose values freely. */
-  unknown: string[] | undefined;
+  /** What it has read there for the skill. Only others of the person's words replace it, or what was looked up by it. */
+  firm?: JsonObject;
+  /** What it has guessed, for where the model has nothing better. */
+  guessed?: JsonObject | undefined;
+  /** Arguments that the reading is in doubt about. */
+  doubts?: string[] | undefined;
   /** A result is a source only if it, or its call, has one of these words. */
   mustMention?: string[] | undefined;
   /** It only serves another step, so the model may make nothing up for it. */
@@ -68,10 +61,15 @@ export async function fill(
   skill: Skill,
   given: Given,
 ): Promise<Filled> {
-  const { task, fixed = {}, read = {}, doubts = [], unknown } = given;
+  const { task, fixed, firm = {}, guessed = {}, doubts = [], unknown, mustMention } = given;
   const fillable = await skill.fillable();
-  const fields = fieldsOf(fillable).filter(({ name }) => !doubts.includes(name));
-  const isOpen = ({ name, kind }: Field) => !(name in fixed) && (kind !== 'request' || !unknown);
+  // Which of two words is a name is for a model to see. Any other doubt is the person's to settle.
+  const fields = fieldsOf(fillable).filter(
+    ({ name, kind }) => !doubts.includes(name) || (kind === 'name' && !offersChoice(step.text)),
+  );
+  // Code knows better what "off" means than a small model does.
+  const isOpen = ({ name, kind }: Field) =>
+    !(fixed && name in fixed) && !(kind === 'switch' && name in firm) && !(kind === 'request' && unknown);
   const { model } = step.deps.config;
   const words = task ? `${requestIn(step, dossier)}\nThe step to fill in now: ${task}` : dossier.task;
   const proposed =
@@ -82,42 +80,50 @@ export async function fill(
       : {};
 
   const sources = [ownWords(step), ...(given.sources ?? []), ...(await dossier.sources(skill.name))];
-  const isTied = ({ kind, text, call = '' }: Source) =>
-    kind !== 'result' || (given.mustMention?.some((word) => hasWords(`${call} ${text}`, word)) ?? true);
+  const isTied = ({ call, text }: Source) =>
+    !call || (mustMention?.some((word) => hasWords(`${labelOf(call)} ${text}`, word)) ?? true);
   const sourcesOf = await tracer(step, sources.filter(isTied));
+
+  async function groundsFor(field: Field, value: Json): Promise<Provenance | undefined> {
+    const [from, read] = [sourcesOf(field, value), firm[field.name] ?? guessed[field.name]];
+    const isFoundBy = ({ call }: Source) =>
+      Object.values(call?.args ?? {}).some((each) => isDeepStrictEqual(each, read));
+    const mayReplace =
+      !(field.name in firm) ||
+      field.kind === 'text' ||
+      from?.every((source) => source.kind === 'own' || isFoundBy(source));
+    if (from) return mayReplace ? from : undefined;
+    if (given.isLookUp || (read !== undefined && field.kind !== 'text')) return undefined;
+    return isDeepStrictEqual(value, field.schema.default)
+      ? []
+      : warrantFor(step, { skill, field, value, unknown, sources });
+  }
+
   const filled: Filled = { args: {}, sources: {}, missing: [], mayLeak: false, isGuess: false, isWritten: false };
   for (const field of fields) {
-    const { name } = field;
+    const { name, kind } = field;
+    const read = fixed?.[name] ?? firm[name] ?? guessed[name];
     const offered =
-      field.kind === 'request' ? (proposed[name] ?? (task || undefined)) : isOpen(field) ? proposed[name] : undefined;
-    const ownReading = fixed[name] ?? read[name];
-    // Code knows better what "off" means than a small model does.
-    const isHeard = offered !== undefined && !(name in fixed) && !(field.kind === 'switch' && name in read);
-    const basis =
-      isHeard &&
-      (sourcesOf(field, offered) ??
-        (!given.isLookUp && (ownReading === undefined || field.kind === 'text')
-          ? await warrantFor(step, { skill, fillable, field, value: offered, unknown, sources })
-          : undefined));
-    const value = basis ? offered : ownReading;
+      (isOpen(field) ? proposed[name] : undefined) ??
+      (kind === 'request' && read === undefined && task ? task : undefined);
+    const grounds = offered === undefined ? undefined : await groundsFor(field, offered);
+    const value = grounds ? offered : read;
     if (value === undefined) {
-      if (field.isRequired && field.kind !== 'request' && !takesFiles(field.schema)) filled.missing.push(field);
+      if (field.isRequired && kind !== 'request' && !takesFiles(field.schema)) filled.missing.push(field);
       continue;
     }
+    const from = grounds ?? sourcesOf(field, value) ?? [];
+    const [note, isModels] = [noteOn(name, value, from, sources), !isDeepStrictEqual(value, read)];
     filled.args[name] = value;
-    const from = basis || sourcesOf(field, value) || [];
-    const isModels = !isDeepStrictEqual(value, ownReading);
+    if (note) filled.sources[name] = note;
     filled.isGuess ||= isModels;
     filled.isWritten ||= from === 'written';
-    const note = noteOn(name, value, from, sources);
-    if (note) filled.sources[name] = note;
-    filled.mayLeak ||=
-      (isModels || !given.fixed) &&
-      !keepsInside(skill) &&
-      couldCarryData(field, fields, Array.isArray(from) ? from : undefined, sources);
+    filled.mayLeak ||= (isModels || !fixed) && couldCarryData(field, Array.isArray(from) ? from : undefined, sources);
   }
   return filled;
 }
+
+const offersChoice = (text: string) => tokensOf(text).some((token) => is(token, 'or', 'except'));
 
 /** Those of the arguments that the model finds in a person's words, and that the words do give. */
 export async function givenIn(step: ConversationStep, skill: Skill, text: string): Promise<JsonObject> {
@@ -128,75 +134,4 @@ export async function givenIn(step: ConversationStep, skill: Skill, text: string
     (field) => field.name in proposed && sourcesOf(field, proposed[field.name] ?? null),
   );
   return Object.fromEntries(stated.map(({ name }) => [name, proposed[name] ?? null]));
-}
-
-function ownWords({ text, request }: ConversationStep): Source {
-  return { name: '', kind: 'own', text: [text, ...attachmentsOf(request).map(({ name }) => name)].join('\n') };
-}
-
-/** Gives a function that finds the source of a value, or of each in a list. A default needs none. */
-async function tracer({ deps, request }: ConversationStep, sources: Source[]) {
-  const moment = await contextOf(deps, request).moment();
-  return (field: Field, value: Json): Source[] | undefined => {
-    if (isDeepStrictEqual(value, field.schema.default)) return [];
-    const found = [value]
-      .flat()
-      .map((item) =>
-        sources.find(({ kind, text }) =>
-          kind === 'own' ? isSaid(field, item, text, moment) : standsIn(field, item, text),
-        ),
-      );
-    return found.every((source) => source !== undefined) ? found : undefined;
-  };
-}
-
-/** On what ground a value is taken that stands nowhere: the model wrote it, chose it, or took a word to mean it. */
-type Warrant = 'written' | 'chosen' | { word: string };
-
-interface Claim extends Pick<Given, 'unknown'> {
-  skill: Skill;
-  fillable: Fillable;
-  field: Field;
-  value: Json;
-  sources: Source[];
-}
-
-async function warrantFor(step: ConversationStep, claim: Claim): Promise<Warrant | undefined> {
-  const { skill, fillable, field, value, unknown, sources } = claim;
-  const isProse = ['text', 'request', 'opaque'].includes(field.kind);
-  if (!unknown) return isProse ? 'written' : 'chosen';
-  const isFromExample = fillable.examples.some(({ args }) => isDeepStrictEqual(args?.[field.name], value));
-  if (isProse) return isFromExample || (unknown.length === 0 && sources.length === 1) ? undefined : 'written';
-  if (field.isRequired && field.kind === 'switch') return 'chosen';
-  // What is searched for may be put in other words than the person's.
-  const isReworded = textOf(value)
-    .split(/\s+/)
-    .some((word) => word.length > 3 && sources.some(({ text }) => hasWords(text, word)));
-  if (field.kind === 'name' && !hasEffects(skill.reach) && isReworded) return 'chosen';
-  // Dates are worked out by code alone.
-  if (field.kind === 'time' || unknown.length === 0) return undefined;
-  const others = [
-    field.schema.enum ?? [],
-    fillable.examples.map(({ args }) => args?.[field.name] ?? []),
-    typeof value === 'boolean' ? !value : [],
-  ];
-  const decoy = others.flat(2).find((other) => other !== null && !isDeepStrictEqual(other, value));
-  const word = await wordFor(
-    step,
-    field.name,
-    [value, decoy ?? (typeof value === 'number' ? value + 7 : 'zebra')],
-    unknown,
-  );
-  return word ? { word } : undefined;
-}
-
-/** What a card says of a value. Nothing if the person gave it. */
-function noteOn(name: string, value: Json, from: Source[] | Warrant, all: Source[]): string | undefined {
-  const quoted = `${name} “${abridge(textOf(value), MAX_QUOTED_LENGTH)}”`;
-  const namesOf = (sources: Source[]) =>
-    [...new Set(sources.map((source) => source.name))].filter(Boolean).join(' and ');
-  if (Array.isArray(from)) return namesOf(from) ? `From ${namesOf(from)}: ${quoted}.` : undefined;
-  if (typeof from === 'object') return `The model took “${from.word}” to mean ${quoted}.`;
-  const seen = namesOf(all.filter(({ kind }) => kind !== 'own'));
-  return `The model ${from === 'written' ? `wrote the ${name}` : `chose ${quoted}`}${seen && `, after reading ${seen}`}.`;
 }

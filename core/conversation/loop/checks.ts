@@ -1,16 +1,11 @@
 import { z } from 'zod';
 import { abridge } from '../../base/content.ts';
 import type { Json } from '../../base/json.ts';
-import { asData } from '../../model/budget.ts';
-import { askModelFor, shotsOf } from '../../model/model.ts';
+import { askModelFor } from '../../model/model.ts';
 import { oneLine } from '../../routing/choose.ts';
-import type { Candidate } from '../../routing/routing.ts';
 import type { Skill } from '../../skill/skill.ts';
 import type { ConversationStep } from '../deps.ts';
-import { type Dossier, labelOf } from './dossier.ts';
-import { promptFor, requestIn } from './move.ts';
 
-const VOICE = { priority: 'reply' } as const;
 const MAX_MESSAGE_LENGTH = 2000;
 const NO_WORD = '(none)';
 
@@ -22,7 +17,7 @@ const STANCES = {
   negation: 'it says not to do it',
   other: 'it is about a different action, or none',
 };
-const Stance = z.enum(['request', 'question', 'report', 'tentative', 'negation', 'other']);
+export const Stance = z.enum(['request', 'question', 'report', 'tentative', 'negation', 'other']);
 export type Stance = z.infer<typeof Stance>;
 
 /** How the person's words stand to an action. The model sees nothing that anyone else wrote, so no such text can sway it. */
@@ -44,56 +39,6 @@ export async function stanceOn(step: ConversationStep, { name, manifest }: Skill
     ...step.urgency('reply'),
   });
   return answer?.stance;
-}
-
-const Judgement = z.object({
-  found: z.string().default(''),
-  test: z.string().optional(),
-  verdict: z.enum(['true', 'false', 'unknown']),
-});
-
-const JUDGE =
-  'Say what the data shows, and then whether the condition is true. If it compares numbers, write it with the numbers in "test".';
-const judged = (from: string, text: string, condition: string) =>
-  `${asData([{ from, text }])}\nCondition: ${condition}`;
-const JUDGEMENTS = shotsOf([
-  [
-    judged('tank_get (4)', 'tank: 4\nlitres: 80\nsealed: false', 'if tank 4 is not sealed'),
-    { found: 'The data has sealed: false, so tank 4 is not sealed.', test: null, verdict: 'true' },
-  ],
-  [
-    judged('tank_get (2)', 'tank: 2\nlitres: 70\nsealed: true', 'only if it has under 50 litres'),
-    { found: 'It has 70 litres.', test: '70 < 50', verdict: 'false' },
-  ],
-  [
-    judged('crew_list', 'names: Ada, Bo', 'if the pump is running'),
-    { found: 'The data says nothing about the pump.', test: null, verdict: 'unknown' },
-  ],
-]);
-
-/** Whether what has been read meets the condition under which this call is wanted. */
-export async function judge(step: ConversationStep, dossier: Dossier, condition: string, call: Candidate) {
-  const lines = [
-    await dossier.quoted(),
-    `${requestIn(step, dossier)}\nThe step that depends on it: ${labelOf(call)}`,
-    `Condition: ${condition}`,
-  ];
-  const prompt = { ...promptFor(step, VOICE, JUDGE, lines, JUDGEMENTS), name: 'condition', maxTokens: 200 };
-  let isTold = false;
-  const answer = await askModelFor(step.deps.config.model, Judgement, prompt, ({ test = '', verdict }) => {
-    // Models miscompare numbers. But "unless" turns a test round, so the last word is the model's.
-    const result = `${compared(test) ?? verdict}`;
-    if (isTold || result === verdict) return undefined;
-    isTold = true;
-    return `${test} is ${result}.`;
-  });
-  return answer?.verdict ?? 'unknown';
-}
-
-function compared(test: string): boolean | undefined {
-  const [, left, sign, right] = /^(-?[\d.]+) *([<>=]=?) *(-?[\d.]+)$/.exec(test) ?? [];
-  const difference = Number(left) - Number(right);
-  return sign?.includes(difference < 0 ? '<' : difference > 0 ? '>' : '=');
 }
 
 /**

@@ -12,17 +12,22 @@ export function modelIsDown(step: ConversationStep): Stop {
   return new Stop('failed', 'The model gave no usable answer, so I stopped.');
 }
 
+const pieceSizeOf = ({ deps }: ConversationStep) => Math.floor(deps.config.registry.model.context * 0.6);
+
+/** Whether the model can read all of it, in parts if need be. */
+export const isReadable = (step: ConversationStep, text: string) => tokensIn(text) <= MAX_PIECES * pieceSizeOf(step);
+
+export function checkReadable(step: ConversationStep, text: string): void {
+  if (isReadable(step, text)) return;
+  const size = `about ${tokensIn(text)} tokens, of ${MAX_PIECES * pieceSizeOf(step)} at most`;
+  throw new Stop('refused', `That is more than I can read at once: ${size}. Give me a part of it.`);
+}
+
 /** The text if it has at most `room` tokens. Otherwise what each part of it says that matters to the task. */
 export async function condense(step: ConversationStep, text: string, task: string, room: number): Promise<string> {
-  const { context } = step.deps.config.registry.model;
   if (tokensIn(text) <= room) return text;
-  const pieces = piecesOf(text, Math.floor(context * 0.6));
-  if (pieces.length > MAX_PIECES) {
-    throw new Stop(
-      'refused',
-      `That is more than I can read at once: about ${tokensIn(text)} tokens, of ${MAX_PIECES * Math.floor(context * 0.6)} at most. Give me a part of it.`,
-    );
-  }
+  checkReadable(step, text);
+  const pieces = piecesOf(text, pieceSizeOf(step));
   const maxTokens = Math.floor(room / pieces.length);
   const notes: string[] = [];
   for (const piece of pieces) {

@@ -7,7 +7,7 @@ import { BOT, type ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { PersonMemory } from '../memory/facts.ts';
 import { summaryIn } from '../memory/summary.ts';
-import { condense } from './condense.ts';
+import { condense, isReadable } from './condense.ts';
 
 const MAX_LABEL_LENGTH = 80;
 const NOTE_TOKENS = 120;
@@ -29,9 +29,9 @@ export interface Source {
   name: string;
   text: string;
   /** For a result, the call that gave it. */
-  call?: string;
-  /** What the person wrote or the skill's author did, what others wrote here, or what a skill returned. */
-  kind: 'own' | 'thread' | 'result';
+  call?: Done;
+  /** What the person or the skill's author wrote, what the bot has noted of the person, what others wrote here, or what a skill returned. */
+  kind: 'own' | 'note' | 'thread' | 'result';
 }
 
 /** By what ran, never by what the model called it. */
@@ -40,14 +40,14 @@ export function labelOf({ skill, args = {} }: { skill: string; args?: JsonObject
   return values ? `${skill} (${values})` : skill;
 }
 
-export const isCut = ({ status, data }: Outcome) => status === 'partial' || (isObject(data) && data.truncated === true);
-
 /** All that the model may be shown for one task. Only the task is an instruction. */
 export class Dossier {
   readonly task: string;
   readonly calls: Done[] = [];
   /** What code has to say to the model, and to the person, of steps that did not run. */
   readonly remarks: string[] = [];
+  /** The skills of steps that were dropped because one before them failed. */
+  readonly dropped: string[] = [];
   readonly #step: ConversationStep;
   readonly #thread: ThreadContext | undefined;
 
@@ -63,14 +63,14 @@ export class Dossier {
       (call): Source => ({
         name: `the result of ${call.skill}`,
         kind: 'result',
-        call: labelOf(call),
+        call,
         text: plainText(call.outcome.reply),
       }),
     );
     const thread = (await this.#transcript()).map(
       ({ from, text }): Source => ({ name: 'the thread', kind: from === BOT ? 'result' : 'thread', text }),
     );
-    const notes = (await this.#notes(skill)).map((text): Source => ({ name: 'your notes', kind: 'own', text }));
+    const notes = (await this.#notes(skill)).map((text): Source => ({ name: 'your notes', kind: 'note', text }));
     return [...results.reverse(), ...thread, ...notes];
   }
 
@@ -80,6 +80,17 @@ export class Dossier {
     const notes = (await this.#notes(skill)).map((text) => ({ from: 'the asker’s notes', text }));
     const all = [...notes, ...(await this.#transcript()), ...attached, ...(await this.#results())];
     return all.length > 0 ? asData(all) : '';
+  }
+
+  /** Whether the model has seen only a part of some result. */
+  get isPartial(): boolean {
+    return this.calls.some(({ outcome }) => this.#isCut(outcome));
+  }
+
+  #isCut({ status, data, reply }: Outcome): boolean {
+    return (
+      status === 'partial' || (isObject(data) && data.truncated === true) || !isReadable(this.#step, plainText(reply))
+    );
   }
 
   get #shares() {
@@ -111,8 +122,9 @@ export class Dossier {
     const shown = [];
     for (const [at, { skill, args, outcome }] of this.calls.entries()) {
       const [text = '', isOld] = [texts[at], !fits && at < texts.length - 1];
-      const short = await condense(this.#step, text, this.task, isOld ? NOTE_TOKENS : result);
-      const state = succeeded(outcome) ? (isCut(outcome) ? ', only a part' : '') : `, ${outcome.status}`;
+      const room = isOld ? NOTE_TOKENS : result;
+      const short = isReadable(this.#step, text) ? await condense(this.#step, text, this.task, room) : fit(text, room);
+      const state = succeeded(outcome) ? (this.#isCut(outcome) ? ', only a part' : '') : `, ${outcome.status}`;
       shown.push({
         from: `${labelOf({ skill, args })}${state}`,
         text: isOld ? fit(short, Math.floor(notes / (texts.length - 1))) : short,

@@ -93,9 +93,12 @@ export class Loop {
       const failure = await this.#perform(batch);
       if (!failure) continue;
       const { outcome } = failure;
-      if (!['denied', 'cancelled', 'expired'].includes(outcome.status) && !this.#brief.isFatal(failure)) return true;
       const ran = this.#brief.dossier.calls.length - before;
-      const left = ran > 0 ? batch.length + agenda.length - ran : 0;
+      if (!['denied', 'cancelled', 'expired'].includes(outcome.status) && !this.#brief.isFatal(failure)) {
+        this.#brief.dossier.dropped.push(...[...batch.slice(ran), ...agenda].map(({ skill }) => skill));
+        return true;
+      }
+      const left = batch.length + agenda.length - ran;
       const rest = left > 0 ? [`The ${left === 1 ? 'step' : `${left} steps`} after that did not run.`] : [];
       throw Stop.with({ ...outcome, reply: [...outcome.reply, ...rest] });
     }

@@ -76,8 +76,10 @@ export class MessageBrief implements Brief {
     const steps: Candidate[] = [];
     for (const each of move.steps) {
       const skill = each.skill === ELSEWHERE ? await this.#search(step, each.task ?? '') : each.skill;
-      if (skill) steps.push({ ...each, skill });
+      steps.push({ ...each, skill: skill ?? ELSEWHERE });
     }
+    if (steps.every(({ skill }) => skill === ELSEWHERE) && this.dossier.calls.length === 0)
+      return { steps: [], next: steps.length > 0 ? 'cannot' : move.next };
     return {
       ...move,
       steps: this.dossier.calls.length + this.dossier.remarks.length > 0 || need ? steps : asRead(steps, suggested),
@@ -102,13 +104,14 @@ export class MessageBrief implements Brief {
   }
 
   async prepare(step: ConversationStep, wish: Wish): Promise<Prepared> {
+    if (wish.skill === ELSEWHERE) return { remark: 'The model wanted a further step, for which I have no skill.' };
     return this.#survey ? vet(step, { wish, survey: this.#survey, dossier: this.dossier, context: this.#context }) : {};
   }
 
   goesOn({ next, steps }: Move): boolean {
     // The reading has accounted for effects that it gave the values of.
     const isAllDone =
-      steps.every(({ args }) => args) && this.dossier.calls.every(({ acts }) => acts) && !this.#step.request.notes;
+      this.#survey?.isAll && steps.every(({ args }) => args) && this.dossier.calls.every(({ acts }) => acts);
     return next === 'continue' && !isAllDone;
   }
 

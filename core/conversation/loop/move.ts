@@ -101,7 +101,7 @@ export async function askMove(
     steps: z.array(z.object({ skill: z.enum(names), task: z.string().catch('') })),
     next: Then,
   });
-  const prompt = { ...promptFor(step, voice, HOW, lines, SHOTS), name: 'steps', shape: SHAPE, maxTokens: 400 };
+  const prompt = { ...promptFor(step, voice, HOW, lines, SHOTS), name: 'steps', shape: SHAPE, maxTokens: 300 };
   const answer = await askModelFor(step.deps.config.model, Answer, prompt);
   return answer ? { ...answer, steps: answer.steps.map((each) => ({ ...each, exact: false })) } : null;
 }

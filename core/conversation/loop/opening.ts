@@ -40,7 +40,12 @@ export async function open(
   const canDoWithout = isSure && read?.isComplete && !read.objection;
   if (canDoWithout && !step.child('opening').hasBegun && !deps.config.router.trust?.worthAsking()) return null;
   const suggested = verdict === 'sure' ? (read?.picks ?? []) : [];
-  const survey = { suggested, isSure, parts, fitting, ...(await nearSkills(step, suggested, context)) };
+  const isAll = read?.unused.length === 0 && !read.objection;
+  const nearest = await nearSkills(step, suggested, context);
+  // It has seen these and turned them down, and the thread adds nothing.
+  const isStray = verdict === 'none' && routing.trail.some(({ layer }) => layer === 'model');
+  const isAlone = (await context.transcript()).length === 0;
+  const survey = { suggested, isSure, isAll, parts, fitting, ...nearest, ...(isStray && isAlone && { near: [] }) };
   const move = await firstMove(step, survey, read, context);
   if (move?.steps[0]?.skill === CHANGE) {
     const steps = await step.run({ kind: 'other', id: 'revision', result: Move.shape.steps }, revision);
@@ -49,8 +54,8 @@ export async function open(
   if (!move || move.steps.length > 0) return move && { ...move, survey };
 
   if (!step.request.basis) await consultDocuments(step);
-  const mayAnswer =
-    (move.next === 'answer' || isQuestion(step.text)) && (await deps.directory.hasRole(origin.user, ['everyone']));
+  const wantsWords = isQuestion(step.text) || (move.next === 'answer' && !isAlone);
+  const mayAnswer = wantsWords && (await deps.directory.hasRole(origin.user, ['everyone']));
   const prose = mayAnswer ? await answerFrom(step, new Dossier(step, step.text, context)) : '';
   step.stopIfCancelled();
   if (prose) throw new Stop('no_skill', ...markdown(prose), 'That is the model’s own answer. Nothing was run.');
@@ -74,7 +79,8 @@ function firstMove(
     const isChange = proposed?.steps[0]?.skill === CHANGE;
     if (!proposed || (isChange && !isClear)) return proposed;
     const steps = proposed.steps.filter(({ skill }) => skill !== CHANGE);
-    if (isClear) return heldToReading(step, survey, { ...proposed, steps }, isChange);
+    const isRefused = survey.isSure && steps.length === 0 && !read?.objection;
+    if (isClear || isRefused) return heldToReading(step, survey, { ...proposed, steps }, isChange);
     // A model that looks something up and then stops has forgotten what that was for.
     const isPending =
       ['condition', 'dependent'].includes(read?.objection?.kind ?? '') &&
@@ -106,7 +112,8 @@ async function heldToReading(
     optionOf({ skill: routable(skill), examples: skill.examples.slice(0, 2).map(({ text }) => text) }),
   );
   const choice = await choose({ model, ...step.urgency('reply') }, 'skill', step.text, options);
-  if (choice && choice.name !== dropped.skill)
+  const own = move.steps.find(lacks(suggested));
+  if (choice && (own ? choice.name === own.skill : choice.name !== dropped.skill))
     return isChange ? { steps: [{ skill: CHANGE, exact: false }], next: 'show' } : move;
   router.trust?.record(true);
   return { steps: suggested.map(asStep), next: 'show' };

@@ -17,6 +17,8 @@ export const Survey = RoutingRecord.pick({ parts: true, fitting: true }).extend(
   suggested: z.array(Candidate),
   /** No model had a say in their skills. */
   isSure: z.boolean(),
+  /** They leave no request of the message out. */
+  isAll: z.boolean().optional(),
   /** The person chose their skill. */
   isChosen: z.boolean().optional(),
   /** The skills that the model is shown. */
@@ -45,10 +47,12 @@ export async function isSettled(
   if (takesAnyWords && goesOn(step.text) && !skill?.manifest.priority && !skill?.manifest.defers) return false;
   if (isRuled) return true;
   if (read.unknown.length + read.unused.length > 0 || read.picks.some(({ loose }) => loose?.length)) return false;
-  if (read.objection) return read.objection.kind === 'negation';
-  // What it lacks may be described in another clause, or stand in the thread.
-  const mayDescribe = tokensOf(step.text).some((token) => is(token, 'lookup', 'subordinate') || token.key === ',');
-  return read.isComplete || (!mayDescribe && (await context.transcript()).length === 0);
+  // Another clause may ask for something after all, or describe what the request lacks. So may the thread.
+  const saysMore = tokensOf(step.text)
+    .slice(0, -1)
+    .some((token) => is(token, 'lookup', 'subordinate', 'condition') || /^[,;.!?]$/.test(token.key));
+  if (read.objection) return read.objection.kind === 'negation' && !saysMore;
+  return read.isComplete || (!saysMore && (await context.transcript()).length === 0);
 }
 
 /** "…, then …" and "… and mail it" */

@@ -12,10 +12,13 @@ import type { ThreadContext } from '../context.ts';
 import { askWithoutTime, declineWords } from '../decline.ts';
 import type { ConversationStep } from '../deps.ts';
 import { fill } from './arguments.ts';
-import { judge, stanceOn } from './checks.ts';
+import { Stance, stanceOn } from './checks.ts';
+import { isMet } from './condition.ts';
 import type { Dossier } from './dossier.ts';
 import type { Prepared, Wish } from './loop.ts';
 import type { Survey } from './survey.ts';
+
+const MAX_CONDITION_LENGTH = 200;
 
 export interface Proposal {
   wish: Wish;
@@ -35,15 +38,15 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   if (refusal) return { remark: refusal };
 
   const { objection } = read;
-  const condition = acts && objection?.kind === 'condition' ? abridge(objection.words, 200) : undefined;
+  const condition = acts && read.condition ? abridge(read.condition, MAX_CONDITION_LENGTH) : undefined;
   const hasResults = dossier.calls.some(({ outcome }) => succeeded(outcome));
   const mayLook = !wish.hasLooked && !wish.isLookUp;
   if (mayLook && !hasResults && (condition || (acts && objection?.kind === 'dependent')))
-    return { need: `“${objection?.words}”` };
+    return { need: `“${condition ?? objection?.words}”` };
 
   const isAsRead = wish.args !== undefined && wish.skill === skill.name;
   // What was looked up may settle a doubt.
-  const open = isAsRead && !(wish.hasLooked && hasResults) ? { doubts: wish.doubts, reasons: wish.reasons } : {};
+  const doubts = isAsRead && !(wish.hasLooked && hasResults) ? (wish.doubts ?? []) : [];
   const own = isAsRead ? wish : commonTo(read.picks);
   const firm = without(own?.args, [...(own?.loose ?? []), ...Object.keys(read.borrowed)]);
   const filled = await fill(step, { priority: 'reply' }, dossier, skill, {
@@ -52,23 +55,21 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
     // Code suggested the look-up, so its result may have nothing to do with the message.
     mustMention: wish.hasLooked && !objection ? read.unknown : undefined,
     unknown: own?.exact ? step.text.split(/\s+/).slice(0, 40) : read.unknown,
-    ...(isAsRead
-      ? { fixed: firm, read: objection?.kind === 'dependent' ? read.borrowed : wish.args, doubts: open.doubts }
-      : { read: { ...read.borrowed, ...firm } }),
+    guessed: isAsRead && objection?.kind !== 'dependent' ? wish.args : read.borrowed,
+    doubts,
+    ...(isAsRead ? { fixed: firm } : { firm }),
   });
   const { args, sources, mayLeak, missing } = filled;
   if (await isForbidden(step, skill, read, args))
     return { remark: declineWords(step, skill.name, { kind: 'negation', words: '' }) };
-  const isSole = wish.task === '';
-  // Nobody asked for this read, so nobody is asked about it.
-  if (
-    missing.length > 0 &&
-    !acts &&
-    (wish.isLookUp || dossier.calls.length > 0 || !(isSole || survey.leading.includes(skill.name)))
-  )
-    return {};
-  if (missing.length > 0 && mayLook && (read.unknown.length > 0 || hasResults || wish.task))
-    return { need: `the ${missing.map(({ name }) => name).join(' and the ')} for ${skill.name}` };
+  const lacking = missing.map(({ name }) => name).join(' and the ');
+  if (lacking && wish.isLookUp) return {};
+  // Nobody is asked to complete a read that only the model wants.
+  const isWanted = acts || survey.leading.includes(skill.name) || (wish.task === '' && dossier.calls.length === 0);
+  if (lacking && !isWanted)
+    return { remark: `I did not run ${skill.name}, which the model proposed, for lack of the ${lacking}.` };
+  if (lacking && mayLook && (read.unknown.length > 0 || hasResults || wish.task))
+    return { need: `the ${lacking} for ${skill.name}` };
 
   const isAsked = !wish.isLookUp && (acts || survey.suggested.some((each) => each.skill === skill.name));
   const when = isAsked ? (own ?? read.picks[0])?.when : undefined;
@@ -76,7 +77,10 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
     ...{ skill: skill.name, args, sources, mayLeak, when },
     exact: Boolean(own?.exact) && !filled.isGuess,
     confirm: !own?.exact || filled.isGuess,
-    ...open,
+    ...(doubts.some((name) => !(name in args)) && {
+      doubts: doubts.filter((name) => !(name in args)),
+      reasons: wish.reasons,
+    }),
   };
   if (isAsRead) await tellHowRead(step, skill, read, survey);
   const standsAlone = acts && missing.length === 0 && !filled.isWritten;
@@ -84,9 +88,9 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
 
   // Judged now, it would say nothing of then.
   const mayJudge = !when && (await dossier.sources('')).some(({ kind }) => kind !== 'own');
-  const met = mayJudge ? await judge(step, dossier, condition, pick) : 'unknown';
-  if (met === 'true') return { picks: [{ ...pick, note: `The model found that “${condition}” holds.` }], standsAlone };
-  const cause = met === 'false' ? `The model found that “${condition}” does not hold` : `I cannot check “${condition}”`;
+  const met = mayJudge ? await isMet(step, dossier, condition, pick) : undefined;
+  if (met) return { picks: [{ ...pick, note: `The model found that “${condition}” holds.` }], standsAlone };
+  const cause = met === false ? `The model found that “${condition}” does not hold` : `I cannot check “${condition}”`;
   return { remark: `${cause}, so I did not run ${skill.name}.` };
 }
 
@@ -128,24 +132,31 @@ async function withoutConflict(step: ConversationStep, { wish, survey }: Proposa
 async function whyNot(
   step: ConversationStep,
   skill: Skill,
-  { objection }: Interpretation,
+  read: Interpretation,
   survey: Survey,
 ): Promise<string | undefined> {
   const isSuggested = survey.suggested.some((each) => each.skill === skill.name);
-  const isDoubted = objection && !['condition', 'dependent', 'destination'].includes(objection.kind);
-  if (isSuggested && (survey.isChosen || (survey.isSure && !isDoubted))) return undefined;
+  const doubt = Stance.safeParse(read.objection?.kind).data;
+  if (isSuggested && (survey.isChosen || (survey.isSure && !doubt))) return undefined;
   const stance = (await stanceOn(step, skill)) ?? 'other';
-  // The reading is the better judge of moods, and the model of what the words are about.
-  const isAsked = stance === 'request' || (stance !== 'other' && isSuggested && !isDoubted);
-  const unasked = `I did not run ${skill.name}, which the model proposed, since you did not seem to ask for it.`;
-  if (!isAsked) return stance === 'other' ? unasked : declineWords(step, skill.name, { kind: stance, words: '' });
-  if (survey.leading.includes(skill.name)) return undefined;
-  // A model that finds a request for an action that is not even near would agree to anything.
-  const { skills } = step.deps.config.catalog;
-  const decoy = [...skills.values()]
-    .filter((other) => hasEffects(other.reach) && other !== skill && !survey.near.includes(other.name))
-    .sort((a, b) => Number(b.group === skill.group) - Number(a.group === skill.group))[0];
-  return decoy && (await stanceOn(step, decoy)) === 'request' ? unasked : undefined;
+  // Where it knows the verb, the reading is the better judge of moods.
+  const isPlain = isSuggested && !doubt && Object.keys(read.oddVerbs ?? {}).length === 0;
+  const isAsked = stance === 'request' || (stance !== 'other' && isPlain);
+  const goesFurther = doubt !== undefined || !survey.leading.includes(skill.name);
+  if (isAsked && (!goesFurther || (await isDiscerning(step, skill, survey)))) return undefined;
+  const kind = isAsked ? doubt : stance;
+  return kind && kind !== 'request' && kind !== 'other'
+    ? declineWords(step, skill.name, { kind, words: '' })
+    : `I did not run ${skill.name}, which the model proposed, since you did not seem to ask for it.`;
+}
+
+/** Only a model that sees that the words are not about some other action may go against the reading. */
+async function isDiscerning(step: ConversationStep, skill: Skill, { leading }: Survey): Promise<boolean> {
+  const others = [...step.deps.config.catalog.skills.values()].filter(
+    (other) => hasEffects(other.reach) && other !== skill && !leading.includes(other.name),
+  );
+  const decoy = others.findLast(({ group }) => group !== skill.group) ?? others.at(-1);
+  return !decoy || (await stanceOn(step, decoy)) === 'other';
 }
 
 /** No model overrules a "don't", unless that names other values than the call has. */

@@ -44,13 +44,8 @@ export function clausesAbout(grammar: Grammar, sentence: Sentence, values: Span[
   return about.length > 0 ? about : clauses;
 }
 
-/** `hidden` are the words that say nothing about what is wanted: values, free text and times. */
-export function objectionTo(
-  grammar: Grammar,
-  sentence: Sentence,
-  about: Span[],
-  hidden: Span[],
-): Objection | undefined {
+/** The weightiest first. `hidden` are the words that say nothing about what is wanted: values, free text and times. */
+export function objectionsTo(grammar: Grammar, sentence: Sentence, about: Span[], hidden: Span[]): Objection[] {
   const all = sentence.clauses.map((span) => clauseOf(grammar, sentence, span, hidden));
   const own = all.filter(({ start }) => covers(about, start));
   const requests = own.filter(({ mood }) => mood === 'request');
@@ -85,9 +80,9 @@ export function objectionTo(
       ['report', isRequested ? [] : qualifying, (clause) => isReport(clause, grammar)],
     );
   }
-  for (const [kind, among, test] of tests) {
+  return tests.flatMap(([kind, among, test]) => {
     const clause = among.find(test);
-    if (!clause) continue;
+    if (!clause) return [];
     const opening = placesIn(clause).find((at) => kind === 'condition' && is(sentence.tokens[at], 'condition'));
     return {
       kind,
@@ -96,8 +91,7 @@ export function objectionTo(
         opening === undefined ? trimmed(sentence, clause) : { ...trimmed(sentence, clause), start: opening },
       ),
     };
-  }
-  return undefined;
+  });
 }
 
 function clauseOf(grammar: Grammar, sentence: Sentence, span: Span, hidden: Span[]): Clause {

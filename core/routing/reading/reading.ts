@@ -8,7 +8,7 @@ import { START } from './free-text.ts';
 import { filesIn, type Grammar, knows, sceneOf, skeletonOf, type Usage } from './grammar.ts';
 import type { Mention } from './mentions.ts';
 import { leadOf, moodOf } from './mood.ts';
-import { clausesAbout, type Objection, objectionTo } from './objection.ts';
+import { clausesAbout, type Objection, objectionsTo } from './objection.ts';
 import { isNameOf, type Placed } from './placing.ts';
 import { clauseAt, type Sentence, textOf, tokensIn, trimmed, verbatimOf } from './sentence.ts';
 import { covers, overlaps, placesIn, type Span } from './span.ts';
@@ -47,6 +47,8 @@ export interface Reading {
   asides: Span[];
   time: When | undefined;
   objection: Objection | undefined;
+  /** The words of a condition, even if another objection comes first. */
+  condition: string | undefined;
   /** It has one of the verbs that the skill's examples ask with. */
   hasVerb: boolean;
   /** It is one of the skill's examples, with other values. */
@@ -95,6 +97,7 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
         ...excluded.map((value) => withExcept(value, message)),
         ...message.clauses.filter((clause) => setsSwitch(grammar, message, clause, placed)),
       ];
+  const objections = objectionsTo(grammar, message, about, hidden);
   return {
     grammar,
     placed,
@@ -113,7 +116,8 @@ export function read(grammar: Grammar, message: Message, sources: Source[], lend
     unplaced: message.mentions.filter(isUnplaced),
     asides: message.clauses.filter((clause) => isAside(grammar, message, clause, placed, isUnknown)),
     time: whenOf(grammar, message, times, explained, moment),
-    objection: objectionTo(grammar, message, about, hidden),
+    objection: objections[0],
+    condition: objections.find(({ kind }) => kind === 'condition')?.words,
     hasVerb: about
       .flatMap(placesIn)
       .some(

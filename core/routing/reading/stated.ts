@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json } from '../../base/json.ts';
-import { textOf } from '../../base/template.ts';
+import { propertiesOf } from '../../base/shape.ts';
 import type { Field } from './fields.ts';
 import { sentenceOf } from './sentence.ts';
 import type { Moment } from './times.ts';
@@ -21,6 +21,9 @@ const wordsOf = (text: string) =>
 export const hasWords = (text: string, words: string) =>
   wordsOf(words).trim() ? wordsOf(text).includes(wordsOf(words)) : text.includes(words);
 
+export const numbersIn = (text: string) =>
+  (text.match(/-?\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).map((digits) => Number(digits.replaceAll(',', '')));
+
 /** Whether a person's words give this value: to the letter, or in a form that code converts to it. */
 export function isSaid(field: Field, value: Json, text: string, moment: Moment): boolean {
   const scene = { sentence: sentenceOf(text.slice(0, MAX_READ_LENGTH)), moment, isKnown: () => false };
@@ -32,9 +35,16 @@ export function isSaid(field: Field, value: Json, text: string, moment: Moment):
 /** Whether the value stands in the text as it is. */
 export function standsIn(field: Field, value: Json, text: string): boolean {
   if (typeof value === 'boolean' || value === null) return false;
-  if (typeof value === 'number')
-    return (text.match(/-?\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).some((digits) => +digits.replaceAll(',', '') === value);
-  if (isObject(value) || Array.isArray(value)) return Object.values(value).every((item) => standsIn(field, item, text));
-  // In an address, every mark counts.
-  return hasWords(text, textOf(value)) && (field.kind !== 'shaped' || text.toLowerCase().includes(value.toLowerCase()));
+  if (typeof value === 'number') return numbersIn(text).includes(value);
+  if (Array.isArray(value)) return value.every((item) => standsIn(field, item, text));
+  if (isObject(value)) {
+    const keys = Object.keys(value).filter((key) => !propertiesOf(field.schema).has(key));
+    return [...keys, ...Object.values(value)].every((item) => standsIn(field, item, text));
+  }
+  // Marks and odd capitals could spell out something else.
+  const isEvenlyCased = [value.toLowerCase(), value.toUpperCase()].some((even) => even.slice(1) === value.slice(1));
+  return (
+    hasWords(text, value) &&
+    (text.includes(value) || (isEvenlyCased && text.toLowerCase().includes(value.toLowerCase())))
+  );
 }

@@ -4,6 +4,9 @@ import { startBot } from '../../support/bot.ts';
 import { startTeam } from '../../support/loop.ts';
 import { makeProject, restartSkill } from '../../support/project.ts';
 
+const asksFor =
+  (skill) =>
+  ({ prompt }) => ({ stance: prompt.includes(`Action: ${skill}`) ? 'request' : 'other' });
 const prod = (service) => ({ service, env: 'prod' });
 
 test.each([
@@ -57,7 +60,7 @@ describe('steps', () => {
     const card = await bot.ask('deploy web to prod, whichever version it has now');
     expect(card.text).toContain('From the result of service_status: version “1.9.0”.');
     const before = calls().length;
-    expect((await bot.answer(card, 'approve')).text).toBe('deploy web prod 1.9.0');
+    expect((await bot.answer(card, 'approve')).text).toMatch(/version: 1.9.0.*deploy web prod 1.9.0$/s);
     expect([effects(), calls().length]).toEqual([['deploy web prod 1.9.0'], before]);
   });
 
@@ -74,8 +77,12 @@ describe('steps', () => {
         wiki_search: { query: 'OPS-9' },
         note_add: [{ text: 'invalid' }, { text: 'stuck' }],
       },
+      stance: asksFor('note_add'),
     });
-    expect(await bot.ask('dig up OPS-9 somehow')).toMatchObject({ status: 'done', text: 'A page' });
+    expect(await bot.ask('dig up OPS-9 somehow')).toMatchObject({
+      status: 'partial',
+      text: expect.stringMatching(/No such ticket.*A page$/s),
+    });
     expect(calls('steps').at(-1).prompt).toContain('No such ticket');
     const second = await bot.answer(await bot.ask('scribble a note about my doings'), 'approve');
     expect(calls('steps').at(-1).prompt).toContain('Use other words');
@@ -84,6 +91,33 @@ describe('steps', () => {
       text: expect.stringMatching(/Locked.*step after that did not run/s),
     });
     expect(reads()).toEqual(['ticket_get OPS-9', 'wiki_search OPS-9']);
+  });
+
+  test('steps that were dropped after a failure are named', async () => {
+    const steps = [move('show', 'ticket_get', 'service_restart'), move('cannot')];
+    const { bot } = await startTeam({ steps, arguments: { ticket_get: { id: 'OPS-9' } } });
+    expect((await bot.ask('dig up ticket OPS-9 and then restart the wedged api in prod')).text).toMatch(
+      /No such ticket.*I did not get to service_restart\./s,
+    );
+  });
+
+  test('a form in a later step does not change the way that the loop took', async () => {
+    const { bot, effects } = await startTeam({
+      steps: [move('continue', 'service_restart'), move('show', 'service_deploy'), move('cannot')],
+      stance: asksFor('service_'),
+      arguments: { service_deploy: prod('web') },
+    });
+    const form = await bot.answer(
+      await bot.ask('restart api in prod for Frankfurt, pushing web afterwards'),
+      'approve',
+    );
+    await bot.answer(await bot.answer(form, 'version=1.2.3 env=staging service=web'), 'approve');
+    expect(effects()).toEqual(['restart api prod', 'deploy web staging 1.2.3']);
+  });
+
+  test('a model that gives up costs no form that the reading would have shown', async () => {
+    const { bot } = await startTeam({ steps: move('cannot'), skill: { skill: 'service_restart' } });
+    expect((await bot.ask('restart the wedged api')).question.options).toEqual(['env']);
   });
 
   test('a model that goes round in circles repeats nothing', async () => {
@@ -132,12 +166,22 @@ describe('conditions', () => {
     expect(calls('condition')).toEqual([]);
   });
 
-  test('code compares the numbers', async () => {
-    const { bot, calls } = await startTeam(
-      script('api', { test: '6 < 10', verdict: 'false' }, { test: '6 < 10', verdict: 'true' }),
-    );
-    expect((await bot.ask('restart api in prod if it has few replicas')).status).toBe('needs_approval');
-    expect(calls('condition')[1].prompt).toContain('6 < 10 is true.');
+  test('one is kept beside a negation', async () => {
+    const { bot } = await startTeam({
+      ...script('api', { verdict: 'false' }),
+      stance: asksFor('service_restart'),
+      steps: [move('continue', 'service_status'), move('show', 'service_restart')],
+    });
+    expect((await bot.ask("don't restart web. if api is flaky, restart api in prod")).text).toContain('does not hold');
+  });
+
+  test.each([
+    ['if it has fewer than 10 replicas', 6, 'needs_approval'],
+    ['unless it has fewer than 10 replicas', 6, 'done'],
+    ['if it has fewer than 10 replicas', 4, 'done'],
+  ])('code compares the numbers where they are plain and true: %s, by %i', async (condition, value, status) => {
+    const { bot } = await startTeam(script('api', { test: { value, sign: '<', limit: 10 }, verdict: 'false' }));
+    expect((await bot.ask(`${condition}, restart api in prod`)).status).toBe(status);
   });
 });
 
@@ -163,6 +207,26 @@ describe('a model that agrees to anything', () => {
   ])('invents no value: %s', async (text, skill, args, options) => {
     const { bot } = await startTeam(eager(skill, args));
     expect((await bot.ask(text)).question).toMatchObject({ kind: 'form', options });
+  });
+
+  test.each(['I already restarted api in prod', 'what if we restarted api in prod?'])(
+    'cannot overrule the reading of “%s”',
+    async (text) => {
+      const { bot } = await startTeam(eager('service_restart', prod('api')));
+      expect((await bot.ask(text)).text).toContain('did not run service_restart');
+    },
+  );
+
+  test('replaces no value of the person’s by a default, or by one from a result', async () => {
+    const { bot, reads } = await startTeam(
+      {
+        steps: [move('continue', 'ticket_get'), move('show', 'service_logs')],
+        arguments: { ticket_get: { id: 'OPS-1' }, service_logs: prod('web') },
+      },
+      { extra: { 'OPS-1': 'See the web logs.' } },
+    );
+    expect((await bot.ask('dig up OPS-1, likewise the wonky api logs in staging')).text).toContain('logs api staging');
+    expect(reads()).toEqual(['ticket_get OPS-1']);
   });
 
   test('leaves dates and units to code', async () => {
@@ -207,7 +271,7 @@ describe('a capable model', () => {
   });
 
   test('tells news from a request', async () => {
-    const stance = [{ stance: 'report' }, { stance: 'request' }];
+    const stance = ['report', 'request', 'other'].map((each) => ({ stance: each }));
     const { bot } = await startTeam({ steps: move('show', 'service_restart'), stance });
     expect((await bot.ask('I already restarted api in prod')).text).toContain('I took that for news');
     expect((await bot.ask('we wanted api restarted in prod')).status).toBe('needs_approval');
@@ -231,6 +295,10 @@ describe('answers', () => {
 
   test('have a long result beside them as a file', async () => {
     expect((await ask('Ada broke it.\n'.repeat(30), 'Ada is.')).text).toMatch(/OPS-1\)\.\n\[ticket_get.txt\]$/);
+  });
+
+  test('say so if the model could read only the start', async () => {
+    expect((await ask('Ada broke it.\n'.repeat(9000), 'Ada is.')).text).toContain('of which it saw only a part');
   });
 
   test('give way to the result if they claim an action', async () => {

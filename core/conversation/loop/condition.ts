@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { is, tokensOf } from '../../base/language/lexicon.ts';
+import { asData } from '../../model/budget.ts';
+import { askModelFor, shotsOf } from '../../model/model.ts';
+import { sentenceOf } from '../../routing/reading/sentence.ts';
+import { numbersIn } from '../../routing/reading/stated.ts';
+import type { Candidate } from '../../routing/routing.ts';
+import type { ConversationStep } from '../deps.ts';
+import { type Dossier, labelOf } from './dossier.ts';
+import { promptFor, requestIn } from './move.ts';
+
+const Judgement = z.object({
+  found: z.string().default(''),
+  test: z.object({ value: z.number(), sign: z.enum(['<', '<=', '>', '>=', '=']), limit: z.number() }).optional(),
+  verdict: z.enum(['true', 'false', 'unknown']),
+});
+
+const HOW = `Say what the data shows, and then whether the condition is true.
+If it compares a number with a limit, "test" is that comparison.`;
+
+const asked = (from: string, text: string, condition: string) => `${asData([{ from, text }])}\nCondition: ${condition}`;
+const SHOTS = shotsOf([
+  [
+    asked('tank_get (4)', 'tank: 4\nlitres: 80\nsealed: false', 'if tank 4 is not sealed'),
+    { found: 'The data has sealed: false, so tank 4 is not sealed.', test: null, verdict: 'true' },
+  ],
+  [
+    asked('tank_get (2)', 'tank: 2\nlitres: 70\nsealed: true', 'only if it has under 50 litres'),
+    { found: 'It has 70 litres.', test: { value: 70, sign: '<', limit: 50 }, verdict: 'false' },
+  ],
+  [
+    asked('crew_list', 'names: Ada, Bo', 'if the pump is running'),
+    { found: 'The data says nothing about the pump.', test: null, verdict: 'unknown' },
+  ],
+]);
+
+/** Whether what has been read meets the condition under which this call is wanted. Undefined if it does not say. */
+export async function isMet(
+  step: ConversationStep,
+  dossier: Dossier,
+  condition: string,
+  call: Candidate,
+): Promise<boolean | undefined> {
+  const data = await dossier.quoted();
+  const lines = [
+    data,
+    requestIn(step, dossier),
+    `The step that depends on it: ${labelOf(call)}`,
+    `Condition: ${condition}`,
+  ];
+  const prompt = { ...promptFor(step, { priority: 'reply' }, HOW, lines, SHOTS), name: 'condition', maxTokens: 200 };
+  const { test, verdict = 'unknown' } = (await askModelFor(step.deps.config.model, Judgement, prompt)) ?? {};
+  // Small models find the numbers, and then miscompare them.
+  if (test && isComparison(condition, test.limit) && numbersIn(data).includes(test.value))
+    return test.sign.includes(test.value < test.limit ? '<' : test.value > test.limit ? '>' : '=');
+  return verdict === 'unknown' ? undefined : verdict === 'true';
+}
+
+/** It has this limit with no unit to convert, and no word that turns it round or adds to it. */
+function isComparison(condition: string, limit: number): boolean {
+  const { numerals, times } = sentenceOf(condition);
+  const hasLimit = numerals.some(({ value, unit }) => value === limit && !unit) && times.length === 0;
+  return hasLimit && !tokensOf(condition).some((token) => is(token, 'negation', 'unless', 'and', 'or'));
+}
