@@ -77,7 +77,7 @@ describe('steps', () => {
         wiki_search: { query: 'OPS-9' },
         note_add: [{ text: 'invalid' }, { text: 'stuck' }],
       },
-      stance: asksFor('note_add'),
+      skill: { skill: 'note_add' },
     });
     expect(await bot.ask('dig up OPS-9 somehow')).toMatchObject({
       status: 'partial',
