@@ -56,7 +56,7 @@ export async function freeze(
     if (isBug(thrown)) throw broken(step, `${skill.folder}: prepare failed: ${inspect(thrown)}`);
     const { error } = resultOfError(thrown);
     const refused = error.kind === 'refused' || error.kind === 'invalid' || error.kind === 'error';
-    throw refused ? refusal(step, skill.name, error.message) : failure(error);
+    throw refused ? refusal(step, skill.name, error.message, error) : failure(error);
   }
 
   const prepared = Prepared.safeParse(returned);

@@ -4,9 +4,9 @@ import type { Failure } from '../skill/result.ts';
 import type { GateStep } from './deps.ts';
 
 /** Policy says no. The refusal is audited. */
-export function refusal(step: Step, skill: string | undefined, reason: string): Stop {
+export function refusal(step: Step, skill: string | undefined, reason: string, error?: Failure): Stop {
   step.audit({ event: 'refused', skill, detail: reason });
-  return new Stop('refused', reason);
+  return Stop.with({ status: 'refused', reply: [reason], ...(error?.kind === 'invalid' && { error }) });
 }
 
 export function failure(error: Failure): Stop {

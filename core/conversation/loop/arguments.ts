@@ -27,6 +27,8 @@ export interface Given extends Pick<Claim, 'unknown'> {
   doubts?: string[] | undefined;
   /** A result is a source only if it, or its call, has one of these words. */
   mustMention?: string[] | undefined;
+  /** The words describe a value that has to be looked up. */
+  isDescribed?: boolean;
   /** It only serves another step, so the model may make nothing up for it. */
   isLookUp?: boolean | undefined;
   /** More text that values may come from. */
@@ -92,7 +94,12 @@ export async function fill(
       !(field.name in firm) ||
       field.kind === 'text' ||
       from?.every((source) => source.kind === 'own' || isFoundBy(source));
-    if (from) return mayReplace ? from : undefined;
+    // In "whoever is on call for data", the answer is not "data".
+    const isQuery =
+      given.isDescribed &&
+      field.kind === 'name' &&
+      dossier.calls.some(({ args }) => Object.values(args).includes(value));
+    if (from) return mayReplace && !isQuery ? from : undefined;
     if (given.isLookUp || (read !== undefined && field.kind !== 'text')) return undefined;
     return isDeepStrictEqual(value, field.schema.default)
       ? []

@@ -43,9 +43,9 @@ export async function isMet(
 ): Promise<boolean | undefined> {
   const data = await dossier.quoted();
   const lines = [
-    data,
     requestIn(step, dossier),
     `The step that depends on it: ${labelOf(call)}`,
+    data,
     `Condition: ${condition}`,
   ];
   const prompt = { ...promptFor(step, { priority: 'reply' }, HOW, lines, SHOTS), name: 'condition', maxTokens: 200 };

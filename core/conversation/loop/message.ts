@@ -115,9 +115,9 @@ export class MessageBrief implements Brief {
     return next === 'continue' && !isAllDone;
   }
 
-  /** A failed read and a rejected argument are worth another try. Any other failed effect is for a person. */
+  /** A failed read and a rejected argument are worth another try. A refusal, or any other failed effect, is for a person. */
   isFatal({ acts, outcome }: Done): boolean {
-    return !this.#survey || (acts && outcome.error?.kind !== 'invalid');
+    return !this.#survey || ((acts || outcome.status === 'refused') && outcome.error?.kind !== 'invalid');
   }
 
   onSteps([pick, ...more]: Candidate[], [call]: Call[]): void {

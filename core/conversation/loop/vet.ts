@@ -57,6 +57,7 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
     unknown: own?.exact ? step.text.split(/\s+/).slice(0, 40) : read.unknown,
     guessed: isAsRead && objection?.kind !== 'dependent' ? wish.args : read.borrowed,
     doubts,
+    isDescribed: objection?.kind === 'dependent',
     ...(isAsRead ? { fixed: firm } : { firm }),
   });
   const { args, sources, mayLeak, missing } = filled;

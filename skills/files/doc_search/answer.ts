@@ -24,7 +24,9 @@ export async function answerFrom(
     const { found, answer, sources: numbers } = await model.json(Answer, { ...request, temperature: 0 });
     if (!found) return { sources: [] };
     const sources = entries.filter((_, at) => numbers.includes(at + 1));
-    if (answer?.trim() && sources.length > 0) return { answer: answer.trim(), sources };
+    // A bare "no" leaves out what the documents do say.
+    if (sources.length > 0)
+      return /^[a-z.\s]{0,6}$/i.test(answer ?? '') ? { sources } : { answer: answer?.trim(), sources };
   } catch (error) {
     if (!(error instanceof SkillError && error.kind === 'unavailable')) throw error;
   }

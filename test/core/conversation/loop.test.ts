@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { move } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { startTeam } from '../../support/loop.ts';
-import { makeProject, restartSkill } from '../../support/project.ts';
+import { makeProject, moduleSkill, restartSkill } from '../../support/project.ts';
 
 const asksFor =
   (skill) =>
@@ -91,6 +91,16 @@ describe('steps', () => {
       text: expect.stringMatching(/Locked.*step after that did not run/s),
     });
     expect(reads()).toEqual(['ticket_get OPS-9', 'wiki_search OPS-9']);
+  });
+
+  test('a read that policy refuses is not tried in another way', async () => {
+    const extra = moduleSkill(
+      'vault',
+      { effect: 'read', keywords: ['vault'] },
+      "run() { throw new SkillError('refused', 'Not that.'); }",
+    );
+    const { bot, calls } = await startTeam({ steps: move('continue', 'vault') }, { extra });
+    expect([(await bot.ask('pry the vault loose')).text, calls('steps').length]).toEqual(['Not that.', 1]);
   });
 
   test('steps that were dropped after a failure are named', async () => {
