@@ -102,9 +102,13 @@ async function readReply(
 }
 
 function foundByModel(parent: ConversationStep, id: string, skill: Skill, text: string): Promise<JsonObject> {
-  return parent.run({ kind: 'model', id, result: JsonObject }, async (step) =>
-    step.deps.config.model ? (await import('./loop/arguments.ts')).givenIn(step, skill, `${step.text}\n${text}`) : {},
-  );
+  return parent.run({ kind: 'model', id, result: JsonObject }, async (step) => {
+    const { model } = step.deps.config;
+    if (!model) return {};
+    const { statedArguments } = await import('../routing/stated-arguments.ts');
+    const [urgency, moment] = [step.urgency('reply'), await contextOf(step.deps, step.request).moment()];
+    return statedArguments(model, await skill.fillable(), `${step.text}\n${text}`, { urgency, moment });
+  });
 }
 
 /** Null if the words are to be taken as they are. It is recorded, since a reload may change how they read. */

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../../base/json.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
-import { propertiesOf, requiredOf, takesFiles } from '../../base/shape.ts';
+import { takesFiles } from '../../base/shape.ts';
 import { fillArguments } from '../../routing/fill.ts';
-import { type Field, fieldOf } from '../../routing/reading/fields.ts';
+import type { Field } from '../../routing/reading/fields.ts';
 import { hasWords } from '../../routing/reading/stated.ts';
 import type { Candidate } from '../../routing/routing.ts';
-import type { Fillable, Skill } from '../../skill/skill.ts';
+import { fieldsOf } from '../../routing/stated-arguments.ts';
+import type { Skill } from '../../skill/skill.ts';
 import type { ConversationStep } from '../deps.ts';
 import { type Dossier, labelOf, type Source } from './dossier.ts';
 import { couldCarryData } from './leaks.ts';
@@ -42,17 +43,6 @@ export interface Filled extends Required<Pick<Candidate, 'args' | 'sources' | 'm
   isGuess: boolean;
   /** The model wrote some value itself. */
   isWritten: boolean;
-}
-
-function fieldsOf({ input: { schema }, examples }: Fillable): Field[] {
-  return [...propertiesOf(schema)].map(([name, property]) =>
-    fieldOf(
-      name,
-      property,
-      requiredOf(schema).includes(name),
-      examples.flatMap(({ args }) => args?.[name] ?? []),
-    ),
-  );
 }
 
 /** Asks the model for the arguments, and keeps those that have a source. */
@@ -131,14 +121,3 @@ export async function fill(
 }
 
 const offersChoice = (text: string) => tokensOf(text).some((token) => is(token, 'or', 'except'));
-
-/** Those of the arguments that the model finds in a person's words, and that the words do give. */
-export async function givenIn(step: ConversationStep, skill: Skill, text: string): Promise<JsonObject> {
-  const [{ model }, fillable] = [step.deps.config, await skill.fillable()];
-  const proposed = model ? await fillArguments(model, fillable, text, step.urgency('reply')) : {};
-  const sourcesOf = await tracer(step, [{ ...ownWords(step), text }]);
-  const stated = fieldsOf(fillable).filter(
-    (field) => field.name in proposed && sourcesOf(field, proposed[field.name] ?? null),
-  );
-  return Object.fromEntries(stated.map(({ name }) => [name, proposed[name] ?? null]));
-}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { digest } from '../../base/json.ts';
+import { digest, type JsonObject } from '../../base/json.ts';
 import type { Call } from '../../gate/deps.ts';
 import { showSteps } from '../../gate/runner.ts';
 import { hasEffects } from '../../policy/rules.ts';
@@ -34,6 +34,13 @@ export interface Wish extends Candidate {
   isLookUp?: boolean;
 }
 
+/** A step that is to run, with its arguments and its call once those are complete. */
+export interface Taken {
+  pick: Candidate;
+  args?: JsonObject;
+  call?: Call;
+}
+
 /** What differs between the work on a message and that of a sub-agent. */
 export interface Brief {
   dossier: Dossier;
@@ -47,7 +54,7 @@ export interface Brief {
   /** Whether this failure ends the work. Otherwise it goes back to the model. */
   isFatal(failure: Done): boolean;
   /** Hears of all the steps so far, whenever there are more, and of their calls once those are known. */
-  onSteps?(picks: Candidate[], calls: Call[]): void;
+  onSteps?(steps: Taken[]): void;
 }
 
 /**
@@ -57,8 +64,7 @@ export interface Brief {
 export class Loop {
   readonly #step: ConversationStep;
   readonly #brief: Brief;
-  readonly #picks: Candidate[] = [];
-  readonly #calls: Call[] = [];
+  readonly #taken: Taken[] = [];
   #turns = 0;
   #preparations = 0;
 
@@ -137,7 +143,7 @@ export class Loop {
     const earlier = [...this.#brief.dossier.calls, ...batch];
     const since = this.#acts(skill) ? 0 : earlier.findLastIndex((each) => this.#acts(each.skill)) + 1;
     // A form or an edit may have added to what was proposed.
-    const proposed = this.#acts(skill) ? this.#picks : [];
+    const proposed = this.#acts(skill) ? this.#taken.map(({ pick }) => pick) : [];
     return [...earlier.slice(since), ...proposed].some(
       (each) => digest([each.skill, each.args]) === digest([skill, args]),
     );
@@ -149,18 +155,22 @@ export class Loop {
 
   /** Runs them in order, and resolves to the first that does not succeed. */
   async #perform(batch: Candidate[]): Promise<Done | undefined> {
-    const [step, { dossier, limit }, first] = [this.#step, this.#brief, this.#picks.length];
+    const [step, { dossier, limit }, first] = [this.#step, this.#brief, this.#taken.length];
     if (batch.length === 0) return undefined;
     if (first + batch.length > limit) throw new Stop('failed', `I stopped at the limit of ${limit} steps.`);
-    this.#picks.push(...batch);
+    const taken = batch.map((pick): Taken => ({ pick }));
+    this.#taken.push(...taken);
+    this.#brief.onSteps?.(this.#taken);
+    // Before the list of steps is shown, since a skill may make the request private.
+    if (!step.child(idOf(first)).hasBegun) for (const { skill } of batch) await step.deps.gate.admit(step, skill);
     this.#show();
-    const hasBegun = step.child(idOf(first)).hasBegun;
-    if (!hasBegun) for (const { skill } of batch) await step.deps.gate.admit(step, skill);
-    for (const [at, pick] of batch.entries())
-      this.#calls.push(callOf(step, pick, await bind(step, pick, `${idOf(first + at)}-bind`)));
+    for (const [at, each] of taken.entries()) {
+      each.args = await bind(step, each.pick, `${idOf(first + at)}-bind`);
+      each.call = callOf(step, each.pick, each.args);
+    }
     this.#show();
 
-    const calls = this.#calls.slice(first);
+    const calls = taken.flatMap(({ call }) => call ?? []);
     if (calls.length > 1) await this.#approveAhead(calls, first);
     for (const [at, call] of calls.entries()) {
       const id = idOf(first + at);
@@ -182,8 +192,8 @@ export class Loop {
   }
 
   #show(): void {
-    this.#brief.onSteps?.(this.#picks, this.#calls);
-    const steps = this.#picks.map((pick, at) => ({ id: idOf(at), label: labelOf(this.#calls[at] ?? pick) }));
+    this.#brief.onSteps?.(this.#taken);
+    const steps = this.#taken.map(({ pick, call }, at) => ({ id: idOf(at), label: labelOf(call ?? pick) }));
     showSteps(this.#step, steps);
   }
 

@@ -1,4 +1,3 @@
-import type { Call } from '../../gate/deps.ts';
 import { reporting } from '../../gate/runner.ts';
 import { Outcome, PLAN } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
@@ -9,7 +8,7 @@ import type { ConversationStep } from '../deps.ts';
 import { isQuestion } from '../documents.ts';
 import { conclusionOf } from './answer.ts';
 import { type Done, Dossier, labelOf } from './dossier.ts';
-import { type Brief, Loop, type Prepared, type Wish } from './loop.ts';
+import { type Brief, Loop, type Prepared, type Taken, type Wish } from './loop.ts';
 import { askMove, asStep, type Move } from './move.ts';
 import type { Survey } from './survey.ts';
 import { vet } from './vet.ts';
@@ -120,10 +119,14 @@ export class MessageBrief implements Brief {
     return !this.#survey || ((acts || outcome.status === 'refused') && outcome.error?.kind !== 'invalid');
   }
 
-  onSteps([pick, ...more]: Candidate[], [call]: Call[]): void {
-    const sole = more.length === 0 ? pick : undefined;
-    const later = sole?.when === undefined ? undefined : { when: sole.when, skill: sole.skill, args: sole.args };
-    this.#step.set({ skill: sole ? (call ?? sole).skill : PLAN, args: sole && call?.args, later });
+  onSteps([first, another]: Taken[]): void {
+    if (!first || another) {
+      this.#step.set({ skill: PLAN, args: undefined, later: undefined });
+      return;
+    }
+    const { pick, args, call } = first;
+    const later = pick.when === undefined ? undefined : { when: pick.when, skill: pick.skill, args };
+    this.#step.set({ skill: (call ?? pick).skill, args: call?.args, later });
   }
 }
 

@@ -5,11 +5,12 @@ import type { Origin } from '../../base/surface.ts';
 import type { TimedTask, TimingOptions } from '../../base/time/sentence.ts';
 import { inWords, occurrenceAfter, recurs, type Timing } from '../../base/time/timing.ts';
 import { spaced } from '../../base/words.ts';
+import type { Model, Urgency } from '../../model/model.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { parseArguments } from '../../routing/arguments.ts';
-import { fillArguments } from '../../routing/fill.ts';
 import { actsUnasked } from '../../skill/permission.ts';
 import type { ScheduleSummary, Schedules, Task } from '../../skill/services.ts';
+import type { Skill } from '../../skill/skill.ts';
 import { FORMAT } from '../../storage/records.ts';
 import type { ConversationDeps } from '../deps.ts';
 import { nextAfter } from './fire.ts';
@@ -76,7 +77,7 @@ export class PersonSchedules implements Schedules {
     const said = { ...(whole && { [whole]: words }), ...pick.args };
     const given = pick.line === undefined ? said : parseArguments(pick.line, input.schema, requiredOf(input.schema));
     const isLacking = pick.loose && !input.check(coerce(given ?? {}, input.schema)).ok;
-    const found = model && isLacking ? await fillArguments(model, await skill.fillable(), words, urgency) : {};
+    const found = model && isLacking ? await this.#foundBy(model, skill, words, urgency) : {};
     const args = JsonObject.parse(coerce({ ...found, ...given }, input.schema));
     const checked = input.check(args);
     if (!checked.ok)
@@ -85,6 +86,13 @@ export class PersonSchedules implements Schedules {
         `${skill.name} cannot run so (${checked.problems[0]?.message}). Give its arguments: !${skill.name} key=value`,
       );
     return { skill: skill.name, args };
+  }
+
+  async #foundBy(model: Model, skill: Skill, words: string, urgency: Urgency): Promise<JsonObject> {
+    const { statedArguments } = await import('../../routing/stated-arguments.ts');
+    const { directory, requests } = this.#deps;
+    const moment = { now: requests.now(), zone: await directory.timeZoneOf(this.#caller.origin.user) };
+    return statedArguments(model, await skill.fillable(), words, { urgency, moment, mayWrite: true });
   }
 
   async add(task: Task, timing: Timing): Promise<ScheduleSummary> {

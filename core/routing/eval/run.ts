@@ -63,7 +63,7 @@ export async function runCases(bench: Bench, cases: Case[], onProgress: OnProgre
   return trials;
 }
 
-/** As the bot gathers them: from a rule or the reading, and from the model where words are left over. */
+/** From a rule or the reading, and from the model where words are left over. */
 async function argumentsOf(model: Model | undefined, skill: Fillable, text: string, { picks: [pick] }: Interpretation) {
   const filled = model && pick?.loose ? await fillArguments(model, skill, text, URGENCY) : {};
   const kept = Object.entries(pick?.args ?? {}).filter(([name]) => !(name in filled && pick?.loose?.includes(name)));
