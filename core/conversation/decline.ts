@@ -1,5 +1,6 @@
 import { abridge, line } from '../base/content.ts';
 import { openQuestions } from '../engine/record.ts';
+import { PLAN } from '../request/record.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import type { Interpretation } from '../routing/interpretation.ts';
 import type { ConversationStep } from './deps.ts';
@@ -37,8 +38,10 @@ export function askWithoutTime(step: ConversationStep, skill: string, time: stri
 export async function aboutPending({ deps, request }: ConversationStep): Promise<string | undefined> {
   const pending = (await pendingHere(deps, request))?.request;
   if (!pending?.skill) return undefined;
-  const state = openQuestions(pending).some(({ kind }) => kind === 'unknown')
+  const questions = openQuestions(pending);
+  const field = questions.find(({ kind }) => kind === 'form')?.options[0];
+  const state = questions.some(({ kind }) => kind === 'unknown')
     ? 'Whether it happened is unknown'
-    : 'Say "cancel that" to withdraw it, or "no, I meant …" to correct it';
-  return `Your ${pending.skill} request is still open. ${state}.`;
+    : `Say "cancel that" to withdraw it, or ${field ? `"${field}=…" to answer it` : '"no, I meant …" to correct it'}`;
+  return `Your ${pending.skill === PLAN ? 'last' : pending.skill} request is still open. ${state}.`;
 }

@@ -149,7 +149,7 @@ function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
     return 'It needs approval because it has effects that may be hard to undo.';
   if (by.join() === requester && !actions.some(({ effect }) => hasEffects(effect)))
     return 'It needs your confirmation, since it would send out words that you did not give.';
-  if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want now.';
+  if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want.';
   return 'It needs approval because a rule for this skill demands it.';
 }
 

@@ -145,6 +145,12 @@ export const ENGLISH: Language = {
     plural: /(?:(?<=[sxz]|[cs]h)es|(?<!s)s|ies)$/,
     derived: /^[a-z]{0,6}(?:tion|sion|ment|ing|ance|ence|ity|ator|ical)s?$/,
   },
+  comparisons: {
+    '<': 'less than, fewer than, lower than, under, below',
+    '<=': 'at most',
+    '>': 'more than, greater than, higher than, over, above',
+    '>=': 'at least',
+  },
   replies: {
     greeting: 'Hello! Say what you need, or "help" to see what I can do.',
     thanks: 'You are welcome.',

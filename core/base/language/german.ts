@@ -37,6 +37,7 @@ export const GERMAN: Language = {
   remarks: { okay: 'bitte', cancel: 'abbrechen', repeatLoosely: 'und …', yes: 'ja', no: 'nein' },
   numbers: { ...'null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf'.split(' '), 0: '' },
   currencies: {},
+  comparisons: { '<': 'weniger als, unter', '<=': 'höchstens', '>': 'mehr als, über', '>=': 'mindestens' },
   replies: {
     greeting: 'Hallo! Sag, was du brauchst, oder „help“ für eine Übersicht.',
     thanks: 'Gern geschehen.',

@@ -121,6 +121,8 @@ export interface Language {
     /** What makes "production" of "prod". */
     derived: RegExp;
   };
+  /** The words in front of a limit, by the sign that they stand for. */
+  comparisons?: Record<'<' | '<=' | '>' | '>=', string>;
   replies: Record<'greeting' | 'thanks' | 'farewell', string>;
 }
 

@@ -31,7 +31,11 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
   const preface = earlier && kind === 'amend' ? await replace(step, earlier) : [];
   const isPlan = earlier?.request.skill === PLAN;
   if (isPlan && change && !isRequest)
-    throw new Stop('no_skill', ...preface, 'That had several steps. Say the whole request again, with the change.');
+    throw new Stop(
+      'no_skill',
+      ...preface,
+      `That had several steps${earlier.request.outcome || kind !== 'amend' ? '' : ', and I have withdrawn it'}. Say the whole request again, with the change.`,
+    );
   if (earlier?.request.skill && !isRequest && !isPlan) await repeat(step, earlier.request, change, preface, tentative);
   else
     adopt(step, earlier?.request ?? step.request, {

@@ -76,6 +76,12 @@ export async function fill(
     !call || (mustMention?.some((word) => hasWords(`${labelOf(call)} ${text}`, word)) ?? true);
   const sourcesOf = await tracer(step, sources.filter(isTied));
 
+  // In "whoever is on call for data", the answer is not "data".
+  const isQuery = ({ kind, name }: Field, value: Json) =>
+    given.isDescribed &&
+    kind === 'name' &&
+    dossier.calls.some(({ args }) => args[name] !== value && Object.values(args).includes(value));
+
   async function groundsFor(field: Field, value: Json): Promise<Provenance | undefined> {
     const [from, read] = [sourcesOf(field, value), firm[field.name] ?? guessed[field.name]];
     const isFoundBy = ({ call }: Source) =>
@@ -84,12 +90,7 @@ export async function fill(
       !(field.name in firm) ||
       field.kind === 'text' ||
       from?.every((source) => source.kind === 'own' || isFoundBy(source));
-    // In "whoever is on call for data", the answer is not "data".
-    const isQuery =
-      given.isDescribed &&
-      field.kind === 'name' &&
-      dossier.calls.some(({ args }) => Object.values(args).includes(value));
-    if (from) return mayReplace && !isQuery ? from : undefined;
+    if (from) return mayReplace && !isQuery(field, value) ? from : undefined;
     if (given.isLookUp || (read !== undefined && field.kind !== 'text')) return undefined;
     return isDeepStrictEqual(value, field.schema.default)
       ? []
@@ -105,7 +106,7 @@ export async function fill(
       (kind === 'request' && read === undefined && task ? task : undefined);
     const grounds = offered === undefined ? undefined : await groundsFor(field, offered);
     const value = grounds ? offered : read;
-    if (value === undefined) {
+    if (value === undefined || isQuery(field, value)) {
       if (field.isRequired && kind !== 'request' && !takesFiles(field.schema)) filled.missing.push(field);
       continue;
     }

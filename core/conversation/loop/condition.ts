@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { is, tokensOf } from '../../base/language/lexicon.ts';
+import { is, phrasesOf } from '../../base/language/lexicon.ts';
 import { asData } from '../../model/budget.ts';
 import { askModelFor, shotsOf } from '../../model/model.ts';
 import { sentenceOf } from '../../routing/reading/sentence.ts';
@@ -50,15 +50,23 @@ export async function isMet(
   ];
   const prompt = { ...promptFor(step, { priority: 'reply' }, HOW, lines, SHOTS), name: 'condition', maxTokens: 200 };
   const { test, verdict = 'unknown' } = (await askModelFor(step.deps.config.model, Judgement, prompt)) ?? {};
-  // Small models find the numbers, and then miscompare them.
-  if (test && isComparison(condition, test.limit) && numbersIn(data).includes(test.value))
-    return test.sign.includes(test.value < test.limit ? '<' : test.value > test.limit ? '>' : '=');
+  // Small models find the numbers, and then miscompare them or turn the sign round.
+  const stated = comparisonIn(condition);
+  if (test && stated?.limit === test.limit && numbersIn(data).includes(test.value))
+    return stated.sign.includes(test.value < stated.limit ? '<' : test.value > stated.limit ? '>' : '=');
   return verdict === 'unknown' ? undefined : verdict === 'true';
 }
 
-/** It has this limit with no unit to convert, and no word that turns it round or adds to it. */
-function isComparison(condition: string, limit: number): boolean {
-  const { numerals, times } = sentenceOf(condition);
-  const hasLimit = numerals.some(({ value, unit }) => value === limit && !unit) && times.length === 0;
-  return hasLimit && !tokensOf(condition).some((token) => is(token, 'negation', 'unless', 'and', 'or'));
+const signsAt = phrasesOf(({ comparisons = {} }) => comparisons);
+
+/** As in "fewer than 10": with no unit to convert, and no word that turns it round or adds to it. */
+function comparisonIn(condition: string): { sign: string; limit: number } | undefined {
+  const { tokens, numerals, times } = sentenceOf(condition);
+  if (times.length > 0 || tokens.some((token) => is(token, 'negation', 'unless', 'and', 'or'))) return undefined;
+  const [only, another] = tokens.flatMap((_, at) => {
+    const [phrase] = signsAt(tokens, at);
+    const numeral = numerals.find(({ start, unit }) => start === phrase?.end && !unit);
+    return numeral && phrase?.meanings[0] ? { sign: phrase.meanings[0].name, limit: numeral.value } : [];
+  });
+  return another ? undefined : only;
 }

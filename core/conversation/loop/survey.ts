@@ -3,13 +3,12 @@ import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { coerce, propertiesOf, requestArgumentOf } from '../../base/shape.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import type { Interpretation } from '../../routing/interpretation.ts';
-import { routable } from '../../routing/routable.ts';
 import { Candidate, type Routing, Routing as RoutingRecord } from '../../routing/routing.ts';
 import type { ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 
 /** A fixed number, so that a prompt is no longer for a thousand skills than for ten. */
-const NEAR = { all: 9, whole: 4, perClause: 2, clauses: 6 };
+const NEAR = { all: 9, whole: 4, perClause: 2, clauses: 6, tried: 12 };
 
 /** What code makes of a message that goes to the model. */
 export const Survey = RoutingRecord.pick({ parts: true, fitting: true }).extend({
@@ -42,11 +41,11 @@ export async function isSettled(
   if (routing.verdict !== 'sure' || !best || !read || registry.routing.always_ask_model) return false;
   const skill = catalog.skills.get(best.skill);
   const isRuled = best.exact && !routing.parts;
-  // A pattern that ends in `.+` takes any further request too, and so does an argument for the whole message.
-  const takesAnyWords = isRuled || (!routing.parts && skill && requestArgumentOf(await routable(skill).schema()));
-  if (takesAnyWords && goesOn(step.text) && !skill?.manifest.priority && !skill?.manifest.defers) return false;
+  // A pattern that ends in `.+` takes any further request too, and so may free text.
+  if (!routing.parts && goesOn(step.text) && !skill?.manifest.priority && !skill?.manifest.defers) return false;
   if (isRuled) return true;
-  if (read.unknown.length + read.unused.length > 0 || read.picks.some(({ loose }) => loose?.length)) return false;
+  if (read.unknown.length + read.unused.length > 0 || read.picks.some(({ loose, doubts }) => loose?.length || doubts))
+    return false;
   // Another clause may ask for something after all, or describe what the request lacks. So may the thread.
   const saysMore = tokensOf(step.text)
     .slice(0, -1)
@@ -79,7 +78,7 @@ export async function mayHoldMore({ deps }: ConversationStep, picks: Candidate[]
   return false;
 }
 
-/** The likeliest skills for the message and for each of its clauses, and the reads that go with the likeliest. */
+/** The likeliest skills for the message and for each of its clauses, and the reads that take its values or go with the likeliest. */
 export async function nearSkills(
   { deps, text }: ConversationStep,
   suggested: Candidate[],
@@ -104,12 +103,18 @@ export async function nearSkills(
   ];
   const group = catalog.skills.get(likeliest[0] ?? '')?.group;
   const reads = whole.filter((name) => !hasEffects(catalog.skills.get(name)?.reach ?? 'risky'));
+  const takesValues = async (skill: string) => {
+    const { isComplete, picks } = await router.interpret([{ skill, text }], context);
+    return isComplete && picks.some(({ args = {}, loose = [] }) => Object.keys(args).length > loose.length)
+      ? skill
+      : [];
+  };
   const names = [
     ...likeliest,
     ...whole.slice(0, NEAR.whole),
+    ...(await Promise.all(reads.slice(0, NEAR.tried).map(takesValues))).flat(),
     ...ofClauses.flatMap((some) => some.slice(0, NEAR.perClause)),
     ...reads.filter((name) => catalog.skills.get(name)?.group === group).slice(0, NEAR.whole),
-    ...reads,
   ];
   const leading = [...new Set(likeliest)];
   return { leading, near: [...new Set(names)].slice(0, Math.max(NEAR.all, leading.length)) };

@@ -1,16 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { abridge, line } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { coerce, requestArgumentOf } from '../../base/shape.ts';
+import { textOf } from '../../base/template.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { succeeded } from '../../request/record.ts';
 import { REPLY_WITHIN_MS } from '../../request/step.ts';
 import { type Interpretation, notesOf } from '../../routing/interpretation.ts';
+import { hasWords } from '../../routing/reading/stated.ts';
 import { inConflict } from '../../routing/routable.ts';
 import type { Candidate } from '../../routing/routing.ts';
 import type { Skill } from '../../skill/skill.ts';
 import type { ThreadContext } from '../context.ts';
 import { askWithoutTime, declineWords } from '../decline.ts';
 import type { ConversationStep } from '../deps.ts';
+import { isQuestion } from '../documents.ts';
+import { withAttachments } from '../files.ts';
 import { fill } from './arguments.ts';
 import { Stance, stanceOn } from './checks.ts';
 import { isMet } from './condition.ts';
@@ -30,7 +35,7 @@ export interface Proposal {
 /** Checks a step that the model proposes against the reading of the person's words, and gets it its arguments. */
 export async function vet(step: ConversationStep, proposal: Proposal): Promise<Prepared> {
   const { wish, survey, dossier, context } = proposal;
-  const { skill } = await step.deps.gate.open(step, await withoutConflict(step, proposal));
+  const { skill, body } = await step.deps.gate.open(step, await withoutConflict(step, proposal));
   const acts = hasEffects(skill.reach);
   const text = survey.parts?.find((part) => part.skill === skill.name)?.text ?? step.text;
   const read = await step.deps.config.router.interpret([{ skill: skill.name, text }], context);
@@ -64,15 +69,19 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   if (await isForbidden(step, skill, read, args))
     return { remark: declineWords(step, skill.name, { kind: 'negation', words: '' }) };
   const lacking = missing.map(({ name }) => name).join(' and the ');
-  if (lacking && wish.isLookUp) return {};
+  const isUnfit =
+    Boolean(lacking) || !body.input.check(coerce(withAttachments(step, body.input.schema, args), body.input.schema)).ok;
+  const isShort = isUnfit && !requestArgumentOf(body.input.schema);
+  if (isShort && wish.isLookUp) return {};
   // Nobody is asked to complete a read that only the model wants.
-  const isWanted = acts || survey.leading.includes(skill.name) || (wish.task === '' && dossier.calls.length === 0);
-  if (lacking && !isWanted)
-    return { remark: `I did not run ${skill.name}, which the model proposed, for lack of the ${lacking}.` };
+  const isSuggested = survey.suggested.some((each) => each.skill === skill.name);
+  const isWanted = acts || isSuggested || (wish.task === '' && dossier.calls.length === 0);
+  if (isShort && !isWanted)
+    return { remark: `I did not run ${skill.name}, which the model proposed, for lack of its ${lacking || 'input'}.` };
   if (lacking && mayLook && (read.unknown.length > 0 || hasResults || wish.task))
     return { need: `the ${lacking} for ${skill.name}` };
 
-  const isAsked = !wish.isLookUp && (acts || survey.suggested.some((each) => each.skill === skill.name));
+  const isAsked = !wish.isLookUp && (acts || isSuggested);
   const when = isAsked ? (own ?? read.picks[0])?.when : undefined;
   const pick: Candidate = {
     ...{ skill: skill.name, args, sources, mayLeak, when },
@@ -83,7 +92,7 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
       reasons: wish.reasons,
     }),
   };
-  if (isAsRead) await tellHowRead(step, skill, read, survey);
+  if (isAsRead) await tellHowRead(step, skill, read, survey, args);
   const standsAlone = acts && missing.length === 0 && !filled.isWritten;
   if (!condition) return { picks: [pick], standsAlone };
 
@@ -145,7 +154,7 @@ async function whyNot(
   const isAsked = stance === 'request' || (stance !== 'other' && isPlain);
   const goesFurther = doubt !== undefined || !survey.leading.includes(skill.name);
   if (isAsked && (!goesFurther || (await isDiscerning(step, skill, survey)))) return undefined;
-  const kind = isAsked ? doubt : stance;
+  const kind = doubt ?? (isAsked ? undefined : stance);
   return kind && kind !== 'request' && kind !== 'other'
     ? declineWords(step, skill.name, { kind, words: '' })
     : `I did not run ${skill.name}, which the model proposed, since you did not seem to ask for it.`;
@@ -177,10 +186,21 @@ async function isForbidden(
 }
 
 /** What the reading has to say holds with a model too. */
-async function tellHowRead(step: ConversationStep, skill: Skill, read: Interpretation, survey: Survey): Promise<void> {
+async function tellHowRead(
+  step: ConversationStep,
+  skill: Skill,
+  read: Interpretation,
+  survey: Survey,
+  args: JsonObject,
+): Promise<void> {
   if (read.otherTime) await askWithoutTime(step, skill.name, read.otherTime);
+  // The model may have placed them, or will answer them.
+  const isAnswered = !hasEffects(skill.reach) && isQuestion(step.text) && !survey.parts;
+  const unused = read.unused.filter(
+    (words) => !isAnswered && !hasWords(Object.values(args).map(textOf).join(' '), words),
+  );
   const elsewhere = read.objection?.kind === 'destination' ? [read.objection.words] : [];
-  const notes = notesOf({ ...read, borrowed: {}, isPartial: false, unused: [...read.unused, ...elsewhere] });
+  const notes = notesOf({ ...read, borrowed: {}, isPartial: false, unused: [...unused, ...elsewhere] });
   const all = [...new Set([...(survey.parts ? (step.request.notes ?? []) : []), ...notes])];
   if (all.length > 0) step.set({ notes: all });
 }

@@ -18,7 +18,9 @@ export default defineSkill({
 const flatten = (steps: TraceStep[]): TraceStep[] => steps.flatMap((step) => [step, ...flatten(step.steps)]);
 
 /** From the ledger, and never from what anyone said. */
-function verdictOn({ skill, status, steps }: Trace): string {
+function verdictOn({ skill: name, status, steps }: Trace): string {
+  // A request of several steps has no skill's name.
+  const skill = name?.startsWith('(') ? undefined : name;
   const effects = flatten(steps).filter(({ ledger }) => ledger);
   const named = (state: TraceStep['ledger']) =>
     effects
@@ -26,7 +28,7 @@ function verdictOn({ skill, status, steps }: Trace): string {
       .map(({ call }) => call?.skill)
       .join(', ');
   const done = named('done') ? ` Done so far: ${named('done')}.` : '';
-  if (status === 'done') return `Yes, ${skill} is done.`;
+  if (status === 'done') return `Yes, ${skill ?? 'it'} is done.${skill ? '' : done}`;
   if (status === 'running') return `Not yet: it is still running.${done}`;
   if (named('unknown'))
     return `That is unknown: ${named('unknown')} started, and I never learnt how it ended. I will not repeat it by myself.${done}`;

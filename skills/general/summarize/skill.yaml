@@ -13,6 +13,7 @@ examples:
   - give me the key points of this document
   - boil this article down to a few sentences
   - condense the attached report
+  - sum up what was said in this thread
   - what's the main takeaway from this page
   - 概括一下这篇文章的要点
 cases:

@@ -68,9 +68,9 @@ describe('steps', () => {
     const { bot, reads, calls } = await startTeam({
       steps: [
         move('show', 'ticket_get'),
-        move('show', 'wiki_search'),
+        move('show', ['other-skill', 'search the wiki for leave']),
         move('show', 'note_add'),
-        move('show', 'note_add', 'wiki_search'),
+        move('show', 'note_add', ['other-skill', 'show the payroll']),
       ],
       arguments: {
         ticket_get: { id: 'OPS-9' },
@@ -123,6 +123,13 @@ describe('steps', () => {
     );
     await bot.answer(await bot.answer(form, 'version=1.2.3 env=staging service=web'), 'approve');
     expect(effects()).toEqual(['restart api prod', 'deploy web staging 1.2.3']);
+  });
+
+  test('nobody is asked to complete a read that only the model wants', async () => {
+    const { bot } = await startTeam({ steps: move('show', 'service_logs', ['other-skill', 'show OPS-1']) });
+    expect((await bot.ask('show the noisy api logs')).text).toBe(
+      'logs api prod\nI did not run ticket_get, which the model proposed, for lack of its id.',
+    );
   });
 
   test('a model that gives up costs no form that the reading would have shown', async () => {
@@ -187,6 +194,8 @@ describe('conditions', () => {
 
   test.each([
     ['if it has fewer than 10 replicas', 6, 'needs_approval'],
+    ['if it has more than 10 replicas', 6, 'done'],
+    ['if it has at most $10 left', 6, 'needs_approval'],
     ['unless it has fewer than 10 replicas', 6, 'done'],
     ['if it has fewer than 10 replicas', 4, 'done'],
   ])('code compares the numbers where they are plain and true: %s, by %i', async (condition, value, status) => {
