@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startModel } from '../stand-ins/model.ts';
+import { move, startModelFor } from '../stand-ins/model.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
 import { connect, current, PLATFORMS, postWith, withoutStatus } from '../support/chat.ts';
 import { moduleSkill, noteSkill } from '../support/project.ts';
@@ -38,11 +38,12 @@ export function platformContract(platform) {
     test('takes an e-mail from plain words through group, skill, arguments and approval, once', async () => {
       const smtp = await startSmtp();
       const mail = { to: ['ops@example.com'], subject: 'Outage', body: 'It is “over”.' };
-      const model = await startModel(
-        { group: 'messages', reason: 'mail' },
-        { skill: 'email_send', reason: 'mail' },
-        mail,
-      );
+      const model = await startModelFor({
+        group: { group: 'messages' },
+        skill: { skill: 'email_send' },
+        steps: move('show', 'email_send'),
+        arguments: mail,
+      });
       const { chat, idle } = await setUp({
         env: { ...smtp.env, ...model.env },
         files: moduleSkill('page', {}, 'run() {}', 'messages'),
@@ -50,7 +51,7 @@ export function platformContract(platform) {
           skills: { email_send: { settings: { from: 'bot@example.com', domains: ['example.com'] } } },
         }),
       });
-      const message = chat.compose('lead', 'the outage is over, and ops would like to hear of it');
+      const message = chat.compose('lead', 'the outage is over, and ops@example.com would like to hear of it');
       await Promise.all([0, 1, 0, 1].map(message.send));
       const card = await postWith(chat, 'Approve');
       expect(card.text).toContain('To: ops@example.com\nSubject: Outage\n\nIt is “over”.');
@@ -60,7 +61,7 @@ export function platformContract(platform) {
       await postWith(chat, 'Sent to ops@example.com.');
       await message.send(2);
       await idle();
-      expect(model.calls.map((call) => call.name)).toEqual(['group', 'skill', 'arguments']);
+      expect(model.calls.map((call) => call.name)).toEqual(['group', 'skill', 'steps', 'stance', 'arguments']);
       expect(smtp.mails).toMatchObject([{ recipients: mail.to, subject: 'Outage', text: 'It is “over”.\n' }]);
       expect(withoutStatus(chat)).toHaveLength(2);
       expect(current(chat, card)).toMatchObject({

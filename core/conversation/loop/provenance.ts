@@ -5,6 +5,7 @@ import { textOf } from '../../base/template.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { attachmentsOf } from '../../request/record.ts';
 import type { Field } from '../../routing/reading/fields.ts';
+import { sentenceOf } from '../../routing/reading/sentence.ts';
 import { hasWords, isSaid, standsIn } from '../../routing/reading/stated.ts';
 import type { Skill } from '../../skill/skill.ts';
 import { contextOf } from '../context.ts';
@@ -59,7 +60,8 @@ export async function warrantFor(
   const isProse = ['text', 'request', 'opaque'].includes(field.kind);
   if (!unknown) return isProse ? 'written' : 'chosen';
   const samples = skill.examples.flatMap(({ args }) => args?.[field.name] ?? []);
-  const hasMaterial = unknown.length > 0 || sources.length > 1;
+  // A bare "page platform" gives nothing to write about.
+  const hasMaterial = unknown.length > 0 || sources.length > 1 || sentenceOf(step.text).clauses.length > 1;
   if (isProse) return hasMaterial && !samples.includes(value) ? 'written' : undefined;
   if (field.isRequired && field.kind === 'switch') return 'chosen';
   // What is searched for may be put in other words than the person's.
