@@ -165,7 +165,7 @@ async function isDiscerning(step: ConversationStep, skill: Skill, { leading }: S
   const others = [...step.deps.config.catalog.skills.values()].filter(
     (other) => hasEffects(other.reach) && other !== skill && !leading.includes(other.name),
   );
-  const decoy = others.findLast(({ group }) => group !== skill.group) ?? others.at(-1);
+  const decoy = others.findLast(({ group }) => group === skill.group) ?? others.at(-1);
   return !decoy || (await stanceOn(step, decoy)) === 'other';
 }
 
