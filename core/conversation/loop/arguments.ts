@@ -18,10 +18,10 @@ import { type Claim, noteOn, ownWords, type Provenance, tracer, warrantFor } fro
 export interface Given extends Pick<Claim, 'unknown'> {
   /** This step alone, in the model's words. Empty if it is the whole task. */
   task: string;
-  /** What code has read in the person's words for this very call. The model cannot change it. */
-  fixed?: JsonObject;
-  /** What it has read there for the skill. Only others of the person's words replace it, or what was looked up by it. */
+  /** What code has read in the person's words. Only others of their words replace it, or what was looked up by it. */
   firm?: JsonObject;
+  /** Set if that was for this very call. Then the model can change only a name that was `read`, and nothing that was `ruled`. */
+  standing?: 'read' | 'ruled' | undefined;
   /** What it has guessed, for where the model has nothing better. */
   guessed?: JsonObject | undefined;
   /** Arguments that the reading is in doubt about. */
@@ -53,15 +53,16 @@ export async function fill(
   skill: Skill,
   given: Given,
 ): Promise<Filled> {
-  const { task, fixed, firm = {}, guessed = {}, doubts = [], unknown, mustMention } = given;
+  const { task, standing, firm = {}, guessed = {}, doubts = [], unknown, mustMention } = given;
   const fillable = await skill.fillable();
   // Which of two words is a name is for a model to see. Any other doubt is the person's to settle.
   const fields = fieldsOf(fillable).filter(
     ({ name, kind }) => !doubts.includes(name) || (kind === 'name' && !offersChoice(step.text)),
   );
   // Code knows better what "off" means than a small model does.
-  const isOpen = ({ name, kind }: Field) =>
-    !(fixed && name in fixed) && !(kind === 'switch' && name in firm) && !(kind === 'request' && unknown);
+  const isFixed = ({ name, kind }: Field) =>
+    name in firm && (kind === 'switch' || standing === 'ruled' || (standing === 'read' && kind !== 'name'));
+  const isOpen = (field: Field) => !isFixed(field) && !(field.kind === 'request' && unknown);
   const { model } = step.deps.config;
   const words = task ? `${requestIn(step, dossier)}\nThe step to fill in now: ${task}` : dossier.task;
   const proposed =
@@ -100,7 +101,7 @@ export async function fill(
   const filled: Filled = { args: {}, sources: {}, missing: [], mayLeak: false, isGuess: false, isWritten: false };
   for (const field of fields) {
     const { name, kind } = field;
-    const read = fixed?.[name] ?? firm[name] ?? guessed[name];
+    const read = firm[name] ?? guessed[name];
     const offered =
       (isOpen(field) ? proposed[name] : undefined) ??
       (kind === 'request' && read === undefined && task ? task : undefined);
@@ -116,7 +117,8 @@ export async function fill(
     if (note) filled.sources[name] = note;
     filled.isGuess ||= isModels;
     filled.isWritten ||= from === 'written';
-    filled.mayLeak ||= (isModels || !fixed) && couldCarryData(field, Array.isArray(from) ? from : undefined, sources);
+    filled.mayLeak ||=
+      (isModels || !standing) && couldCarryData(field, Array.isArray(from) ? from : undefined, sources);
   }
   return filled;
 }

@@ -3,7 +3,7 @@ import type { Source } from './dossier.ts';
 
 /** An id such as OPS-12, whose pattern leaves room for digits alone. */
 const isId = ({ pattern }: Field) =>
-  /^\^[A-Za-z#][\w-]+(?:\\d|\[0-9\])(?:\+|\{[\d,]+\})\$$/.test(pattern?.source ?? '');
+  /^\^[A-Za-z#][\w-]*(?:\\d|\[0-9\])(?:\+|\{[\d,]+\})\$$/.test(pattern?.source ?? '');
 
 /**
  * Whether a value that the model chose could hand data to whoever receives the call, if some text that it

@@ -30,6 +30,8 @@ export type Prepared = z.input<typeof Prepared>;
 export interface Wish extends Candidate {
   /** The model has had its chance to find out what it lacks. */
   hasLooked?: boolean;
+  /** How many calls had ended when the model proposed it. */
+  seen?: number;
   /** It only serves another step. */
   isLookUp?: boolean;
 }
@@ -78,7 +80,7 @@ export class Loop {
     const { calls } = this.#brief.dossier;
     for (let move = opening ?? (await this.#think()); move; move = await this.#think()) {
       const known = calls.length;
-      const hasFailed = await this.#follow([...move.steps]);
+      const hasFailed = await this.#follow(move.steps.map((step) => ({ ...step, seen: known })));
       // With nothing new to see, it would only say the same again.
       if (calls.length === known || !(hasFailed || this.#brief.goesOn(move))) return move;
     }

@@ -19,10 +19,11 @@ import { withAttachments } from '../files.ts';
 import { fill } from './arguments.ts';
 import { Stance, stanceOn } from './checks.ts';
 import { isMet } from './condition.ts';
-import type { Dossier } from './dossier.ts';
+import type { Done, Dossier } from './dossier.ts';
 import type { Prepared, Wish } from './loop.ts';
 import type { Survey } from './survey.ts';
 
+const MAX_NAME_WORDS = 3;
 const MAX_CONDITION_LENGTH = 200;
 
 export interface Proposal {
@@ -63,9 +64,11 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
     guessed: isAsRead && objection?.kind !== 'dependent' ? wish.args : read.borrowed,
     doubts,
     isDescribed: objection?.kind === 'dependent',
-    ...(isAsRead ? { fixed: firm } : { firm }),
+    firm,
+    standing: isAsRead ? (wish.exact ? 'ruled' : 'read') : undefined,
   });
   const { args, sources, mayLeak, missing } = filled;
+  if (acts && dossier.calls.slice(0, wish.seen ?? 0).some((done) => isRewording(done, skill, args))) return {};
   if (await isForbidden(step, skill, read, args))
     return { remark: declineWords(step, skill.name, { kind: 'negation', words: '' }) };
   const lacking = missing.map(({ name }) => name).join(' and the ');
@@ -110,6 +113,14 @@ function commonTo([first, ...others]: Candidate[]): Candidate | undefined {
     others.some(({ args }) => !isDeepStrictEqual(args?.[name], first?.args?.[name])),
   );
   return first && { ...first, args: without(first.args, varying) };
+}
+
+/** A model that is shown its own effect may propose it again in other words. */
+function isRewording(done: Done, { name }: Skill, args: JsonObject): boolean {
+  const isProse = (field: string) => textOf(args[field] ?? '').split(/\s+/).length > MAX_NAME_WORDS;
+  const isAlike = (field: string) =>
+    isProse(field) || !(field in done.args) || isDeepStrictEqual(args[field], done.args[field]);
+  return done.skill === name && succeeded(done.outcome) && Object.keys(args).every(isAlike);
 }
 
 const without = (args: JsonObject = {}, names: string[]) =>

@@ -31,6 +31,11 @@ interface Clause extends Span {
 }
 
 const has = ({ words }: Clause, ...roles: Role[]) => words.some((word) => is(word, ...roles));
+/** "Put a hold on it" forbids nothing. */
+const forbids = ({ words }: Clause) => {
+  const first = words.find((word) => is(word, 'prohibition'));
+  return first !== undefined && !(is(first.previous, 'article') && !is(first.previous, 'reference'));
+};
 const isOfSpeaker = ({ words }: Clause) => words.some((word) => is(word, 'speaker') && is(word, 'subject'));
 
 /** The clauses that are about the skill. The others give reasons, or ask for something else. */
@@ -61,7 +66,7 @@ export function objectionsTo(grammar: Grammar, sentence: Sentence, about: Span[]
 
   const mayBeAsked = grammar.hasEffects && !isRequested && !grammar.moods.has('question');
   const tests: [Objection['kind'], among: Clause[], test: (clause: Clause) => boolean][] = [
-    ['negation', qualifying, (clause) => has(clause, 'prohibition')],
+    ['negation', qualifying, forbids],
     ['question', mayBeAsked ? deciding : [], ({ mood }) => mood === 'question'],
     ['condition', all, (clause) => isCondition(clause, grammar, deciding.includes(clause))],
     ['destination', all, (clause) => has(clause, 'destination') && !isUsual(clause, grammar)],

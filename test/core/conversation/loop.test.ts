@@ -146,6 +146,20 @@ describe('steps', () => {
     expect([effects(), reads()]).toEqual([['restart api prod'], ['service_status api', 'service_status api']]);
   });
 
+  test('nor does one that rewords its effect', async () => {
+    const { bot, effects } = await startTeam({
+      skill: { skill: 'note_add' },
+      steps: move('continue', 'note_add', 'note_add'),
+      arguments: {
+        note_add: ['the roof leaks in the hall', 'the door sticks in the yard', 'the hall has a leaking roof'].map(
+          (text) => ({ text }),
+        ),
+      },
+    });
+    const second = await bot.answer(await bot.ask('scribble a note about my two troubles'), 'approve');
+    expect([(await bot.answer(second, 'approve')).status, effects().length]).toEqual(['done', 2]);
+  });
+
   test('a skill that is not listed is found by its task', async () => {
     const { bot, reads } = await startTeam({ steps: [move('show', ['other-skill', 'show the payroll'])] });
     await bot.ask('who gets what around here');
