@@ -29,7 +29,7 @@ export function fit(text: string, tokens: number): string {
 export function sharesOf(context: number) {
   return {
     instructions: Math.floor(context * 0.3),
-    /** In place of long instructions. */
+    /** In place of long instructions, and until there are results. */
     thread: Math.floor(context * 0.25),
     result: Math.floor(context * 0.3),
     notes: Math.floor(context * 0.12),

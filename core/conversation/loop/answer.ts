@@ -41,7 +41,7 @@ export async function conclusionOf(
   dossier: Dossier,
   last: Move['next'] | null,
 ): Promise<Outcome> {
-  const { calls, remarks } = dossier;
+  const [{ calls }, remarks] = [dossier, [...dossier.remarks.keys()]];
   const final = calls.at(-1);
   if (!final)
     return {

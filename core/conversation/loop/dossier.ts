@@ -44,8 +44,8 @@ export function labelOf({ skill, args = {} }: { skill: string; args?: JsonObject
 export class Dossier {
   readonly task: string;
   readonly calls: Done[] = [];
-  /** What code has to say to the model, and to the person, of steps that did not run. */
-  readonly remarks: string[] = [];
+  /** What code has to say to the model, and to the person, of steps that did not run. One lapses if its skill runs after all. */
+  readonly remarks = new Map<string, { lapsesWith?: string | undefined }>();
   /** The skills of steps that were dropped because one before them failed. */
   readonly dropped: string[] = [];
   readonly #step: ConversationStep;
@@ -104,7 +104,7 @@ export class Dossier {
 
   /** Where not all of it fits, the message that started the thread and the latest ones are kept. */
   async #transcript(): Promise<{ from: string; text: string }[]> {
-    const room = this.#shares.thread;
+    const room = this.#shares[this.calls.length > 0 ? 'notes' : 'thread'];
     const lines = (await this.#thread?.transcript()) ?? [];
     const all = lines.map(({ from, text }) => ({ from, text: fit(text, Math.floor(room / 2)) }));
     const kept = [...all];
@@ -122,8 +122,11 @@ export class Dossier {
     const shown = [];
     for (const [at, { skill, args, outcome }] of this.calls.entries()) {
       const [text = '', isOld] = [texts[at], !fits && at < texts.length - 1];
-      const room = isOld ? NOTE_TOKENS : result;
-      const short = isReadable(this.#step, text) ? await condense(this.#step, text, this.task, room) : fit(text, room);
+      const whole = isReadable(this.#step, text)
+        ? await condense(this.#step, text, this.task, result)
+        : fit(text, result);
+      // A note is made from that, so that a long text is read once.
+      const short = isOld ? await condense(this.#step, whole, this.task, NOTE_TOKENS) : whole;
       const state = succeeded(outcome) ? (this.#isCut(outcome) ? ', only a part' : '') : `, ${outcome.status}`;
       shown.push({
         from: `${labelOf({ skill, args })}${state}`,

@@ -21,6 +21,8 @@ export const Prepared = z.object({
   need: z.string().optional(),
   /** Why it is not to run. */
   remark: z.string().optional(),
+  /** The skill whose later call would make that untrue. */
+  lapsesWith: z.string().optional(),
   /** It may share a card with the steps beside it, since no result of theirs could change it. */
   standsAlone: z.boolean().default(false),
 });
@@ -117,14 +119,14 @@ export class Loop {
   async #takeBatch(agenda: Wish[]): Promise<Candidate[]> {
     const batch: Candidate[] = [];
     for (let wish = agenda[0]; wish; wish = agenda[0]) {
-      const { picks, need, remark, standsAlone } = await this.#prepare(wish);
+      const { picks, need, remark, lapsesWith, standsAlone } = await this.#prepare(wish);
       if (batch.length > 0 && !standsAlone) break;
       agenda.shift();
       if (need) {
         const reads = (await this.#think(need))?.steps ?? [];
         agenda.unshift(...reads.map((read) => ({ ...read, isLookUp: true })), { ...wish, hasLooked: true });
       }
-      if (remark && !this.#brief.dossier.remarks.includes(remark)) this.#brief.dossier.remarks.push(remark);
+      if (remark) this.#brief.dossier.remarks.set(remark, { lapsesWith });
       batch.push(...(wish.task === undefined ? picks : picks.filter((pick) => !this.#isRepeat(pick, batch))));
       if (batch.length > 0 && !standsAlone) break;
     }
@@ -188,6 +190,8 @@ export class Loop {
         notes: Object.values(call.sources ?? {}),
       };
       dossier.calls.push(done);
+      for (const [remark, { lapsesWith }] of dossier.remarks)
+        if (lapsesWith === call.skill) dossier.remarks.delete(remark);
       if (!succeeded(outcome)) return done;
     }
     return undefined;

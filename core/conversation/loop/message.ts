@@ -81,7 +81,7 @@ export class MessageBrief implements Brief {
       return { steps: [], next: steps.length > 0 ? 'cannot' : move.next };
     return {
       ...move,
-      steps: this.dossier.calls.length + this.dossier.remarks.length > 0 || need ? steps : asRead(steps, suggested),
+      steps: this.dossier.calls.length + this.dossier.remarks.size > 0 || need ? steps : asRead(steps, suggested),
     };
   }
 
@@ -131,7 +131,9 @@ export class MessageBrief implements Brief {
 }
 
 /** Where the model names the reading's skills, and nothing has to be found out first, the steps are the reading's. */
-function asRead(steps: Candidate[], suggested: Candidate[]): Candidate[] {
+function asRead(steps: Candidate[], read: Candidate[]): Candidate[] {
+  // A pattern that took the whole message has the other steps' words among its values.
+  const suggested = steps.length > 1 && read.length === 1 && read[0]?.exact ? [] : read;
   const named = (some: Candidate[], skill: string) => some.filter((each) => each.skill === skill);
   const firstOther = steps.findIndex(({ skill }) => named(steps, skill).length > named(suggested, skill).length);
   const agreed = new Set(steps.slice(0, firstOther < 0 ? undefined : firstOther).map(({ skill }) => skill));

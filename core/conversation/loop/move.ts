@@ -96,12 +96,21 @@ export async function askMove(
   const names = [...skills.map(({ name }) => name), ...Object.keys(others)];
   if (names.length === 0) return { steps: [], next: 'answer' };
   const listed = [...(await Promise.all(skills.map(lineOf))), ...Object.entries(others).map((pair) => pair.join(': '))];
-  const lines = ['Skills:', ...listed, await dossier.quoted(), requestIn(step, dossier), ...dossier.remarks, ...hints];
+  const lines = [
+    'Skills:',
+    ...listed,
+    await dossier.quoted(),
+    requestIn(step, dossier),
+    ...dossier.remarks.keys(),
+    ...hints,
+  ];
   const Answer = z.object({
     steps: z.array(z.object({ skill: z.enum(names), task: z.string().catch('') })),
     next: Then,
   });
-  const prompt = { ...promptFor(step, voice, HOW, lines, SHOTS), name: 'steps', shape: SHAPE, maxTokens: 300 };
+  // A sub-agent's instructions need the room, so it gets the first example and the last.
+  const shots = voice.instructions === undefined ? SHOTS : SHOTS.toSpliced(2, SHOTS.length - 4);
+  const prompt = { ...promptFor(step, voice, HOW, lines, shots), name: 'steps', shape: SHAPE, maxTokens: 300 };
   const answer = await askModelFor(step.deps.config.model, Answer, prompt);
   return answer ? { ...answer, steps: answer.steps.map((each) => ({ ...each, exact: false })) } : null;
 }

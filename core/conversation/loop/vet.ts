@@ -80,7 +80,10 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   const isSuggested = survey.suggested.some((each) => each.skill === skill.name);
   const isWanted = acts || isSuggested || (wish.task === '' && dossier.calls.length === 0);
   if (isShort && !isWanted)
-    return { remark: `I did not run ${skill.name}, which the model proposed, for lack of its ${lacking || 'input'}.` };
+    return {
+      remark: `I did not run ${skill.name}, which the model proposed, for lack of its ${lacking || 'input'}.`,
+      lapsesWith: skill.name,
+    };
   if (lacking && mayLook && (read.unknown.length > 0 || hasResults || wish.task))
     return { need: `the ${lacking} for ${skill.name}` };
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { move } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
 import { startTeam } from '../../support/loop.ts';
-import { makeProject, moduleSkill, restartSkill } from '../../support/project.ts';
+import { builtInsOnly, makeProject, moduleSkill, restartSkill } from '../../support/project.ts';
 
 const asksFor =
   (skill) =>
@@ -130,6 +130,25 @@ describe('steps', () => {
     expect((await bot.ask('show the noisy api logs')).text).toBe(
       'logs api prod\nI did not run ticket_get, which the model proposed, for lack of its id.',
     );
+  });
+
+  test('a pattern does not take the words of the other steps, and a step that ran after all is not called undone', async () => {
+    const { bot, reads } = await startTeam(
+      {
+        steps: [
+          move('continue', 'wiki_search', ['other-skill', 'show OPS-1']),
+          move('show', ['other-skill', 'show OPS-1']),
+        ],
+        arguments: { wiki_search: { query: 'leave' }, ticket_get: [{}, { id: 'OPS-1' }] },
+      },
+      {
+        registry: { skills: { ...builtInsOnly(), wiki_search: { patterns: ['wiki (?<query>.+)'] } } },
+        extra: { 'OPS-1': 'Fine.' },
+      },
+    );
+    await bot.ask('!note_add see OPS-1', { thread: 't' });
+    expect((await bot.ask('wiki leave, then fetch our matter', { thread: 't' })).text).not.toContain('did not run');
+    expect(reads()).toEqual(['wiki_search leave', 'ticket_get OPS-1']);
   });
 
   test('a model that gives up costs no form that the reading would have shown', async () => {
