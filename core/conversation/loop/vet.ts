@@ -68,7 +68,11 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
     standing: isAsRead ? (wish.exact ? 'ruled' : 'read') : undefined,
   });
   const { args, sources, mayLeak, missing } = filled;
-  if (acts && dossier.calls.slice(0, wish.seen ?? 0).some((done) => isRewording(done, skill, args))) return {};
+  const twin = acts ? dossier.calls.slice(0, wish.seen ?? 0).find((done) => isRewording(done, skill, args)) : undefined;
+  if (twin)
+    return isDeepStrictEqual(twin.args, args)
+      ? {}
+      : { remark: `I did not run ${skill.name} a second time in other words.` };
   if (await isForbidden(step, skill, read, args))
     return { remark: declineWords(step, skill.name, { kind: 'negation', words: '' }) };
   const lacking = missing.map(({ name }) => name).join(' and the ');
@@ -98,7 +102,8 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
       reasons: wish.reasons,
     }),
   };
-  if (isAsRead) await tellHowRead(step, skill, read, survey, args);
+  if (read.otherTime && (isAsRead || acts)) await askWithoutTime(step, skill.name, read.otherTime);
+  if (isAsRead) tellHowRead(step, skill, read, survey, args);
   const standsAlone = acts && missing.length === 0 && !filled.isWritten;
   if (!condition) return { picks: [pick], standsAlone };
 
@@ -200,14 +205,13 @@ async function isForbidden(
 }
 
 /** What the reading has to say holds with a model too. */
-async function tellHowRead(
+function tellHowRead(
   step: ConversationStep,
   skill: Skill,
   read: Interpretation,
   survey: Survey,
   args: JsonObject,
-): Promise<void> {
-  if (read.otherTime) await askWithoutTime(step, skill.name, read.otherTime);
+): void {
   // The model may have placed them, or will answer them.
   const isAnswered = !hasEffects(skill.reach) && isQuestion(step.text) && !survey.parts;
   const unused = read.unused.filter(

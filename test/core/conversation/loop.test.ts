@@ -176,7 +176,10 @@ describe('steps', () => {
       },
     });
     const second = await bot.answer(await bot.ask('scribble a note about my two troubles'), 'approve');
-    expect([(await bot.answer(second, 'approve')).status, effects().length]).toEqual(['done', 2]);
+    expect([(await bot.answer(second, 'approve')).text, effects().length]).toEqual([
+      expect.stringContaining('a second time'),
+      2,
+    ]);
   });
 
   test('a skill that is not listed is found by its task', async () => {
