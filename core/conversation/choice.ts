@@ -4,8 +4,11 @@ import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { isPublic } from '../request/visibility.ts';
 import { dropPicksBefore, recordPick } from '../routing/picks.ts';
 import { type Candidate, MAX_CHOICES, type Routing } from '../routing/routing.ts';
+import type { Skill } from '../skill/skill.ts';
 import { aboutPending } from './decline.ts';
 import type { ConversationStep } from './deps.ts';
+
+export const NO_SKILL = 'I have no skill for that. Say "help" to see what you may use.';
 
 /** Asks which skill is meant. If none is worth a question, it ends the request with the nearest. */
 export async function letPersonChoose(
@@ -18,27 +21,30 @@ export async function letPersonChoose(
     return (await deps.directory.offeredTo(origin, skills)).slice(0, MAX_CHOICES);
   };
   const options = verdict === 'unsure' ? await allowedAmong(candidates.slice(0, choices)) : [];
-  const shown = options.length > 0 ? options : await allowedAmong(candidates.slice(0, near));
-  const list = shown.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`);
-
   if (options.length > 0) {
-    const body = [options.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...list];
-    const names = options.map((skill) => skill.name);
-    const { last } = await step.ask({
-      topic: 'skill',
-      kind: 'choice',
-      body,
-      options: names,
-      expiresMs: REPLY_WITHIN_MS,
-    });
-    const chosen = candidates.find((candidate) => candidate.skill === last.value);
+    const name = await askWhich(step, options);
+    const chosen = candidates.find((candidate) => candidate.skill === name);
     if (chosen) return remember(step, chosen);
   }
   const pending = await aboutPending(step);
   if (pending) throw new Stop('no_skill', `I have no skill for that. ${pending}`);
-  if (list.length === 0) throw new Stop('no_skill', 'I have no skill for that. Say "help" to see what you may use.');
-  throw new Stop('no_skill', 'I have no skill for that. The nearest, which you can call with !name:', ...list);
+  const shown = options.length > 0 ? options : await allowedAmong(candidates.slice(0, near));
+  if (shown.length === 0) throw new Stop('no_skill', NO_SKILL);
+  throw new Stop(
+    'no_skill',
+    'I have no skill for that. The nearest, which you can call with !name:',
+    ...shown.map(lineOf),
+  );
 }
+
+/** Resolves to the name of the skill that the person picks. */
+export async function askWhich(step: ConversationStep, skills: Skill[]): Promise<string> {
+  const body = [skills.length > 1 ? 'Which of these do you mean?' : 'Do you mean this?', ...skills.map(lineOf)];
+  const options = skills.map(({ name }) => name);
+  return (await step.ask({ topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS })).last.value;
+}
+
+const lineOf = ({ name, manifest }: Skill) => line`${{ strong: name }}: ${manifest.description}`;
 
 /** Admins read the picks, so only what the channel saw is kept. */
 async function remember({ deps, origin, request, text }: ConversationStep, chosen: Candidate): Promise<Candidate> {

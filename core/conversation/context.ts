@@ -56,8 +56,10 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
       .find(origin.surface)
       ?.readThread?.(origin)
       .catch(() => [])) ?? [];
-  const masked = (text: string) => deps.secrets.mask(text).slice(0, THREAD_LIMITS.characters);
-  const written = (from: string, text = '') => (text ? { text: masked(text), line: { from, text: masked(text) } } : {});
+  const written = (from: string, words = '') => {
+    const text = deps.secrets.mask(words).slice(0, THREAD_LIMITS.characters);
+    return text ? { text, line: { from, text } } : {};
+  };
   const entries = said.map(
     ({ isForBot, text, ...rest }, place): Entry => ({
       ...rest,

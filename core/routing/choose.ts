@@ -8,7 +8,7 @@ const NONE = 'none';
 const MAX_REASON_LENGTH = 60;
 const MAX_DESCRIPTION_LENGTH = 200;
 /** Enough to tell what is wanted, and little enough for a model with 4,096 tokens. */
-const MAX_MESSAGE_LENGTH = 2000;
+export const MAX_MESSAGE_LENGTH = 2000;
 
 export interface Chooser extends Urgency {
   model: Model;

@@ -1,5 +1,4 @@
 import { is, tokensOf } from '../base/language/lexicon.ts';
-import { propertiesOf } from '../base/shape.ts';
 import { spaced } from '../base/words.ts';
 import type { Model, Urgency } from '../model/model.ts';
 import { hasEffects } from '../policy/rules.ts';
@@ -8,7 +7,8 @@ import { type Contender, chooseSkill } from './choose.ts';
 import { type Context, withSources } from './context.ts';
 import { Evidence } from './evidence.ts';
 import { explicitCall } from './explicit.ts';
-import { byRule, type Interpretation, joined } from './interpretation.ts';
+import { interpretParts } from './interpret-parts.ts';
+import type { Interpretation } from './interpretation.ts';
 import type { Recall } from './recall/recall.ts';
 import { inConflict, type Routable } from './routable.ts';
 import { MAX_CHOICES, type RequestPart, type Routing } from './routing.ts';
@@ -97,31 +97,8 @@ export class Router {
   }
 
   /** The calls that some words make of the skills that were chosen for them. */
-  async interpret(parts: RequestPart[], context: Context): Promise<Interpretation> {
-    const all: Interpretation[] = [];
-    for (const [at, part] of parts.entries()) {
-      const match = this.#matchRules(part.text).find(({ skill, exact }) => skill.name === part.skill && exact);
-      const isSettled = match && (match.args ?? propertiesOf(await match.skill.schema()).size === 0);
-      const earlier = all.flatMap(({ picks }) => picks).reverse();
-      const read = isSettled
-        ? undefined
-        : await (await this.understanding()).interpret(part, earlier, parts.slice(at + 1), context);
-      // An example given word for word is no guess, unless its values are.
-      const isExample =
-        match && read?.picks.every(({ loose }) => !loose?.length) && Object.keys(read.borrowed).length === 0;
-      if (read)
-        all.push(
-          match
-            ? {
-                ...read,
-                objection: undefined,
-                picks: read.picks.map((pick) => ({ ...pick, exact: Boolean(isExample), confirm: !isExample })),
-              }
-            : read,
-        );
-      else all.push(byRule(part.skill, match?.args));
-    }
-    return joined(all);
+  interpret(parts: RequestPart[], context: Context): Promise<Interpretation> {
+    return interpretParts(parts, context, { matchRules: this.#matchRules, understanding: () => this.understanding() });
   }
 
   /** For a person who has turned some skills down: the next best, to choose from. */
@@ -247,9 +224,9 @@ export class Router {
 
   /** Undefined leaves the message to the layers below the model, as if there were none. */
   async #byModel(known: Case, model: Model, unaided: Verdict, urgency: Urgency): Promise<Verdict | undefined> {
-    const { groups, routing, tallies } = this.#parts;
-    const trust = new Trust(tallies, model.id);
-    if (!routing.always_ask_model && !trust.worthAsking()) return undefined;
+    const { groups, routing } = this.#parts;
+    const { trust } = this;
+    if (!trust || (!routing.always_ask_model && !trust.worthAsking())) return undefined;
     const evidence = await this.#weigh(known);
     const matched = known.matches.map(({ skill }) => skill);
     const contenders = [...new Set([...matched, ...evidence.ranked.map(({ skill }) => skill)])]

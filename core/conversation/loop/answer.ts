@@ -3,6 +3,7 @@ import { type Part, pastedFile, plainText } from '../../base/content.ts';
 import { markdown } from '../../base/markdown.ts';
 import { requestArgumentOf } from '../../base/shape.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
+import { NO_SKILL } from '../choice.ts';
 import type { ConversationStep } from '../deps.ts';
 import { type Done, type Dossier, labelOf } from './dossier.ts';
 import { type Move, promptFor, requestIn } from './move.ts';
@@ -46,7 +47,7 @@ export async function conclusionOf(
   if (!final)
     return {
       status: 'no_skill',
-      reply: remarks.length > 0 ? remarks : ['I have no skill for that. Say "help" to see what you may use.'],
+      reply: remarks.length > 0 ? remarks : [NO_SKILL],
     };
   const isMadeGood = ({ skill, acts }: Done, at: number) =>
     !acts && calls.slice(at + 1).some((later) => later.skill === skill);

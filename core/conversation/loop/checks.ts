@@ -2,11 +2,10 @@ import { z } from 'zod';
 import { abridge } from '../../base/content.ts';
 import type { Json } from '../../base/json.ts';
 import { askModelFor } from '../../model/model.ts';
-import { oneLine } from '../../routing/choose.ts';
+import { MAX_MESSAGE_LENGTH, oneLine } from '../../routing/choose.ts';
 import type { Skill } from '../../skill/skill.ts';
 import type { ConversationStep } from '../deps.ts';
 
-const MAX_MESSAGE_LENGTH = 2000;
 const NO_WORD = '(none)';
 
 const STANCES = {

@@ -50,6 +50,7 @@ export class Dossier {
   readonly dropped: string[] = [];
   readonly #step: ConversationStep;
   readonly #thread: ThreadContext | undefined;
+  readonly #recalled = new Map<string, Promise<string[]>>();
 
   constructor(step: ConversationStep, task: string, thread?: ThreadContext) {
     this.#step = step;
@@ -97,9 +98,13 @@ export class Dossier {
     return sharesOf(this.#step.deps.config.registry.model.context);
   }
 
-  async #notes(skill: string): Promise<string[]> {
+  #notes(skill: string): Promise<string[]> {
     const { deps, origin } = this.#step;
-    return this.#thread ? new PersonMemory(deps, origin).recall(this.task, skill) : [];
+    const notes =
+      this.#recalled.get(skill) ??
+      (this.#thread ? new PersonMemory(deps, origin).recall(this.task, skill) : Promise.resolve([]));
+    this.#recalled.set(skill, notes);
+    return notes;
   }
 
   /** Where not all of it fits, the message that started the thread and the latest ones are kept. */

@@ -3,7 +3,7 @@ import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { coerce, propertiesOf, requestArgumentOf } from '../../base/shape.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import type { Interpretation } from '../../routing/interpretation.ts';
-import { Candidate, type Routing, Routing as RoutingRecord } from '../../routing/routing.ts';
+import { Candidate, Routing } from '../../routing/routing.ts';
 import type { ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 
@@ -11,7 +11,7 @@ import type { ConversationStep } from '../deps.ts';
 const NEAR = { all: 9, whole: 4, perClause: 2, clauses: 6, tried: 12 };
 
 /** What code makes of a message that goes to the model. */
-export const Survey = RoutingRecord.pick({ parts: true, fitting: true }).extend({
+export const Survey = Routing.pick({ parts: true, fitting: true }).extend({
   /** The calls that it seems to ask for. */
   suggested: z.array(Candidate),
   /** No model had a say in their skills. */

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { abridge, line } from '../../base/content.ts';
+import { abridge } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { coerce, requestArgumentOf } from '../../base/shape.ts';
 import { textOf } from '../../base/template.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { succeeded } from '../../request/record.ts';
-import { REPLY_WITHIN_MS } from '../../request/step.ts';
 import { type Interpretation, notesOf } from '../../routing/interpretation.ts';
 import { hasWords } from '../../routing/reading/stated.ts';
 import { inConflict } from '../../routing/routable.ts';
 import type { Candidate } from '../../routing/routing.ts';
 import type { Skill } from '../../skill/skill.ts';
+import { askWhich } from '../choice.ts';
 import type { ThreadContext } from '../context.ts';
 import { askWithoutTime, declineWords } from '../decline.ts';
 import type { ConversationStep } from '../deps.ts';
@@ -144,14 +144,7 @@ async function withoutConflict(step: ConversationStep, { wish, survey }: Proposa
     step.origin,
     fitting.filter((other) => chosen && inConflict(chosen, other)),
   );
-  if (!chosen || rivals.length === 0) return wish.skill;
-  const all = [chosen, ...rivals];
-  const body = [
-    'Which of these do you mean?',
-    ...all.map(({ name, manifest }) => line`${{ strong: name }}: ${manifest.description}`),
-  ];
-  const options = all.map(({ name }) => name);
-  return (await step.ask({ topic: 'skill', kind: 'choice', body, options, expiresMs: REPLY_WITHIN_MS })).last.value;
+  return chosen && rivals.length > 0 ? askWhich(step, [chosen, ...rivals]) : wish.skill;
 }
 
 /**

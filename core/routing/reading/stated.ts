@@ -8,7 +8,7 @@ import type { Moment } from './times.ts';
 /** Reading is for what people write. Anything longer is only searched. */
 const MAX_READ_LENGTH = 2000;
 
-/** Letters and digits alone, with each character of a script without spaces as a word. */
+/** Unlike `spaced`, it keeps a version or a decimal whole, so that 1.19 is not found in 1.19.0. */
 const wordsOf = (text: string) =>
   ` ${(
     text
@@ -18,8 +18,10 @@ const wordsOf = (text: string) =>
   ).join(' ')} `;
 
 /** Whether the text has these words, whatever their case and the marks between them. */
-export const hasWords = (text: string, words: string) =>
-  wordsOf(words).trim() ? wordsOf(text).includes(wordsOf(words)) : text.includes(words);
+export function hasWords(text: string, words: string): boolean {
+  const wanted = wordsOf(words);
+  return wanted.trim() ? wordsOf(text).includes(wanted) : text.includes(words);
+}
 
 export const numbersIn = (text: string) =>
   (text.match(/-?\d+(?:,\d{3})*(?:\.\d+)?/g) ?? []).map((digits) => Number(digits.replaceAll(',', '')));
