@@ -3,6 +3,7 @@ import { reasonOf } from '../core/base/errors.ts';
 import type { JsonObject } from '../core/base/json.ts';
 import type { Button, Dialog, Message, Origin } from '../core/base/surface.ts';
 import type { Click, Reaction, Skillbot, Texts } from '../core/skillbot.ts';
+import { isShortcut, openShortcut, reopenShortcut, submitShortcut } from './shortcut.ts';
 
 /** The slash command under which every skill can be reached. */
 export const COMMAND = 'skillbot';
@@ -76,15 +77,25 @@ export async function takeCommand(core: Skillbot, { origin, name, text, args = {
   };
 }
 
+/** `origin` has the message that the bot is run on as what was forwarded. */
+export function takeShortcut(core: Skillbot, origin: Origin): Promise<Reaction> {
+  return openShortcut(core, origin).catch((error) => ({ notice: notStored(core, error) }));
+}
+
 export function takeClick(core: Skillbot, user: string, button: string, source?: string): Promise<Reaction> {
-  return core.click(clickOf(user, button, source)).catch((error) => ({ notice: notStored(core, error), isLost: true }));
+  const click = clickOf(user, button, source);
+  return (isShortcut(click) ? reopenShortcut(core, click) : core.click(click)).catch((error) => ({
+    notice: notStored(core, error),
+    isLost: true,
+  }));
 }
 
 export function takeSubmission(core: Skillbot, user: string, dialog: string, values: Texts): Promise<Reaction> {
+  const opener = clickOf(user, dialog);
   // As an error, so that what was typed stays on the screen.
-  return core
-    .submit(clickOf(user, dialog), values)
-    .catch((error) => ({ errors: { [Object.keys(values)[0] ?? '']: notStored(core, error) } }));
+  return (isShortcut(opener) ? submitShortcut(core, opener, values) : core.submit(opener, values)).catch((error) => ({
+    errors: { [Object.keys(values)[0] ?? '']: notStored(core, error) },
+  }));
 }
 
 function clickOf(user: string, button: string, source?: string): Click {

@@ -1,7 +1,7 @@
-/**
- * Encoded pieces, each within the limit after encoding. Cuts fall at line ends where they can, never inside a
- * character.
- */
+import type { Part, Span } from '../core/base/content.ts';
+import { plainText, spansOf } from '../core/base/content.ts';
+
+/** Pieces that are each within the limit once encoded. Cuts fall at line ends where they can, never inside a character. */
 export function split(text: string, limit: number, encode: (piece: string) => string): string[] {
   const pieces: string[] = [];
   for (let rest = text; rest; ) {
@@ -12,10 +12,59 @@ export function split(text: string, limit: number, encode: (piece: string) => st
     const newline = end < rest.length ? rest.lastIndexOf('\n', end) : -1;
     if (newline > end / 2) end = newline;
     else if (end < rest.length && /[\udc00-\udfff]/.test(rest.charAt(end))) end -= 1;
-    pieces.push(encode(rest.slice(0, end)));
+    pieces.push(rest.slice(0, end));
     rest = rest.slice(end === newline ? end + 1 : end);
   }
   return pieces;
+}
+
+/** What any platform can show: a line, in small print or not, or code. */
+export type Piece = { line: Span[]; isSmall?: boolean } | Extract<Part, { code: string }>;
+
+/** A platform's markup. */
+export interface Markup {
+  span(span: Span): string;
+  code(text: string): string;
+}
+
+export const markUp = (piece: Piece, markup: Markup) =>
+  'code' in piece ? markup.code(piece.code) : piece.line.map(markup.span).join('');
+
+/** A part as pieces that are each within the limit in this markup. */
+export function piecesOf(part: Part, limit: number, markup: Markup): Piece[] {
+  const lines = (spans: Span[], isSmall = false) =>
+    pack(
+      spans.flatMap((span) => splitSpan(span, limit, markup)),
+      limit,
+      (span) => markup.span(span).length,
+    )
+      .filter((line) => line.length > 0)
+      .map((line): Piece => ({ line, ...(isSmall && { isSmall }) }));
+  if (typeof part === 'string' || 'steps' in part) return lines([plainText([part])]);
+  if ('line' in part) return lines(part.line);
+  if ('note' in part) return lines(part.note, true);
+  if ('fields' in part)
+    return lines(
+      part.fields.flatMap(({ label, value }, at) => [
+        at > 0 ? '\n' : '',
+        { strong: `${label}:` },
+        ' ',
+        ...spansOf(value),
+      ]),
+    );
+  return split(plainText([part]), limit, markup.code).map((code) => ({
+    code,
+    ...('whole' in part && { whole: part.whole }),
+  }));
+}
+
+function splitSpan(span: Span, limit: number, markup: Markup): Span[] {
+  const cut = (text: string, wrap: (piece: string) => Span) =>
+    split(text, limit, (piece) => markup.span(wrap(piece))).map(wrap);
+  if (typeof span === 'string') return cut(span, (piece) => piece);
+  if ('strong' in span) return cut(span.strong, (strong) => ({ strong }));
+  if ('mono' in span) return cut(span.mono, (mono) => ({ mono }));
+  return markup.span(span).length <= limit ? [span] : cut(plainText([{ line: [span] }]), (piece) => piece);
 }
 
 /** Fills pages in order. There is always at least one. */

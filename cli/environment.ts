@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import type { Logger } from 'pino';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import type { DiscordSettings } from '../bots/discord/bot.ts';
 import type { SlackSettings } from '../bots/slack/bot.ts';
@@ -23,6 +24,7 @@ const Environment = z.object({
   SLACK_API_URL: baseUrl('https://slack.com/api/'),
   DISCORD_TOKEN: z.string().optional(),
   DISCORD_API_URL: baseUrl('https://discord.com/api/'),
+  DISCORD_MESSAGE_CONTENT: z.stringbool({ error: 'expected true or false' }).default(false),
   OPENAI_API_KEY: z.string().optional(),
   OPENAI_BASE_URL: url(/^https?$/, 'http://127.0.0.1:8080/v1').optional(),
   OPENAI_MODEL: z.string().optional(),
@@ -83,24 +85,20 @@ export function parseEnvironment(variables: Variables): Environment {
   throw new ConfigError(parsed.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}.`).join('\n'));
 }
 
-/** Each platform that has a token. */
-export function platformSettings(environment: Environment): { slack?: SlackSettings; discord?: DiscordSettings } {
-  const {
-    SLACK_BOT_TOKEN: token,
-    SLACK_APP_TOKEN: appToken,
-    SLACK_SIGNING_SECRET: signingSecret,
-    DISCORD_TOKEN,
-  } = environment;
+export function slackSettings({ environment, dispatcher }: Setup): SlackSettings | undefined {
+  const { SLACK_BOT_TOKEN: token, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = environment;
   const transport = appToken ? { appToken } : signingSecret ? { signingSecret } : undefined;
   if (Boolean(token) !== Boolean(transport)) {
     throw new ConfigError(
       'Slack needs SLACK_BOT_TOKEN together with SLACK_APP_TOKEN or SLACK_SIGNING_SECRET. Set both.',
     );
   }
-  return {
-    ...(token && transport && { slack: { token, transport, apiUrl: environment.SLACK_API_URL } }),
-    ...(DISCORD_TOKEN && { discord: { token: DISCORD_TOKEN, apiUrl: environment.DISCORD_API_URL } }),
-  };
+  return token && transport ? { token, transport, apiUrl: environment.SLACK_API_URL, dispatcher } : undefined;
+}
+
+export function discordSettings({ environment }: Setup): DiscordSettings | undefined {
+  const { DISCORD_TOKEN: token, DISCORD_API_URL: apiUrl, DISCORD_MESSAGE_CONTENT: messageContent } = environment;
+  return token ? { token, apiUrl, messageContent } : undefined;
 }
 
 /** What the environment says. */
@@ -111,4 +109,6 @@ export interface Setup {
   environment: Environment;
   secrets: Secrets;
   log: Logger;
+  /** Set behind a proxy. */
+  dispatcher?: Dispatcher | undefined;
 }

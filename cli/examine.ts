@@ -38,10 +38,16 @@ async function examineRedis(url: string): Promise<Finding[]> {
   const redis = new Redis(url, { maxRetriesPerRequest: 0 }).on('error', () => {});
   try {
     const durable = /aof_enabled:1/.test(await redis.info('persistence'));
-    const fsync = JSON.stringify(await redis.config('GET', 'appendfsync').catch(() => 'unknown'));
+    const settings = await redis.config('GET', 'appendfsync').catch(() => undefined);
+    // A managed service, such as ElastiCache, has neither CONFIG nor an append-only file to switch on.
+    if (!settings && !durable) {
+      const fix =
+        'Give it a replica with automatic failover, or use a service that keeps every write, such as MemoryDB.';
+      return [warning('this managed Redis keeps no append-only file, so losing its primary can repeat an effect', fix)];
+    }
     if (!durable)
       return [failed('Redis keeps no append-only file, so a restart can repeat an effect', 'Set appendonly yes.')];
-    if (fsync.includes('always')) return [ok('Redis evicts nothing, and writes every change to the disk')];
+    if (`${settings}`.includes('always')) return [ok('Redis evicts nothing, and writes every change to the disk')];
     return [warning('Redis may forget its last second in a power cut', 'Set appendfsync always.')];
   } finally {
     redis.disconnect();

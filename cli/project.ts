@@ -15,6 +15,7 @@ import { OWN_SECRETS, parseEnvironment, readVariables } from './environment.ts';
 import { createLog } from './log.ts';
 import { encodersOf, modelServerOf } from './models.ts';
 import { progressBar } from './progress-bar.ts';
+import { useProxy } from './proxy.ts';
 
 export const REGISTRY_FILE = 'skills.registry.yaml';
 
@@ -61,6 +62,7 @@ export async function openProject(flags: ProjectFlags, given: SkillbotOptions = 
     throw new ConfigError(`There is no ${file}. Run "skillbot init" to make one, or name yours with --registry.`);
   }
   const setup = readSetup(flags);
+  setup.dispatcher = await useProxy(setup);
   const { home, variables, environment, secrets, log } = setup;
   const options: SkillbotOptions = {
     home,

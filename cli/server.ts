@@ -5,7 +5,7 @@ import { TERMINAL } from '../bots/terminal/surface.ts';
 import { ConfigError, reasonOf } from '../core/base/errors.ts';
 import type { Skillbot } from '../core/skillbot.ts';
 import { createSkillbot } from '../core/skillbot.ts';
-import { platformSettings } from './environment.ts';
+import { discordSettings, slackSettings } from './environment.ts';
 import { listen } from './listen.ts';
 import type { CliProject } from './project.ts';
 import { watchProject } from './reload.ts';
@@ -115,8 +115,8 @@ export async function startServer(
   };
 }
 
-async function createBots({ environment, log }: CliProject, now: () => number, listens: boolean) {
-  const { slack, discord } = platformSettings(environment);
+async function createBots(project: CliProject, now: () => number, listens: boolean) {
+  const [slack, discord, { log }] = [slackSettings(project), discordSettings(project), project];
   const bots = new Map<string, Bot>();
   let slackListener: RequestListener | undefined;
   if (slack) {

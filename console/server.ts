@@ -4,8 +4,9 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Registry } from 'prom-client';
+import { z } from 'zod';
 import { milliseconds } from '../core/base/duration.ts';
-import { reasonOf } from '../core/base/errors.ts';
+import { ConfigError, reasonOf } from '../core/base/errors.ts';
 import { digest } from '../core/base/json.ts';
 import type { Skillbot } from '../core/skillbot.ts';
 import { MAX_MESSAGE_LENGTH } from '../core/skillbot.ts';
@@ -26,6 +27,21 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
+const Text = z.string().optional();
+const Filters = z.object({
+  q: Text,
+  skill: Text,
+  outcome: Text,
+  person: Text,
+  approver: Text,
+  thread: Text,
+  before: z.coerce.number().optional().catch(undefined),
+});
+
+/** A field that was left empty filters nothing. */
+const fieldsOf = (query: URLSearchParams) =>
+  Object.fromEntries([...query].flatMap(([name, value]) => (value.trim() ? [[name, value.trim()] as const] : [])));
+
 export interface ConsoleSettings {
   token: string;
   metrics: Registry;
@@ -40,21 +56,20 @@ interface Answer {
 }
 
 /** The page holds no data, and needs no token. All else does. Nothing here changes a request. */
-export function consoleListener(
-  { observe, log }: Skillbot,
-  { token, metrics, assets, scripts }: ConsoleSettings,
-): RequestListener {
+export function consoleListener(core: Skillbot, { token, metrics, assets, scripts }: ConsoleSettings): RequestListener {
+  const { observe, log } = core;
   const expected = Buffer.from(digest(`Bearer ${token}`));
   const api: Record<string, (query: URLSearchParams, request: IncomingMessage) => Promise<unknown>> = {
-    'GET /api/requests': (query) => observe.search(query.get('q') ?? ''),
+    'GET /api/requests': (query) => observe.search(Filters.parse(fieldsOf(query))),
     'GET /api/pending': () => observe.pending(),
     'GET /api/statistics': (query) =>
       observe.statistics(milliseconds(PERIODS.find((each) => each === query.get('period')) ?? '7d')),
     'GET /api/trace': (query) => observe.trace(query.get('id') ?? ''),
     // A POST, so that the words stay out of any proxy's log.
-    async 'POST /api/route'(_, request) {
+    async 'POST /api/route'(query, request) {
       if (!(Number(request.headers['content-length']) <= 4 * MAX_MESSAGE_LENGTH)) return undefined;
-      return observe.route((await text(request)).trim());
+      const { person, channel } = fieldsOf(query);
+      return core.dryRun({ text: (await text(request)).trim(), user: person, channel });
     },
   };
 
@@ -75,6 +90,7 @@ export function consoleListener(
 
   return async (request, response) => {
     const given = await answer(request).catch((error): Answer => {
+      if (error instanceof ConfigError) return { status: 400, body: error.message };
       log.warn(`The console could not answer: ${reasonOf(error)}`);
       return { status: 500, body: 'That failed. The log says why.' };
     });

@@ -1,6 +1,6 @@
 // What a skill's code can import from `skillbot`.
 export { z } from 'zod';
-export { Attachment, type Part, Table } from './base/content.ts';
+export { Attachment, type Part, type Span, Table } from './base/content.ts';
 export { fold } from './base/fold.ts';
 export { distinctKeys } from './base/keys.ts';
 export { markdown } from './base/markdown.ts';
@@ -8,6 +8,7 @@ export { SkillError } from './base/skill-error.ts';
 export type { Dates } from './base/time/dates.ts';
 export type { Period } from './base/time/period.ts';
 export type { Trace, TraceStep } from './base/trace.ts';
+export { labelFor } from './base/words.ts';
 export { tokensIn } from './model/budget.ts';
 export type { ModelRequest, SkillModel } from './model/for-skills.ts';
 export { drawTrace } from './observe/tree.ts';
@@ -16,8 +17,8 @@ export type { HttpRequest, HttpResponse, Network } from './policy/network.ts';
 export type { ProcessResult } from './policy/processes.ts';
 export { type Rule, ruleFields } from './policy/rules.ts';
 export { MASK, quoteMasks } from './policy/secrets.ts';
-export { defineSkill, file, type Prepared, request, type SkillContext, type SkillSummary } from './skill/define.ts';
+export { defineSkill, file, type Prepared, request, type SkillContext } from './skill/define.ts';
 export { isDocument, readDocuments } from './skill/documents/read.ts';
 export { librariesOf } from './skill/libraries.ts';
 export type { SkillResult } from './skill/result.ts';
-export type { Chat, Fact, ScheduleSummary } from './skill/services.ts';
+export type { Chat, Fact, Holders, Permission, ScheduleSummary, SkillSummary, Waiting } from './skill/services.ts';

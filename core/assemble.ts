@@ -3,6 +3,7 @@ import { Background } from './base/background.ts';
 import { shapeOf } from './base/shape-of.ts';
 import type { Surfaces } from './base/surfaces.ts';
 import type { ConversationDeps } from './conversation/deps.ts';
+import { guideFor } from './conversation/guide.ts';
 import { handle } from './conversation/handle.ts';
 import { Inbox } from './conversation/inbox.ts';
 import { learnFrom } from './conversation/learn.ts';
@@ -75,7 +76,8 @@ export function assemble(parts: Parts) {
       chat: outbox.chatFor(step, channels),
       memory: new PersonMemory(conversation, step.origin),
       schedules: new PersonSchedules(conversation, { origin: step.origin, skill, stepKey: step.key, signal }),
-      history: historyFor(conversation, visibility, step.origin),
+      history: historyFor({ ...conversation, now }, step.origin),
+      ...guideFor(conversation, step.origin),
     }),
     async runAgent(step, cleared) {
       const { AgentRun } = await import('./conversation/loop/agent.ts');

@@ -6,9 +6,11 @@ import { assemble, type Layers } from './assemble.ts';
 import type { Attachment, Part } from './base/content.ts';
 import { plainText } from './base/content.ts';
 import { ConfigError } from './base/errors.ts';
+import { idOf, isGroup, isId, surfaceOf } from './base/ids.ts';
 import type { JsonObject } from './base/json.ts';
 import { digest } from './base/json.ts';
 import type { Dialog, Message, Origin } from './base/surface.ts';
+import type { DryRun } from './base/trace.ts';
 import { answerInWords } from './conversation/answer-in-words.ts';
 import { type Click, click, type Reaction, reactionTo } from './conversation/click.ts';
 import { formDialogOf, submitDialog } from './conversation/dialog.ts';
@@ -27,7 +29,7 @@ import type { Replay } from './observe/replay.ts';
 import { type Report, reportOf } from './observe/report.ts';
 import type { SkillbotOptions } from './options.ts';
 import type { Input } from './request/record.ts';
-import { type Request, scheduleOf, spelledOut, type Texts } from './request/record.ts';
+import { type Request, scheduleOf, spelledOut, stepOf, type Texts } from './request/record.ts';
 import { cancel } from './request/requests.ts';
 import { openResources, type Resources } from './resources.ts';
 import type { Catalog } from './skill/catalog.ts';
@@ -93,6 +95,7 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     const { parts } = resources;
     const onReleased = (request: Request, hasJustEnded: boolean) => {
       if (hasJustEnded) this.observe.count(request);
+      if (hasJustEnded && request.skill && stepOf(request, 'router')) parts.config.router.countUse(request.skill);
       if (scheduleOf(request) && isSettled(request, this.now())) this.emit('scheduled', request.origin.id);
     };
     this.#resources = resources;
@@ -213,8 +216,8 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   }
 
   /** A small record of a surface's own, which every process sees. */
-  shared<T>(name: string, schema: z.ZodType<T>): SharedValue<T> {
-    return new SharedValue(this.store, name, schema);
+  shared<T>(name: string, schema: z.ZodType<T>, ttlMs?: number): SharedValue<T> {
+    return new SharedValue(this.store, name, schema, ttlMs);
   }
 
   notifyAdmins(body: Part[], platforms?: string[]): Promise<void> {
@@ -228,7 +231,39 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
 
   /** Runs a recorded request again, against today's skills and with no effects. */
   async replay(recorded: Request): Promise<Replay> {
-    return (await import('./replay.ts')).replayOn(this.#resources.parts, recorded);
+    return (await import('./stage.ts')).replayOn(this.#resources.parts, recorded);
+  }
+
+  /** What the bot would do if this person sent these words. By default they are the operator. */
+  async dryRun({
+    text,
+    user,
+    channel = '',
+  }: {
+    text: string;
+    user?: string | undefined;
+    channel?: string | undefined;
+  }): Promise<DryRun> {
+    const { surfaces } = this.registry;
+    const asker = user ?? surfaces.find(({ operator }) => operator)?.operator ?? '';
+    if (!isId(asker, 'principal', surfaces) || isGroup(asker))
+      throw new ConfigError(`Write the person as ${surfaces.map(({ examples }) => examples[0]).join(' or ')}.`);
+    const id = randomUUID();
+    const origin = {
+      id,
+      surface: surfaceOf(asker),
+      user: asker,
+      channel: idOf(channel),
+      thread: id,
+      sentAt: this.now(),
+    };
+    return (await import('./stage.ts')).dryRunOn(this.#resources.parts, origin, text);
+  }
+
+  /** A page for this person alone: what waits for them, their schedules, and what they may run. */
+  async overview(origin: Origin): Promise<Part[]> {
+    const { overviewFor } = await import('./observe/overview.ts');
+    return overviewFor({ ...this.#layers.conversation, now: this.now }, origin);
   }
 
   /** Advances a surface's requests and fires its schedules, until `drain` or `close`. */

@@ -1,14 +1,12 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t skillbot .
+# From the root of the repository or of the installed package: docker build -f deploy/Dockerfile -t skillbot .
 FROM node:24-slim AS build
 WORKDIR /build
 COPY . .
-RUN npm ci && npm pack && mkdir /opt/skillbot \
-  && tar -xzf skillbot-*.tgz -C /opt/skillbot --strip-components 1 \
-  && npm prune --omit=dev --ignore-scripts && mv node_modules /opt/skillbot/
+RUN sh deploy/install.sh /opt/skillbot
 
 FROM node:24-slim
 COPY --from=build /opt/skillbot /opt/skillbot
-RUN chmod +x /opt/skillbot/dist/cli/main.js && ln -s /opt/skillbot/dist/cli/main.js /usr/local/bin/skillbot \
+RUN ln -s /opt/skillbot/dist/cli/main.js /usr/local/bin/skillbot \
   && install -d -o node -g node /project /data /cache
 USER 1000
 WORKDIR /project

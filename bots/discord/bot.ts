@@ -34,11 +34,13 @@ const Identity = z.object({ id: z.string() });
 const Gateway = z.object({ session_start_limit: z.object({ remaining: z.number(), reset_after: z.number() }) });
 
 const INTENTS_ADVICE =
-  'Discord refused the intents (4014). In the Developer Portal, check the switches under Bot, Privileged Gateway Intents: Message Content Intent and Server Members Intent. Skillbot asks for neither, so a proxy may be adding them';
+  'Discord refused the intents (4014). In the Developer Portal, under Bot, Privileged Gateway Intents, switch on Message Content Intent, or unset DISCORD_MESSAGE_CONTENT. Skillbot asks for no other';
 
 export interface DiscordSettings {
   token: string;
   apiUrl: string;
+  /** Ask for the privileged intent, to hear follow-ups that do not mention the bot. */
+  messageContent: boolean;
 }
 
 /** Bolt installs a newer undici as the global dispatcher, through which discord.js's own cannot send a file. */
@@ -50,10 +52,15 @@ const makeRequest: RESTOptions['makeRequest'] = async (url, init) => {
   return DefaultRestOptions.makeRequest(url, { ...init, headers, body: new Uint8Array(await encoded.arrayBuffer()) });
 };
 
-export function createClient({ apiUrl }: DiscordSettings): Client {
+export function createClient({ apiUrl, messageContent }: DiscordSettings): Client {
   return new Client({
     // Mentions and DMs carry their text without the privileged Message Content intent.
-    intents: [GatewayIntentBits.Guilds, GatewayIntentBits.GuildMessages, GatewayIntentBits.DirectMessages],
+    intents: [
+      GatewayIntentBits.Guilds,
+      GatewayIntentBits.GuildMessages,
+      GatewayIntentBits.DirectMessages,
+      ...(messageContent ? [GatewayIntentBits.MessageContent] : []),
+    ],
     // Without this, discord.js drops DMs in silence.
     partials: [Partials.Channel],
     shards: 'auto',

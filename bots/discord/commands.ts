@@ -1,4 +1,4 @@
-import { type REST, Routes, ApplicationCommandOptionType as Type } from 'discord.js';
+import { ApplicationCommandType, type REST, Routes, ApplicationCommandOptionType as Type } from 'discord.js';
 import { abridge } from '../../core/base/content.ts';
 import { isObject, type JsonObject } from '../../core/base/json.ts';
 import { FILE_FORMAT, optionsIn, propertiesOf, requiredOf, typesOf } from '../../core/base/shape.ts';
@@ -6,6 +6,7 @@ import type { Origin } from '../../core/base/surface.ts';
 import type { Skillbot } from '../../core/skillbot.ts';
 import { COMMAND_DESCRIPTION, slashedSkills } from '../commands.ts';
 import { COMMAND } from '../intake.ts';
+import { SHORTCUT_NAME } from '../shortcut.ts';
 
 const LIMITS = { commands: 100, options: 25, choices: 25, name: 32, text: 100, command: 8000 };
 const TYPES = new Map([
@@ -94,11 +95,12 @@ export function encodeCommand(name: string, description: string, schema: JsonObj
 export async function registerCommands({ catalog, log }: Skillbot, rest: REST, application: string): Promise<void> {
   const { commands, note } = slashedSkills(catalog, LIMITS.commands);
   if (note) log.warn(`Discord: ${note}`);
-  const wanted = [UMBRELLA];
+  const wanted: object[] = [UMBRELLA];
   for (const { name, skill } of commands) {
     const loaded = await skill.load().catch(() => undefined);
     wanted.push(encodeCommand(name, skill.manifest.description, loaded?.body.input.schema ?? {}));
   }
+  wanted.push({ name: SHORTCUT_NAME, type: ApplicationCommandType.Message });
   const route = Routes.applicationCommands(application);
   const known = await rest.get(route).catch(() => []);
   const same =

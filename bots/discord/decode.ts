@@ -1,11 +1,13 @@
 import type {
   AutocompleteInteraction,
   ChatInputCommandInteraction,
+  CommandInteraction,
   Attachment as DiscordAttachment,
   Message as DiscordMessage,
+  MessageContextMenuCommandInteraction,
   ModalSubmitInteraction,
 } from 'discord.js';
-import { MessageType } from 'discord.js';
+import { GatewayIntentBits, MessageType } from 'discord.js';
 import type { Attachment } from '../../core/base/content.ts';
 import type { JsonObject } from '../../core/base/json.ts';
 import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
@@ -35,10 +37,11 @@ export function decodeSaid(raw: DiscordMessage): Said | undefined {
   const { author, client, createdTimestamp: at } = raw;
   if (author.id === client.user.id) return undefined;
   const text = `${wordsIn(raw, author.bot)}\n${forwardedIn(raw)}`.trim();
-  return { text, at, attachments: filesIn(raw), isForBot: Boolean(decodeMessage(raw)?.message.text) };
+  const heard = decodeMessage(raw);
+  return { text, at, attachments: filesIn(raw), isForBot: Boolean(heard?.addressed && heard.message.text) };
 }
 
-/** A direct message, a mention of the bot or of its own role, or a reply to it. Discord hides the text of the rest. */
+/** A direct message, a mention of the bot or of its own role, or a reply to it. With Message Content, any that may be for it. */
 export function decodeMessage(raw: DiscordMessage): Heard | undefined {
   const { id, author, channel, channelId, client, guild, mentions } = raw;
   if (author.bot || raw.system || raw.webhookId) return undefined;
@@ -49,8 +52,13 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
   const direct = channel.isDMBased();
   // With only the role mentioned, Discord may hide the text. The empty message then gets the help.
   const named = mention.test(raw.content) || (role !== undefined && mentions.roles.has(role));
-  if (!direct && !named && mentions.repliedUser?.id !== me) return undefined;
   const [attachments, forwarded] = [filesIn(raw), forwardedIn(raw)];
+  // Discord hides all that a reply with its ping off holds.
+  const isReply = mentions.repliedUser?.id === me && Boolean(raw.content || attachments.length > 0);
+  const addressed = direct || named || isReply;
+  const isForOthers = Boolean(mentions.repliedUser) || /^\s*(<@|@everyone|@here)/.test(raw.content);
+  const readsAll = client.options.intents.has(GatewayIntentBits.MessageContent);
+  if (!addressed && (!readsAll || !raw.content || isForOthers)) return undefined;
   const message = {
     id: `discord:${channelId}:${id}`,
     surface: 'discord',
@@ -66,10 +74,10 @@ export function decodeMessage(raw: DiscordMessage): Heard | undefined {
     ...(raw.type === MessageType.Reply && { inReplyTo: raw.reference?.messageId }),
     sentAt: raw.createdTimestamp,
   };
-  return { message, addressed: true };
+  return { message, addressed };
 }
 
-export function originOf(interaction: ChatInputCommandInteraction | AutocompleteInteraction): Origin {
+export function originOf(interaction: CommandInteraction | AutocompleteInteraction): Origin {
   const { id, channel, channelId, user } = interaction;
   return {
     id: `discord:${channelId}:${id}`,
@@ -81,6 +89,19 @@ export function originOf(interaction: ChatInputCommandInteraction | Autocomplete
     direct: !interaction.guildId,
     unseen: true,
     sentAt: interaction.createdTimestamp,
+  };
+}
+
+/** A message command gets its message's text with no privileged intent. The answer replies to that message. */
+export function decodeShortcut(interaction: MessageContextMenuCommandInteraction): Origin {
+  const { targetMessage: raw } = interaction;
+  const forwarded = `${wordsIn(raw, raw.author.bot)}\n${forwardedIn(raw)}`.trim().slice(0, THREAD_LIMITS.characters);
+  const attachments = filesIn(raw);
+  return {
+    ...originOf(interaction),
+    anchor: raw.id,
+    ...(attachments.length > 0 && { attachments }),
+    ...(forwarded && { forwarded }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Client, Events, Routes } from 'discord.js';
+import { type Client, Events, PermissionFlagsBits, Routes } from 'discord.js';
 import { z } from 'zod';
 import { reasonOf } from '../../core/base/errors.ts';
 import { idOf } from '../../core/base/ids.ts';
@@ -55,7 +55,19 @@ function registryFindings({ guilds, channels }: Client<true>, { roles, approvals
     'only the people named in roles can use it',
     `Add discord:server:${guilds.cache.firstKey() ?? 'ID'} to roles.everyone.`,
   );
+  const silent = roles
+    .groups(
+      roles.names.filter((name) => name !== 'everyone'),
+      'discord',
+    )
+    .filter((group) =>
+      guilds.cache.some(({ roles: own, members }) => {
+        const role = group.startsWith('discord:role:') && own.cache.get(idOf(group));
+        return role && !role.mentionable && !members.me?.permissions.has(PermissionFlagsBits.MentionEveryone);
+      }),
+    );
   return [
+    ...silent.map((id) => warning(`a card cannot notify ${id}`, 'If it approves, allow anyone to @mention that role.')),
     ...unknown.map((id) => failed(`${id} is in none of its servers`, 'Correct the id in the registry.')),
     ...(roles.groups(['everyone'], 'discord').length === 0 ? [closed] : []),
   ];

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type ButtonInteraction,
   type ChatInputCommandInteraction,
+  type CommandInteraction,
   type Interaction,
   type InteractionReplyOptions,
   MessageFlags,
@@ -10,9 +11,9 @@ import {
 import { line, type Part } from '../../core/base/content.ts';
 import type { Button } from '../../core/base/surface.ts';
 import type { Reaction, Skillbot } from '../../core/skillbot.ts';
-import { takeClick, takeCommand, takeSubmission } from '../intake.ts';
+import { takeClick, takeCommand, takeShortcut, takeSubmission } from '../intake.ts';
 import { schemaOf, suggestions } from './commands.ts';
-import { decodeCommand, decodeValues, originOf } from './decode.ts';
+import { decodeCommand, decodeShortcut, decodeValues, originOf } from './decode.ts';
 import { encodePost } from './encode.ts';
 import { encodeDialog } from './modal.ts';
 
@@ -27,6 +28,8 @@ export async function onInteraction(core: Skillbot, interaction: Interaction): P
     await interaction.respond(await suggestions(core, originOf(interaction), interaction.commandName, name, value));
   } else if (interaction.isChatInputCommand()) {
     await respond(interaction, onCommand(core, interaction));
+  } else if (interaction.isMessageContextMenuCommand()) {
+    await respond(interaction, takeShortcut(core, decodeShortcut(interaction)));
   } else if (interaction.isButton()) {
     await respond(interaction, takeClick(core, user, interaction.customId, interaction.id));
   } else if (interaction.isModalSubmit()) {
@@ -43,7 +46,7 @@ async function onCommand(core: Skillbot, interaction: ChatInputCommandInteractio
   return dialog ? { dialog } : notice ? { notice } : undefined;
 }
 
-type Answerable = ChatInputCommandInteraction | ButtonInteraction | ModalSubmitInteraction;
+type Answerable = CommandInteraction | ButtonInteraction | ModalSubmitInteraction;
 
 async function respond(interaction: Answerable, taking: Promise<Reaction>): Promise<unknown> {
   const acknowledge = () =>

@@ -1,9 +1,18 @@
-import { type Client, DiscordAPIError, MessageFlags, Routes, SnowflakeUtil } from 'discord.js';
+import {
+  type Client,
+  DiscordAPIError,
+  GatewayIntentBits,
+  MessageFlags,
+  messageLink,
+  Routes,
+  SnowflakeUtil,
+} from 'discord.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { idOf } from '../../core/base/ids.ts';
-import { type Address, type Surface, Undeliverable } from '../../core/base/surface.ts';
+import { type Address, type Place, type Surface, Undeliverable } from '../../core/base/surface.ts';
 import { fetchFile } from '../download.ts';
+import { findChannel } from './channels.ts';
 import { type DiscordPage, encodePost } from './encode.ts';
 import { threadOnDiscord } from './history.ts';
 import { DISCORD } from './ids.ts';
@@ -16,6 +25,8 @@ const CLOCK_SLACK_MS = 5000;
 const REFRESH_EVERY_MS = 1500;
 
 const Created = z.object({ id: z.string() });
+const User = z.object({ username: z.string(), global_name: z.string().nullish() });
+const InServer = z.object({ guild_id: z.string().optional() });
 const History = z.array(
   Created.extend({
     content: z.string(),
@@ -34,13 +45,14 @@ export function discordSurface(
   now: () => number,
 ): Surface<DiscordPage> {
   const { rest } = client;
+  const readsAll = client.options.intents.has(GatewayIntentBits.MessageContent);
   const directChannels = new LRUCache<string, string>({
     max: 10_000,
     fetchMethod: async (recipient_id) =>
       Created.parse(await rest.post(Routes.userChannels(), { body: { recipient_id } })).id,
   });
-  const channelOf = async (address: Address) =>
-    'person' in address ? directChannels.forceFetch(idOf(address.person)) : address.channel;
+  const channelOf = async (place: Place) =>
+    'person' in place ? directChannels.forceFetch(idOf(place.person)) : place.channel;
   const anchorOf = (address: Address) => ('person' in address ? undefined : address.anchor);
 
   return {
@@ -48,12 +60,22 @@ export function discordSurface(
     belongs: (user, group) => members.belongs(user, group),
     membersOf: (group) => members.of(group),
     timeZoneOf: async () => undefined,
+    async nameOf(user) {
+      const { global_name, username } = User.parse(await rest.get(Routes.user(idOf(user))));
+      return global_name ?? username;
+    },
     isShared: async () => false,
+    findChannel: (origin, name) => findChannel(client, [idOf(origin.user), ownId()], origin.channel, name),
+    async linkTo(place, id) {
+      const channel = await channelOf(place);
+      const { guild_id = '@me' } = 'person' in place ? {} : InServer.parse(await rest.get(Routes.channel(channel)));
+      return messageLink(channel, id, guild_id);
+    },
     acknowledge: async ({ channel }) => void (await rest.post(Routes.channelTyping(channel))),
-    download: ({ source }, signal) => fetchFile(source, {}, signal),
+    download: ({ source }, signal) => fetchFile(new URL(source), {}, signal),
     readThread: (origin) => threadOnDiscord(client, origin),
     refreshEveryMs: REFRESH_EVERY_MS,
-    replyHint: 'Mention me or reply to this message, so that I hear you.',
+    ...(!readsAll && { replyHint: 'Mention me, or reply to this message with the ping on, so that I hear you.' }),
     render: encodePost,
     send: (address, page, upload) =>
       classified(async () => {

@@ -9,6 +9,7 @@ import {
   webApi,
 } from '@slack/bolt';
 import type { Logger } from 'pino';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { ConfigError, reasonOf } from '../../core/base/errors.ts';
 import { parseJson } from '../../core/base/json.ts';
@@ -16,9 +17,9 @@ import type { Bot, Session } from '../bot.ts';
 import { takeMessage } from '../intake.ts';
 import { decodeEvent, Identity } from './decode.ts';
 import { missedOnSlack } from './history.ts';
+import { publishHome } from './home.ts';
 import { listen } from './listen.ts';
 import { slackSurface } from './surface.ts';
-import { leanFetch } from './transport.ts';
 
 const Hello = z.object({ type: z.literal('hello'), num_connections: z.number().optional() });
 /** Slack tries an event again after a minute, and once more after five. */
@@ -29,6 +30,8 @@ export interface SlackSettings {
   token: string;
   transport: { appToken: string } | { signingSecret: string };
   apiUrl: string;
+  /** Set behind a proxy. The socket does not use the global one. */
+  dispatcher?: Dispatcher | undefined;
 }
 
 export interface SlackBot extends Bot {
@@ -50,13 +53,11 @@ class StoreFirstApp extends App {
   }
 }
 
-export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSettings, log: Logger): SlackBot {
+export function slackBot({ token, transport, apiUrl: slackApiUrl, dispatcher }: SlackSettings, log: Logger): SlackBot {
   const logger = boltLogger(log);
   const common = { slackApiUrl, logger, timeout: API_TIMEOUT_MS };
   const client = new webApi.WebClient(token, {
     ...common,
-    timeout: 0,
-    fetch: leanFetch(API_TIMEOUT_MS),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
   });
@@ -64,7 +65,12 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
   const clientOptions = { ...common, retryConfig: { forever: true, maxTimeout: 30_000 } };
   const receiver =
     'appToken' in transport
-      ? new SocketModeReceiver({ ...transport, logger, installerOptions: { clientOptions } })
+      ? new SocketModeReceiver({
+          ...transport,
+          ...(dispatcher && { dispatcher }),
+          logger,
+          installerOptions: { clientOptions },
+        })
       : new HTTPReceiver({ ...transport, logger });
   let identity: Identity | undefined;
   let session: Session | undefined;
@@ -90,7 +96,10 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl }: SlackSetting
       const me = Identity.parse(identity);
       const authorize = async () => ({ botToken: token, botId: me.bot_id, botUserId: me.user_id });
       const app = new StoreFirstApp({ receiver, authorize, logger, clientOptions: { ...common }, convoStore: false });
-      app.onEvent = ({ body, retryNum }) => takeMessage(core, decodeEvent(body, me, retryNum ? true : undefined));
+      app.onEvent = ({ body, retryNum }) => {
+        publishHome(core, client, me, body).catch((error) => log.warn(`App Home was not shown: ${reasonOf(error)}`));
+        return takeMessage(core, decodeEvent(body, me, retryNum ? true : undefined));
+      };
       listen(app, core, client, me);
       await socket?.start().catch(blame('SLACK_APP_TOKEN'));
       session ??= {};

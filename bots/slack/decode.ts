@@ -1,10 +1,15 @@
 import { z } from 'zod';
 import { Json } from '../../core/base/json.ts';
-import { type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
+import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { Heard, SlashCommand } from '../intake.ts';
 import { Content, enclosedIn, filesIn, wordsIn } from './content.ts';
 
-export const Identity = z.object({ user_id: z.string(), bot_id: z.string(), team_id: z.string() });
+export const Identity = z.object({
+  user_id: z.string(),
+  bot_id: z.string(),
+  team_id: z.string(),
+  url: z.url().optional(),
+});
 export type Identity = z.infer<typeof Identity>;
 
 const LANGUAGE = /^(bash|sh|shell|sql|python|py|js|javascript|ts|typescript|json|yaml|css|html|markdown)\n/;
@@ -100,17 +105,51 @@ const Earlier = Content.extend({
   blocks: z.array(Json).optional(),
 });
 
-/** A message of a thread, unless it is this bot's own. A monitor often has its whole alert in blocks or enclosures. */
+/** A monitor often has its whole alert in blocks or enclosures. */
+function wordsOf(message: z.infer<typeof Earlier>): string {
+  const { text, bot_id, blocks } = message;
+  const parts = [text, ...(bot_id ? wordsIn(blocks) : []), enclosedIn(message, Boolean(bot_id))];
+  return decodeText([...new Set(parts)].join('\n'));
+}
+
+/** A message of a thread, unless it is this bot's own. */
 export function decodeSaid(raw: unknown, me: Identity): Said | undefined {
   const message = Earlier.safeParse(raw).data;
   if (!message || message.user === me.user_id || message.bot_id === me.bot_id) return undefined;
-  const { text, ts, bot_id, blocks } = message;
-  const parts = [text, ...(bot_id ? wordsIn(blocks) : []), enclosedIn(message, Boolean(bot_id))];
   return {
-    text: decodeText([...new Set(parts)].join('\n')),
-    at: Number(ts) * 1000,
+    text: wordsOf(message),
+    at: Number(message.ts) * 1000,
     attachments: filesIn(message),
-    isForBot: text.includes(`<@${me.user_id}`),
+    isForBot: message.text.includes(`<@${me.user_id}`),
+  };
+}
+
+export const Shortcut = z.object({
+  trigger_id: z.string(),
+  user: z.object({ id: z.string() }),
+  channel: z.object({ id: z.string() }),
+  message: Earlier.extend({ thread_ts: z.string().optional() }),
+});
+
+/** The answer goes to the thread of the message that was chosen. */
+export function decodeShortcut(
+  { trigger_id, user, channel, message }: z.infer<typeof Shortcut>,
+  me: Identity,
+  now: number,
+): Origin {
+  const { origin } = decodeCommand(
+    { command: '', text: '', trigger_id, user_id: user.id, channel_id: channel.id },
+    me,
+    now,
+  );
+  const anchor = message.thread_ts ?? message.ts;
+  const [attachments, forwarded] = [filesIn(message), wordsOf(message).slice(0, THREAD_LIMITS.characters)];
+  return {
+    ...origin,
+    thread: anchor,
+    anchor,
+    ...(attachments.length > 0 && { attachments }),
+    ...(forwarded && { forwarded }),
   };
 }
 

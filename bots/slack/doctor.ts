@@ -1,10 +1,16 @@
 import { LogLevel, webApi } from '@slack/bolt';
+import { z } from 'zod';
 import { reasonOf } from '../../core/base/errors.ts';
 import { idOf } from '../../core/base/ids.ts';
 import type { Registry } from '../../core/skillbot.ts';
 import { type Finding, failed, ok, warning } from '../finding.ts';
+import { samplesFor } from '../samples.ts';
 import type { SlackSettings } from './bot.ts';
+import { FORMS, paginate } from './encode.ts';
 import { SCOPES } from './manifest.ts';
+import { encodeDialog } from './modal.ts';
+
+const Faults = z.object({ errors: z.array(z.object({ message: z.string(), pointer: z.string() })) });
 
 export async function examineSlack(
   { token, transport, apiUrl }: SlackSettings,
@@ -30,6 +36,7 @@ export async function examineSlack(
   if (!auth.bot_id)
     return [failed('SLACK_BOT_TOKEN is a person’s token', 'Use the Bot User OAuth Token, which starts with xoxb-.')];
   const findings = [ok(`signed in as ${auth.user ?? auth.user_id}`), ...scopeFindings(auth.response_metadata?.scopes)];
+  findings.push(...(await payloadFindings(client, auth.user_id ?? '', auth.url)));
 
   if ('appToken' in transport) {
     const fix = 'Under Basic Information, make an app-level token with connections:write, and switch Socket Mode on.';
@@ -56,13 +63,48 @@ export async function examineSlack(
   return findings;
 }
 
+/** Has Slack itself judge what the bot sends, which posts nothing. */
+async function payloadFindings(client: webApi.WebClient, user: string, home: string | undefined): Promise<Finding[]> {
+  const { posts, dialog } = samplesFor(`slack:${user}`);
+  /** What Slack holds against it. Undefined if it would not say. */
+  const judge = (payload: webApi.BlocksValidateArguments) =>
+    client.blocks.validate(payload).then(
+      () => '',
+      (error) => {
+        if (!(error instanceof webApi.WebAPIPlatformError) || !/^invalid_(blocks|message|view)/.test(error.data.error))
+          return undefined;
+        const [first] = Faults.safeParse(error.data).data?.errors ?? [];
+        return first ? `${first.message} at ${first.pointer}` : error.data.error;
+      },
+    );
+  const findings: Finding[] = [];
+  const fix = 'Update Skillbot, or report this line to its maintainers.';
+  for (const [name, post] of Object.entries(posts)) {
+    for (const page of paginate(post, home)) {
+      const fault = await judge({ blocks: FORMS.native(page).blocks });
+      if (fault === undefined)
+        return [warning('Slack would not check the bot’s messages', 'Try a request in a channel.')];
+      if (!fault) continue;
+      const isShown = !(await judge({ blocks: FORMS.basic(page).blocks }));
+      findings.push(
+        isShown
+          ? warning(`${name} will be shown in a plainer form: ${fault}`, fix)
+          : failed(`Slack refuses ${name}: ${fault}`, fix),
+      );
+    }
+  }
+  const fault = await judge({ view: encodeDialog(dialog) });
+  if (fault) findings.push(failed(`Slack refuses a dialog: ${fault}`, fix));
+  return findings.length > 0 ? findings : [ok('Slack accepts its cards, tables, lists of steps and dialogs')];
+}
+
 function scopeFindings(granted: string[] | undefined): Finding[] {
   if (!granted)
     return [warning('Slack did not list the token’s scopes', 'Compare them with "skillbot manifest slack".')];
   const missing = Object.entries(SCOPES).filter(([scope]) => !granted.includes(scope));
   if (missing.length === 0) return [ok('has every scope')];
   return missing.map(([scope, use]) =>
-    failed(
+    (scope.startsWith('mpim:') ? warning : failed)(
       `lacks the scope ${scope}, needed to ${use}`,
       `Add ${scope} under OAuth & Permissions, then reinstall the app.`,
     ),

@@ -1,69 +1,95 @@
 import type { types } from '@slack/bolt';
-import { abridge, type Part, plainSpan, plainText, type Span } from '../../core/base/content.ts';
-import { idOf } from '../../core/base/ids.ts';
+import { type Part, peopleIn, plainText } from '../../core/base/content.ts';
 import type { Button, Post } from '../../core/base/surface.ts';
-import { buttonId } from '../intake.ts';
-import { fenced, monospaced, pack, split } from '../pages.ts';
+import { markUp, type Piece, pack, piecesOf, split } from '../pages.ts';
+import { actionsOf, appendRich, basicBlock, contextOf, nativeBlock } from './blocks.ts';
+import { escapeText, type Mentions, markupFor } from './markup.ts';
 
 const SECTION_LIMIT = 3000;
-const LABEL_LIMIT = 75;
 const PAGE_LIMIT = 12_000;
 /** Counting no block as smaller than this keeps a page, with its footer, under Slack's 50 blocks. */
 const MIN_BLOCK_SIZE = 300;
-const STYLES = { go: 'primary', stop: 'danger' } as const;
+/** `chat.update` takes 4,000 bytes. The rest is for mentions and a notice. */
+const TEXT_BYTES = 3700;
 
-export interface SlackPage {
-  /** For notifications and screen readers. */
+/** Pieces that stay on one page, and the part that they spell out if Slack may have a block for it. */
+interface Item {
+  pieces: Piece[];
+  part?: Part;
+}
+
+/** One message, before it is given a form. */
+export interface SlackPage extends Mentions {
+  items: Item[];
+  footer: Piece[];
+  buttons: Button[];
+}
+
+export interface Payload {
+  /** For notifications and screen readers, or in place of the blocks. */
   text: string;
   blocks: types.KnownBlock[];
 }
 
-type Text = types.PlainTextElement | types.MrkdwnElement;
-
-const escapeText = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-/** Without `verbatim`, Slack turns a bare @here into a mention. */
-const markup = (text: string): Text => ({ type: 'mrkdwn', text, verbatim: true });
-export const literal = (text: string): types.PlainTextElement => ({ type: 'plain_text', text, emoji: false });
-
-export function encodePost(post: Post): SlackPage[] {
-  const pages = pack(post.body.flatMap(encodePart), PAGE_LIMIT, ({ text }) => Math.max(text.length, MIN_BLOCK_SIZE));
-  return pages.map((texts, index) => {
-    const last = index === pages.length - 1;
-    const footer = last ? post.footer.flatMap(encodePart) : [];
-    const blocks: types.KnownBlock[] = texts.map((text) => ({ type: 'section', text }));
-    if (footer.length > 0) blocks.push({ type: 'context', elements: footer });
-    if (last && post.buttons.length > 0) blocks.push({ type: 'actions', elements: post.buttons.map(encodeButton) });
-    const [summary = []] = pack([...texts, ...footer], SECTION_LIMIT, ({ text }) => text.length + 1);
-    return { text: summary.map(({ text }) => text).join('\n'), blocks };
+export function paginate({ body, footer, buttons, notify = [] }: Post, home?: string): SlackPage[] {
+  const mentions = { notify, home };
+  const markup = markupFor(mentions);
+  const cut = (part: Part) => piecesOf(part, SECTION_LIMIT, markup);
+  const sizeOf = ({ pieces }: Item) =>
+    pieces.reduce((sum, piece) => sum + Math.max(markUp(piece, markup).length, MIN_BLOCK_SIZE), 0);
+  const items = body.flatMap((part): Item[] => {
+    const whole = { pieces: cut(part), part };
+    const mayBeNative = typeof part === 'object' && ('table' in part || 'steps' in part) && sizeOf(whole) <= PAGE_LIMIT;
+    return mayBeNative ? [whole] : whole.pieces.map((piece) => ({ pieces: [piece] }));
   });
+  return pack(items, PAGE_LIMIT, sizeOf).map((own, index, { length }) => ({
+    ...mentions,
+    items: own,
+    ...(index === length - 1 ? { footer: footer.flatMap(cut), buttons } : { footer: [], buttons: [] }),
+  }));
 }
 
-function encodePart(part: Part): Text[] {
-  if (typeof part === 'string') return split(part, SECTION_LIMIT, escapeText).map(literal);
-  if (!('line' in part))
-    return split(plainText([part]), SECTION_LIMIT, (piece) => fenced(escapeText(piece))).map(markup);
-  const pieces = pack(part.line.flatMap(encodeSpan), SECTION_LIMIT, (piece) => piece.length);
-  return pieces
-    .map((each) => each.join(''))
-    .filter(Boolean)
-    .map(markup);
+/** For what only one person sees, where a mention pings nobody. */
+export const pagesForOne = (body: Part[]) => paginate({ body, footer: [], buttons: [], notify: peopleIn(body) });
+
+/** The forms of a page, from the best to the plainest. */
+export const FORMS = { native, basic, plain };
+
+function native(page: SlackPage): Payload {
+  const blocks: types.KnownBlock[] = [];
+  for (const { pieces, part } of page.items) {
+    const own = part && nativeBlock(part, page);
+    // A message can have one table.
+    if (own && !blocks.some(({ type }) => type === own.type)) blocks.push(own);
+    else for (const piece of pieces) appendRich(blocks, piece, page);
+  }
+  return { text: textOf(page).text, blocks: [...blocks, ...endOf(page)] };
 }
 
-function encodeSpan(span: Span): string[] {
-  if (typeof span === 'string') return split(span, SECTION_LIMIT, escapeText);
-  if ('strong' in span) return split(span.strong, SECTION_LIMIT, (piece) => `*${escapeText(piece)}*`);
-  if ('mono' in span) return split(span.mono, SECTION_LIMIT, (piece) => monospaced(escapeText(piece)));
-  if ('person' in span) return [`<@${escapeText(idOf(span.person))}>`];
-  return [`<!date^${Math.floor(span.time / 1000)}^{date_short_pretty} {time}|${plainSpan(span)}>`];
+function basic(page: SlackPage): Payload {
+  const blocks = page.items.flatMap(({ pieces }) => pieces.map((piece) => basicBlock(piece, page)));
+  return { text: textOf(page).text, blocks: [...blocks, ...endOf(page)] };
 }
 
-function encodeButton(button: Button): types.Button {
-  const id = buttonId(button);
-  return {
-    type: 'button',
-    action_id: id,
-    value: id,
-    text: literal(abridge(button.label, LABEL_LIMIT) || '…'),
-    ...(button.tone && { style: STYLES[button.tone] }),
-  };
+/** It has no buttons, so nothing can be approved from a part. */
+function plain(page: SlackPage): Payload {
+  const { text, isCut } = textOf(page);
+  const lost = [isCut && 'the rest', page.buttons.length > 0 && 'the buttons'].filter(Boolean).join(' and ');
+  return { text: lost ? `${text}\n[Slack refused ${lost} of this message.]` : text, blocks: [] };
+}
+
+function endOf(page: SlackPage): types.KnownBlock[] {
+  const { footer, buttons } = page;
+  return [...(footer.length > 0 ? [contextOf(footer, page)] : []), ...(buttons.length > 0 ? [actionsOf(buttons)] : [])];
+}
+
+function textOf(page: SlackPage): { text: string; isCut: boolean } {
+  const pieces = [...page.items.flatMap((item) => item.pieces), ...page.footer];
+  // One character for each byte, so that the cut counts bytes.
+  const bytesOf = (text: string) => Buffer.from(escapeText(text)).toString('latin1');
+  const whole = plainText(pieces);
+  const [start = '…'] = split(whole.slice(0, TEXT_BYTES + 1), TEXT_BYTES, bytesOf);
+  const pings = peopleIn(pieces).filter((person) => page.notify.includes(person));
+  const mentions = pings.map((person) => ` ${markupFor(page).span({ person })}`).join('');
+  return { text: escapeText(start) + mentions, isCut: start.length < whole.length };
 }

@@ -2,8 +2,10 @@ import type { webApi } from '@slack/bolt';
 import { type Origin, type Said, THREAD_LIMITS } from '../../core/base/surface.ts';
 import type { Missed } from '../bot.ts';
 import { decodeEvent, decodeSaid, type Identity } from './decode.ts';
+import { ifRefused } from './refusals.ts';
 
 const PAGE = 200;
+const TYPES = 'public_channel,private_channel,im';
 
 /**
  * Reads the latest page of each conversation that the bot is in. Slack lists replies only under their thread, so the
@@ -39,8 +41,9 @@ export async function missedOnSlack(
 
   let cursor: string | undefined;
   do {
-    const types = 'public_channel,private_channel,im';
-    const page = await client.users.conversations({ types, exclude_archived: true, limit: PAGE, cursor });
+    const list = (types: string) => client.users.conversations({ types, exclude_archived: true, limit: PAGE, cursor });
+    // An app that lacks the scopes for group DMs is caught up on the rest.
+    const page = (await list(`${TYPES},mpim`).catch(ifRefused(undefined, /^missing_scope$/))) ?? (await list(TYPES));
     for (const { id = '', is_im = false } of page.channels ?? []) {
       await read(id, is_im).catch(() => Object.assign(missed, { complete: false }));
     }

@@ -1,8 +1,17 @@
 import type { App, webApi } from '@slack/bolt';
 import type { Skillbot } from '../../core/skillbot.ts';
-import { takeClick, takeCommand, takeSubmission } from '../intake.ts';
-import { Click, Command, decodeCommand, decodeValues, type Identity, Submission } from './decode.ts';
-import { encodePost } from './encode.ts';
+import { takeClick, takeCommand, takeShortcut, takeSubmission } from '../intake.ts';
+import {
+  Click,
+  Command,
+  decodeCommand,
+  decodeShortcut,
+  decodeValues,
+  type Identity,
+  Shortcut,
+  Submission,
+} from './decode.ts';
+import { FORMS, pagesForOne } from './encode.ts';
 import { encodeDialog, encodeNotice } from './modal.ts';
 
 export function listen(app: App, core: Skillbot, client: webApi.WebClient, me: Identity): void {
@@ -20,10 +29,19 @@ export function listen(app: App, core: Skillbot, client: webApi.WebClient, me: I
     // With no acknowledgement Slack shows a warning, even if the notice does not get through.
     if (!(reaction && 'isLost' in reaction)) await ack();
     if (reaction && 'dialog' in reaction) await client.views.open({ trigger_id, view: encodeDialog(reaction.dialog) });
-    const [page] =
-      reaction && 'notice' in reaction ? encodePost({ body: [reaction.notice], footer: [], buttons: [] }) : [];
-    if (page)
-      await client.chat.postEphemeral({ channel: channel.id, user: user.id, thread_ts: message?.thread_ts, ...page });
+    const [page] = reaction && 'notice' in reaction ? pagesForOne([reaction.notice]) : [];
+    const place = { channel: channel.id, user: user.id, thread_ts: message?.thread_ts };
+    if (page) await client.chat.postEphemeral({ ...place, ...FORMS.basic(page) });
+  });
+
+  app.shortcut(/./, async ({ body, ack }) => {
+    const shortcut = Shortcut.parse(body);
+    const reaction = await takeShortcut(core, decodeShortcut(shortcut, me, core.now()));
+    await ack();
+    const view =
+      reaction &&
+      ('dialog' in reaction ? encodeDialog(reaction.dialog) : 'notice' in reaction && encodeNotice(reaction.notice));
+    if (view) await client.views.open({ trigger_id: shortcut.trigger_id, view });
   });
 
   app.view(/./, async ({ body, ack }) => {

@@ -1,8 +1,10 @@
 import type { types } from '@slack/bolt';
 import { abridge, type Part } from '../../core/base/content.ts';
 import type { Dialog, Field } from '../../core/base/surface.ts';
+import { labelFor } from '../../core/base/words.ts';
 import { buttonId } from '../intake.ts';
-import { encodePost, literal } from './encode.ts';
+import { FORMS, pagesForOne } from './encode.ts';
+import { literal } from './markup.ts';
 
 const LIMITS = { title: 24, blocks: 100, blockId: 255, label: 2000, input: 3000, options: 100, option: 75 };
 
@@ -23,8 +25,8 @@ export function encodeDialog({ opener, title, submit, fields }: Dialog): types.M
 }
 
 export function encodeNotice(notice: Part): types.ModalView {
-  const [page] = encodePost({ body: [notice], footer: [], buttons: [] });
-  return { type: 'modal', title: literal('Skillbot'), blocks: page?.blocks ?? [] };
+  const [page] = pagesForOne([notice]);
+  return { type: 'modal', title: literal('Skillbot'), blocks: page ? FORMS.basic(page).blocks : [] };
 }
 
 function encodeField(field: Field): types.InputBlock {
@@ -38,7 +40,7 @@ function encodeField(field: Field): types.InputBlock {
   return {
     type: 'input',
     block_id: name,
-    label: literal(name),
+    label: literal(labelFor(name)),
     optional: !required,
     ...(advice && { hint: literal(abridge(advice, LIMITS.label)) }),
     element: selectable

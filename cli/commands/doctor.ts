@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Finding, failed, ok, skipped, warning } from '../../bots/finding.ts';
+import { slackManifest } from '../../bots/slack/manifest.ts';
 import { reasonOf } from '../../core/base/errors.ts';
-import { platformSettings } from '../environment.ts';
+import type { Confiners } from '../../core/policy/sandbox.ts';
+import { discordSettings, slackSettings } from '../environment.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 import type { CliProject } from '../project.ts';
@@ -35,32 +37,40 @@ function explain(error: unknown): Finding[] {
 }
 
 async function skills({ catalog, project }: CliProject): Promise<Finding[]> {
-  const unconfined = warning(
-    'processes run without a sandbox',
-    'Install bubblewrap, and allow it to make user namespaces.',
-  );
   return [
-    project.confiners().bwrap ? ok('processes run under bubblewrap') : unconfined,
+    sandboxFinding(project.confiners()),
     ok(`${catalog.skills.size} are on offer`),
     ...catalog.problems.flatMap(explain),
     ...[...catalog.withheld].map(([name, reason]) => skipped(`${name} is not offered: ${reason}`)),
   ];
 }
 
-async function slack({ environment, registry }: CliProject): Promise<Finding[]> {
-  const settings = platformSettings(environment).slack;
-  if (!settings) return [skipped('SLACK_BOT_TOKEN is not set')];
-  const { examineSlack } = await import('../../bots/slack/doctor.ts');
-  return [...(await examineSlack(settings, registry)), ...admins(registry, 'slack')];
+function sandboxFinding({ bwrap, trouble }: Confiners): Finding {
+  if (bwrap) return ok('processes run under bubblewrap');
+  if (trouble === undefined) return warning('processes run without a sandbox', 'Install bubblewrap.');
+  // These two are how AppArmor's restriction shows.
+  const fix = /uid map|RTM_NEWADDR/.test(trouble)
+    ? 'On Ubuntu 24.04, install apparmor-profiles, copy /usr/share/apparmor/extra-profiles/bwrap-userns-restrict to /etc/apparmor.d/, and run systemctl reload apparmor.'
+    : 'Allow unprivileged user namespaces. In a container, its seccomp profile must allow them too.';
+  return warning(`bubblewrap is installed but cannot run (${trouble}), so processes run without a sandbox`, fix);
 }
 
-async function discord({ environment: { DISCORD_TOKEN, DISCORD_API_URL }, registry }: CliProject): Promise<Finding[]> {
-  if (!DISCORD_TOKEN) return [skipped('DISCORD_TOKEN is not set')];
+async function slack(project: CliProject): Promise<Finding[]> {
+  const { registry, catalog } = project;
+  const settings = slackSettings(project);
+  if (!settings) return [skipped('SLACK_BOT_TOKEN is not set')];
+  const { examineSlack } = await import('../../bots/slack/doctor.ts');
+  const { note } = slackManifest(catalog);
+  const commands = note ? [warning(note.replace(/\.$/, ''), 'Change or remove slash: in those skills.')] : [];
+  return [...(await examineSlack(settings, registry)), ...commands, ...admins(registry, 'slack')];
+}
+
+async function discord(project: CliProject): Promise<Finding[]> {
+  const { registry } = project;
+  const settings = discordSettings(project);
+  if (!settings) return [skipped('DISCORD_TOKEN is not set')];
   const { examineDiscord } = await import('../../bots/discord/doctor.ts');
-  return [
-    ...(await examineDiscord({ token: DISCORD_TOKEN, apiUrl: DISCORD_API_URL }, registry)),
-    ...admins(registry, 'discord'),
-  ];
+  return [...(await examineDiscord(settings, registry)), ...admins(registry, 'discord')];
 }
 
 function admins({ roles }: CliProject['registry'], platform: string): Finding[] {

@@ -1,6 +1,7 @@
 import { keepToken, NeedsToken } from './api.ts';
-import { type Child, element, form, section } from './dom.ts';
-import { pendingView, requestsView } from './requests.ts';
+import { type Child, element, field, form, section } from './dom.ts';
+import { pendingView } from './pending.ts';
+import { requestsView } from './requests.ts';
 import { routeView } from './routing.ts';
 import { statisticsView } from './statistics.ts';
 import { requestView } from './waterfall.ts';
@@ -29,8 +30,8 @@ async function show(): Promise<void> {
 
 function explain(error: Error): Child[] {
   if (!(error instanceof NeedsToken)) return [section('', error.message)];
-  const signIn = (token: string) => {
-    keepToken(token.trim());
+  const signIn = (values: URLSearchParams) => {
+    keepToken(values.get('token') ?? '');
     void show();
   };
   const hint = sessionStorage.getItem('token')
@@ -39,7 +40,7 @@ function explain(error: Error): Child[] {
   return [
     element('h1', {}, 'Sign in'),
     element('p', { className: 'quiet' }, hint),
-    form('Token', 'Open', { type: 'password' }, signIn),
+    form('Open', [field('token', 'Token', { type: 'password' })], signIn),
   ];
 }
 

@@ -1,47 +1,56 @@
 import { load } from './api.ts';
-import { badge, type Child, durationOf, element, form, quiet, requestLink, section, table, timeOf } from './dom.ts';
+import {
+  badge,
+  type Child,
+  durationOf,
+  element,
+  field,
+  form,
+  quiet,
+  requestLink,
+  searchLink,
+  section,
+  table,
+  timeOf,
+} from './dom.ts';
+
+const OUTCOMES =
+  `done partial failed refused denied expired cancelled no_skill unknown running needs_approval needs_choice
+  needs_input`.split(/\s+/);
 
 export async function requestsView(query: URLSearchParams): Promise<Child[]> {
-  const requests = await load('requests', query);
+  const { requests, next } = await load('requests', query);
   const rows = requests.map(({ request_id, text, at, user, skill, status, ms }) => [
     requestLink(request_id, text),
     badge(status),
     skill,
-    user,
+    searchLink({ person: user }, user),
     quiet(timeOf(at)),
     quiet(durationOf(ms)),
   ]);
-  const search = (q: string) => location.assign(`#requests?${new URLSearchParams({ q })}`);
+  const filter = (name: string, label: string) => field(name, label, { type: 'search', value: query.get(name) ?? '' });
+  const outcomes = ['', ...OUTCOMES].map((value) =>
+    element('option', { value, selected: value === query.get('outcome') }, value.replace('_', ' ') || 'Any outcome'),
+  );
+  const fields = [
+    filter('q', 'Words of the message, or a request id'),
+    filter('skill', 'Skill, at any step'),
+    element('select', { name: 'outcome', ariaLabel: 'Outcome' }, ...outcomes),
+    filter('person', 'Person'),
+    filter('approver', 'Approver'),
+    filter('thread', 'Thread'),
+  ];
+  const { before, ...filters } = Object.fromEntries(query);
+  const nothing = next === null ? 'No request was found.' : 'None among these. Older requests may match.';
   return [
     element('h1', {}, 'Requests'),
-    form(
-      'Words, a skill, a person, a status or a request id',
-      'Search',
-      { type: 'search', value: query.get('q') ?? '' },
-      search,
+    form('Search', fields, (values) => location.assign(`#requests?${values}`)),
+    section('', table(['Message', 'Status', 'Skill', 'From', 'When', 'Work'], rows, nothing)),
+    element(
+      'nav',
+      { ariaLabel: 'Pages' },
+      before && searchLink(filters, 'Latest'),
+      next !== null && searchLink({ ...filters, before: `${next}` }, 'Older requests'),
     ),
-    section('', table(['Message', 'Status', 'Skill', 'From', 'When', 'Work'], rows, 'No request was found.')),
-  ];
-}
-
-export async function pendingView(): Promise<Child[]> {
-  const all = await load('pending');
-  const listing = (kind: string, otherwise: string) => {
-    const rows = all
-      .filter(({ question }) => question.kind === kind)
-      .map(({ request_id, text, skill, user, question }) => [
-        requestLink(request_id, text),
-        skill,
-        user,
-        question.for.join(' or '),
-        quiet(timeOf(question.asked_at)),
-        quiet(question.expires_at ? timeOf(question.expires_at) : 'never'),
-      ]);
-    return table(['Message', 'Skill', 'From', 'Waits for', 'Since', 'Expires'], rows, otherwise);
-  };
-  return [
-    element('h1', {}, 'Pending'),
-    section('Unknown outcomes', listing('unknown', 'No outcome is in doubt.')),
-    section('Approvals', listing('approval', 'Nothing waits for approval.')),
   ];
 }

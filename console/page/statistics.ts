@@ -8,6 +8,7 @@ import {
   list,
   quiet,
   requestLink,
+  searchLink,
   section,
   table,
   timeOf,
@@ -90,14 +91,15 @@ function chartOf({ series, from, to }: Statistics): Child[] {
 function skillTable({ skills }: Statistics): HTMLElement {
   const most = Math.max(1, ...skills.map(({ calls }) => calls));
   const rows = skills.map((each) => [
-    element('a', { href: `#requests?${new URLSearchParams({ q: each.skill })}` }, each.skill),
+    searchLink({ skill: each.skill }, each.skill),
     track(bar(0, each.calls / most)),
-    ...Object.values(COLUMNS).map((of) => {
+    ...Object.entries(COLUMNS).map(([name, of]) => {
       const [text, worrying] = of(each);
+      const figure = element('span', { className: worrying ? 'badge bad' : '' }, text);
       return element(
         'span',
         {},
-        element('span', { className: worrying ? 'badge bad' : '' }, text),
+        name === 'Failed' && each.failure_rate ? searchLink({ skill: each.skill, outcome: 'failed' }, figure) : figure,
         each.before.calls > 0 && quiet(` ${of(each.before)[0]}`),
       );
     }),

@@ -1,6 +1,21 @@
 import type { TraceStep } from '../../core/base/trace.ts';
 import { load } from './api.ts';
-import { badge, bar, type Child, durationOf, element, facts, quiet, section, timeOf, toneOf, track } from './dom.ts';
+import {
+  badge,
+  bar,
+  type Child,
+  durationOf,
+  element,
+  facts,
+  quiet,
+  ruleOf,
+  searchLink,
+  section,
+  timeOf,
+  titleOf,
+  toneOf,
+  track,
+} from './dom.ts';
 import { routingSections } from './routing.ts';
 
 interface Row {
@@ -16,20 +31,19 @@ export async function requestView(query: URLSearchParams): Promise<Child[]> {
   const trace = await load('trace', query);
   const rows = rowsOf(trace.steps);
   const total = Math.max(1, ...rows.map(({ step }) => endOf(step) - trace.at));
-  const thread = element(
-    'a',
-    { href: `#requests?${new URLSearchParams({ q: `${trace.channel} ${trace.thread}` })}` },
-    'its thread',
-  );
+  const title = titleOf(trace.text);
   return [
-    element('h1', {}, trace.text || '(empty)'),
+    element('h1', {}, title),
     element(
       'p',
       {},
       badge(trace.status),
       quiet(` ${trace.user} · ${timeOf(trace.at)} · ${durationOf(trace.ms)} of work · ${trace.tokens} tokens · `),
-      thread,
+      searchLink({ thread: trace.request_id }, 'its thread'),
     ),
+    trace.text &&
+      title !== trace.text &&
+      section('Message', element('div', { className: 'long', tabIndex: 0 }, trace.text)),
     section('Steps', ...rows.map((row) => stepRow(row, (at) => (at - trace.at) / total))),
     trace.routing && routingSections(trace.routing),
     section(
@@ -60,15 +74,17 @@ function stepRow({ step, depth }: Row, place: (at: number) => number): HTMLEleme
   return element(
     'details',
     { open: questions.length > 0 || error !== null },
-    element('summary', {}, name, track(...spells), quiet(ms === null ? state : durationOf(ms))),
+    element(
+      'summary',
+      {},
+      name,
+      track(...spells),
+      quiet(ms === null || !['done', 'failed'].includes(state) ? state : durationOf(ms)),
+    ),
     facts([
       ['states', states.map((each) => each.state).join(' → ')],
       ['arguments', call && JSON.stringify(call.args)],
-      [
-        'rule',
-        call &&
-          `${call.effect}, open to ${call.allow.join(' or ')}${call.approval ? `, approval by ${call.approval}` : ''}`,
-      ],
+      ['rule', call && ruleOf(call)],
       ...asked,
       ['notes', remarks.join('\n')],
       ['tokens', tokens > 0 && `${tokens}`],

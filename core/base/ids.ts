@@ -3,6 +3,8 @@ export interface SurfaceIds {
   name: string;
   /** What follows the name in a person's id, or in a group's, which has its kind in front: `group:ID`. */
   principal: RegExp;
+  /** The ids of those of its groups that are small enough to notify, with its name in front. */
+  team?: RegExp;
   /** Absent if its channels have no ids. */
   channel?: RegExp;
   /** For error messages, such as `name:USER`. */

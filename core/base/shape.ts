@@ -100,6 +100,14 @@ export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typ
   };
 }
 
+/** Whether a value passes a schema as it is written. Throws if the schema itself is wrong. */
+export function passes(schema: JsonObject, value: Json): boolean {
+  const key = `test${JSON.stringify(schema)}`;
+  const validate = compiled.get(key) ?? validators.input.compile(schema);
+  compiled.set(key, validate);
+  return validate(toJson(value));
+}
+
 function closed(schema: JsonObject): JsonObject {
   const { properties, items } = schema;
   const close = (inner: Json) => (isObject(inner) ? closed(inner) : inner);

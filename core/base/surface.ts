@@ -65,8 +65,8 @@ export interface Post {
   body: Part[];
   footer: Part[];
   buttons: Button[];
-  /** The one person whom it is meant to ping. */
-  notify?: string | undefined;
+  /** The people and groups that it is meant to ping. All others in it are only named. */
+  notify?: string[] | undefined;
 }
 
 /** A form that opens over the chat. Every value in it is text. */
@@ -91,6 +91,9 @@ export interface Field {
   error?: string | undefined;
 }
 
+export const Channel = z.object({ id: z.string(), name: z.string() });
+export type Channel = z.infer<typeof Channel>;
+
 /** A person's DMs, or a channel with the message to reply to. */
 export type Place = { person: string } | { channel: string; anchor?: string | undefined };
 
@@ -111,7 +114,13 @@ export interface Surface<Page = unknown> {
   membersOf(group: string): Promise<string[]>;
   /** From the person's profile, if the platform has that. */
   timeZoneOf(user: string): Promise<string | undefined>;
+  /** What the person is called there. */
+  nameOf?(user: string): Promise<string | undefined>;
   isShared(origin: Origin): Promise<boolean>;
+  /** The channel with this name or id, if both the sender and the bot may post in it. */
+  findChannel?(origin: Origin, name: string): Promise<Channel | undefined>;
+  /** The address at which a page that was sent can be opened. */
+  linkTo?(place: Place, reference: string): Promise<string | undefined>;
   /** Shows that the message has arrived, without a post. */
   acknowledge(origin: Origin): Promise<void>;
   download(attachment: Attachment, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>>;

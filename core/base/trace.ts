@@ -23,6 +23,8 @@ export interface TraceStep {
   /** Set for a step that passed the gate. */
   call: {
     skill: string;
+    /** The call in words. */
+    title: string;
     version: string;
     effect: string;
     allow: string[];
@@ -102,4 +104,41 @@ export interface Statistics {
 
 export interface Pending extends TraceSummary {
   question: TraceQuestion;
+  /** The people and the groups whose answer would count, and how many more are needed. */
+  awaited: string[];
+  needed: number;
+  /** The requester, if they may not decide. */
+  barred: string | null;
+}
+
+/** Each is exact, but for `q`, whose words are looked for in the message. */
+export interface Filters {
+  q?: string | undefined;
+  /** At any step. */
+  skill?: string | undefined;
+  outcome?: string | undefined;
+  person?: string | undefined;
+  /** Someone who decided on one of its cards. */
+  approver?: string | undefined;
+  /** The id of any request in it, or its name on its surface. */
+  thread?: string | undefined;
+  /** The `next` of the page before. */
+  before?: number | undefined;
+}
+
+export interface Found {
+  requests: TraceSummary[];
+  /** Null if there are no older ones. */
+  next: number | null;
+}
+
+/** What the bot would do about a message, up to the first skill that would run. */
+export interface DryRun {
+  status: string;
+  routing: TraceRouting | null;
+  /** For each thing that the message asks for: the values found, and the words that were not placed. */
+  reading: { skill: string; text: string; args: unknown[]; unplaced: string[]; objection: string | null }[];
+  calls: (NonNullable<TraceStep['call']> & { preview: string })[];
+  /** What it would say or ask, if no skill would run yet. */
+  says: string | null;
 }

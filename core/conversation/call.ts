@@ -2,6 +2,7 @@ import { PASTED } from '../base/content.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Call } from '../gate/deps.ts';
 import { hasEffects } from '../policy/rules.ts';
+import { askedIn } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import type { Candidate } from '../routing/routing.ts';
 import type { ConversationStep } from './deps.ts';
@@ -17,6 +18,7 @@ export function callOf(
 ): Call {
   // Someone else may have posted the file.
   const hasOthersFile = request.borrowed?.some(({ source }) => !source.startsWith(PASTED)) ?? false;
+  const isOthersWords = request.origin.forwarded === askedIn(request);
   const { mayLeak, sources, note } = pick;
   const call = {
     skill,
@@ -24,17 +26,18 @@ export function callOf(
     mayLeak,
     sources,
     note,
-    confirm: pick.confirm || hasOthersFile || request.origin.late === 'retracted',
+    confirm: pick.confirm || hasOthersFile || isOthersWords || request.origin.late === 'retracted',
   };
   if (when === undefined) return call;
   const { skills } = deps.config.catalog;
   const scheduler = [...skills.values()].find(({ manifest }) => manifest.defers);
   if (!scheduler) throw new Stop('refused', `I cannot do things later here, so nothing was done about “${when}”.`);
   const pairs = Object.entries(call.args).map(([name, value]) => `${name}=${quoted(value)}`);
-  const confirm = mayLeak || (call.confirm && hasEffects(skills.get(call.skill)?.reach ?? 'risky'));
+  const confirm =
+    mayLeak || pick.channel !== undefined || (call.confirm && hasEffects(skills.get(call.skill)?.reach ?? 'risky'));
   return {
     skill: scheduler.name,
-    args: { when, task: [`!${call.skill}`, ...pairs].join(' ') },
+    args: { when, task: [`!${call.skill}`, ...pairs].join(' '), ...(pick.channel && { channel: pick.channel }) },
     confirm,
     note: Object.values(sources ?? {}).join('\n') || undefined,
   };

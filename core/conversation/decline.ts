@@ -1,8 +1,8 @@
 import { abridge, line } from '../base/content.ts';
 import { openQuestions } from '../engine/record.ts';
-import { PLAN } from '../request/record.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import type { Interpretation } from '../routing/interpretation.ts';
+import { titleIn } from '../skill/heading.ts';
 import type { ConversationStep } from './deps.ts';
 import { pendingHere } from './follow-ups/thread.ts';
 
@@ -15,7 +15,8 @@ export async function decline(step: ConversationStep, skill: string, objection: 
   throw new Stop('no_skill', `${words} ${(await aboutPending(step)) ?? ''}`.trim());
 }
 
-export function declineWords({ deps }: ConversationStep, skill: string, objection: Objection): string {
+export function declineWords({ deps }: ConversationStep, name: string, objection: Objection): string {
+  const skill = `“${titleIn(deps.config.catalog.skills, name)}”`;
   const words = `“${abridge(objection.words, 80)}”`;
   const needsModel = deps.config.model ? 'The model could not do that' : 'That needs a language model, and I have none';
   return {
@@ -30,8 +31,16 @@ export function declineWords({ deps }: ConversationStep, skill: string, objectio
 }
 
 export function askWithoutTime(step: ConversationStep, skill: string, time: string) {
-  const body = [line`${{ strong: skill }} has no place for “${time}”. Run it without that?`];
-  return step.ask({ topic: 'time', kind: 'choice', body, options: [skill], expiresMs: REPLY_WITHIN_MS });
+  const title = titleIn(step.deps.config.catalog.skills, skill);
+  const body = [line`${{ strong: title }} has no place for “${time}”. Run it without that?`];
+  return step.ask({
+    topic: 'time',
+    kind: 'choice',
+    body,
+    options: [skill],
+    labels: ['Run it'],
+    expiresMs: REPLY_WITHIN_MS,
+  });
 }
 
 /** For a person whose words led nowhere, and who may have meant them for an open request. */
@@ -43,5 +52,5 @@ export async function aboutPending({ deps, request }: ConversationStep): Promise
   const state = questions.some(({ kind }) => kind === 'unknown')
     ? 'Whether it happened is unknown'
     : `Say "cancel that" to withdraw it, or ${field ? `"${field}=…" to answer it` : '"no, I meant …" to correct it'}`;
-  return `Your ${pending.skill === PLAN ? 'last' : pending.skill} request is still open. ${state}.`;
+  return `Your last request is still open. ${state}.`;
 }

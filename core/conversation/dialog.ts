@@ -22,15 +22,16 @@ export async function openDialog(deps: ConversationDeps, opening: Opening): Prom
   const found = await lookUp(deps, opening);
   if ('notice' in found) return found;
   const { question, form, input } = found;
+  const title = question.title ?? form.skill;
   const opener = { target: opening.target, value: opening.value };
   if (opener.value === ACTIONS.reason) {
     const hint = `For the person who asked, in up to ${MAX_REASON_LENGTH} characters`;
     const reason = { name: 'reason', hint, required: true, options: [], multiline: false, value: '' };
-    return { opener, title: form.skill, submit: 'Deny', fields: withDraft([reason], question, opening.user) };
+    return { opener, title, submit: 'Deny', fields: withDraft([reason], question, opening.user) };
   }
   const fields = fieldsOf(input.schema, deps.secrets.mask(form.args), question.options);
   const submit = opener.value === ACTIONS.edit ? 'Save' : 'Submit';
-  return { opener, title: form.skill, submit, fields: withDraft(fields, question, opening.user) };
+  return { opener, title, submit, fields: withDraft(fields, question, opening.user) };
 }
 
 /** The dialog for a request that lacks arguments, if it gets that far in time. Its post is there otherwise. */

@@ -22,7 +22,8 @@ export async function consultDocuments(step: ConversationStep): Promise<void> {
   if (!isQuestion(text)) return;
   // Nobody asked for such a skill, so it must not raise a card or a refusal, nor move the request to a DM.
   const consulted = [...deps.config.catalog.skills.values()].filter(
-    ({ manifest, reach }) => manifest.consulted && !manifest.approval && !hasEffects(reach),
+    ({ manifest, reach, rules }) =>
+      manifest.consulted && !manifest.approval && rules.length === 0 && !hasEffects(reach),
   );
   for (const skill of await deps.directory.offeredTo(origin, consulted)) {
     if (await deps.visibility.needsPrivacy(step.request, skill, skill.allow)) continue;

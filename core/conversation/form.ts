@@ -2,11 +2,11 @@ import type { z } from 'zod';
 import { abridge, line, type Part } from '../base/content.ts';
 import { digest, JsonObject, mapStrings } from '../base/json.ts';
 import { coerce, optionsIn, type Problem, propertiesOf, type Shape, takesFiles } from '../base/shape.ts';
-import { textOf } from '../base/template.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { parseArguments, unfenced } from '../routing/arguments.ts';
 import type { Reader } from '../routing/reading/reader.ts';
 import { Candidate } from '../routing/routing.ts';
+import { captionOf, headingOf, titleOf } from '../skill/heading.ts';
 import type { Skill } from '../skill/skill.ts';
 import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
@@ -53,8 +53,12 @@ export async function completed(
     const { last } = await step.ask({
       kind: 'form',
       topic: `${round}`,
+      title: titleOf(skill.manifest),
       options: form.options,
-      body: [...reasons.map((reason) => reason.replace(/\.?$/, '.')), ...formBody(form, problems)],
+      body: [
+        ...reasons.map((reason) => reason.replace(/\.?$/, '.')),
+        ...formBody({ ...form, args: step.deps.secrets.mask(args) }, problems),
+      ],
       form: { skill: skill.name, args, choices: values.length <= MAX_VALUE_BUTTONS ? values : [] },
       expiresMs: REPLY_WITHIN_MS,
     });
@@ -156,13 +160,11 @@ function formBody({ skill, schema, options, args }: Form, problems: Problem[]): 
     return line`• ${{ strong: name }}${hints.length > 0 ? `: ${hints.join('; ')}` : ''}`;
   };
   const wrong = problems.filter(({ field }) => !fields.has(field) || Object.hasOwn(args, field));
-  const known = Object.entries(args)
-    .filter(([name]) => !options.includes(name))
-    .map(([name, value]) => `${name} ${abridge(textOf(value), 40)}`);
+  const known = Object.fromEntries(Object.entries(args).filter(([name]) => !options.includes(name)));
   const pairs = options.map((name) => `${name}=…`).join(' ');
   return [
     ...wrong.map((problem) => `That will not do. ${problem.message}`),
-    line`${{ strong: skill.name }}${known.length > 0 ? ` (${known.join(', ')})` : ''} needs:`,
+    line`${{ strong: captionOf(headingOf(skill.manifest, known, schema)) }} needs:`,
     ...options.map(describe),
     options.length > 1 ? `Reply with the values, or with ${pairs}` : 'Reply with the value.',
   ];

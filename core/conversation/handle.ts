@@ -34,7 +34,7 @@ async function carryOut(top: ConversationStep): Promise<Outcome> {
     return runMessage(top, { steps: [pick, ...more], next }, survey, context);
   }
 
-  const later = pick.when === undefined ? undefined : { when: pick.when, skill: pick.skill };
+  const later = pick.when === undefined ? undefined : { when: pick.when, channel: pick.channel, skill: pick.skill };
   top.set({ skill: pick.skill, ...(later && { later }) });
   const args = await (input.kind === 'call' && input.isStrict ? bindStrictly(top, input) : bind(top, pick));
   const isNamed = input.kind === 'call' ? !input.scheduled : pick.line !== undefined;
@@ -46,12 +46,18 @@ async function carryOut(top: ConversationStep): Promise<Outcome> {
 /** An occurrence has its owner's rights as they are now. A reminder only posts its text. */
 async function onSchedule(top: ConversationStep): Promise<Outcome | null> {
   const { input, origin } = top.request;
-  const maker = scheduleOf(top.request)?.maker ?? '';
-  await top.run({ kind: 'other', id: 'owner', result: z.null() }, (step) =>
-    top.deps.gate.admit(step, maker).then(() => null),
-  );
+  const { maker = '', to } = scheduleOf(top.request) ?? {};
+  await top.run({ kind: 'other', id: 'owner', result: z.null() }, async (step) => {
+    if (to && !(await top.deps.surfaces.get(origin.surface).findChannel?.(origin, to.id))) {
+      step.set({ private: true });
+      throw new Stop('refused', `It did not run, since you or I may no longer post in #${to.name}.`);
+    }
+    await top.deps.gate.admit(step, maker);
+    return null;
+  });
   if (input.kind !== 'reminder') return null;
-  return { status: 'done', reply: [line`${{ person: origin.user }}, your reminder:`, input.text] };
+  const owner = { person: origin.user };
+  return { status: 'done', reply: [to ? line`A reminder from ${owner}:` : line`${owner}, your reminder:`, input.text] };
 }
 
 function checkArrival({ deps, request }: ConversationStep, restoredAt: number): void {

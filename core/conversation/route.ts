@@ -3,6 +3,7 @@ import { refusal } from '../gate/stops.ts';
 import { Stop } from '../request/step.ts';
 import { type Interpretation, notesOf } from '../routing/interpretation.ts';
 import { Candidate, isSureUnaided, MAX_CHOICES, Routing } from '../routing/routing.ts';
+import { titleIn } from '../skill/heading.ts';
 import { letPersonChoose } from './choice.ts';
 import type { ThreadContext } from './context.ts';
 import { askWithoutTime, decline } from './decline.ts';
@@ -42,7 +43,6 @@ export function route(top: ConversationStep, context: ThreadContext): Promise<Pi
     step.set({ guessed: !isNamed && !(isSure && first?.exact && !routing.parts) });
     const picks: Picks = isNamed && isSure && first ? first : await understand(step, routing, context);
     if (picks.confirm || (picks.survey && !picks.exact)) step.set({ guessed: true });
-    router.countUse(picks.skill);
     return picks;
   });
 }
@@ -71,7 +71,7 @@ async function understand(step: ConversationStep, routing: Routing, context: Thr
   const doubted: Routing = opening
     ? { ...routing, verdict: isTorn ? 'unsure' : 'none', choices: MAX_CHOICES }
     : routing;
-  const chosen = first && doubted.verdict === 'sure' ? first : await letPersonChoose(step, doubted);
+  const chosen = first && doubted.verdict === 'sure' ? first : await letPersonChoose(step, doubted, context);
   const interpretation = (chosen === first && likeliest) || (await interpret(chosen));
   const { picks, otherTime } = interpretation;
   const [pick = chosen, ...more] = picks;
@@ -88,7 +88,7 @@ async function understand(step: ConversationStep, routing: Routing, context: Thr
   }
 
   if (otherTime) await askWithoutTime(step, chosen.skill, otherTime);
-  const notes = notesOf(interpretation);
+  const notes = notesOf(interpretation, (name) => titleIn(deps.config.catalog.skills, name));
   if (notes.length > 0) step.set({ notes });
   // The person has seen the skill in the choice, and no argument is read.
   const isBare = notes.length + Object.keys(pick.args ?? {}).length === 0 && !pick.when && more.length === 0;

@@ -26,6 +26,8 @@ export const EngineQuestion = z.object({
   state: z.enum(['open', 'answered', 'expired', 'withdrawn']),
   askedAt: z.number().optional(),
   expiresAt: z.number().optional(),
+  /** The request is entered again at this time, if the question is still open. */
+  remindAt: z.number().optional(),
   /** An option that becomes valid later. */
   later: z.object({ option: z.string(), at: z.number() }).optional(),
 });

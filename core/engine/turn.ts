@@ -83,7 +83,7 @@ async function enter<R extends Durable, Event>(lease: Lease<R, Event>, parts: Pa
 /** The moments at which open questions change by themselves, unless this turn began after them. */
 function timers(request: Durable, since: number): (number | undefined)[] {
   return openQuestions(request)
-    .flatMap((question) => [question.expiresAt, question.later?.at])
+    .flatMap((question) => [question.expiresAt, question.remindAt, question.later?.at])
     .filter((at) => at !== undefined && at > since);
 }
 

@@ -6,6 +6,7 @@ import type { Directory } from '../request/directory.ts';
 import { optionsOf, type Question, type Request, type Vote } from '../request/record.ts';
 import type { Requests, StoredRequest } from '../request/requests.ts';
 import { DISMISS } from '../request/step.ts';
+import { shownOn } from './awaited.ts';
 
 /** The answer to an approval that changes the arguments. */
 export const EDIT = 'edit';
@@ -75,10 +76,9 @@ export async function objectionIfGiven(deps: AnswerDeps, request: Request, quest
 }
 
 /** Only on a platform where the question was shown. Whoever asked may edit their own request. */
-async function isEntitled(deps: AnswerDeps, { origin }: Request, question: Question, { user, value }: Given) {
-  if (value === EDIT && user === origin.user) return true;
-  const shownOn = [origin.user, ...question.copies].map(surfaceOf);
-  return shownOn.includes(surfaceOf(user)) && (await deps.directory.hasRole(user, question.by));
+async function isEntitled(deps: AnswerDeps, request: Request, question: Question, { user, value }: Given) {
+  if (value === EDIT && user === request.origin.user) return true;
+  return shownOn(request, question).includes(surfaceOf(user)) && (await deps.directory.hasRole(user, question.by));
 }
 
 function objectionTo(

@@ -1,8 +1,9 @@
-import { line, type Part } from '../base/content.ts';
+import { line, note, type Part, type Span } from '../base/content.ts';
 import { digest, type JsonObject } from '../base/json.ts';
 import { type Approval, hasEffects } from '../policy/rules.ts';
-import { type Frozen, outcomeIn } from '../request/record.ts';
+import { captionFor, type Frozen, headingFor, outcomeIn } from '../request/record.ts';
 import { type Answer, type Asking, type Step, Stop } from '../request/step.ts';
+import { shortFields } from '../skill/heading.ts';
 import { CONFIRMATION, EDIT } from './answer.ts';
 import { audienceFor } from './audience.ts';
 import type { GateStep } from './deps.ts';
@@ -30,8 +31,10 @@ export function checkApprovable(step: GateStep, { skill, preview, approval }: Fr
 /** Returns only once this very action, of this very revision of the skill, is approved by people who still may. */
 export async function obtainApproval(step: GateStep, frozen: Frozen, approval: Approval): Promise<void> {
   const { deps, origin, record } = step;
+  // Those to whom it is escalated cannot have answered before that.
+  const deciders = [...approval.by, ...(approval.escalate?.to ?? [])];
   const stillEntitled = async (users: string[]) =>
-    (await Promise.all(users.map((user) => deps.directory.hasRole(user, approval.by)))).every(Boolean);
+    (await Promise.all(users.map((user) => deps.directory.hasRole(user, deciders)))).every(Boolean);
   const asked = step.questions;
   // "Run again" counts as one approval. If more are needed, a new card is posted.
   const reruns = approval.count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
@@ -43,8 +46,7 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
     const again = round > 1 || record.approved || asked.some((each) => each.topic !== topic);
     const body = [
       ...(frozen.edit?.notes ?? (again ? ['I am asking again: the earlier approval no longer holds.'] : [])),
-      line`${{ person: origin.user }} asks to run ${{ strong: frozen.skill }}${frozen.preview ? ':' : '.'}`,
-      ...shown(frozen),
+      ...shown(frozen, [{ person: origin.user }, ' asks to run']),
     ];
     const approvers = await askApprovers(step, [frozen], approval, { topic, body, form });
     if (!(await stillEntitled(approvers))) continue;
@@ -53,9 +55,9 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
         line`${{ person: origin.user }}, your request was edited. Is this still what you want?`,
         ...shown(frozen),
       ];
-      const own = { expiresMs: approval.expiresMs, form };
+      const own = { title: captionFor(frozen), expiresMs: approval.expiresMs, form };
       const confirmation = { ...own, topic: `${topic}${CONFIRMATION}`, body: check, options: OPTIONS };
-      accepted(await step.ask({ ...confirmation, kind: 'approval' }), frozen.skill);
+      accepted(await step.ask({ ...confirmation, kind: 'approval' }));
     }
     return markApproved(step, frozen, approvers);
   }
@@ -77,7 +79,7 @@ export async function approveTogether(step: GateStep, actions: [Step, Frozen][])
     return;
   const body = [
     line`${{ person: step.origin.user }} asks to run ${all.length > 1 ? `these ${all.length} steps, in order` : 'this step of a plan'}:`,
-    ...all.flatMap((frozen) => [line`${{ strong: frozen.skill }}`, ...shown(frozen)]),
+    ...all.flatMap((frozen, at) => shown(frozen, undefined, all.length > 1 ? `${at + 1}. ` : '')),
   ];
   const by = await askApprovers(step, all, approval, { topic: digest(all), body, form: { skill: 'plan', args: {} } });
   for (const [own, frozen] of actions) markApproved(own, frozen, by);
@@ -96,21 +98,25 @@ async function askApprovers(
     const advice = 'Ask in a channel of theirs, or have an admin set approvals.channels in the registry';
     throw refusal(step, skills[0], `The approvers would not see the card here, and I cannot list them. ${advice}.`);
   }
-  const { count, expiresMs } = approval;
+  const { count, expiresMs, escalate } = approval;
+  const further =
+    escalate?.to.length && (await audienceFor(step, skills, { ...approval, by: escalate.to, self: false }));
+  const escalation = escalate && { ...escalate, copies: further ? further.copies : [] };
   const body = [
     ...card.body,
     ...(step.request.notes ?? []),
     ...partialResults(step),
-    whyOf(actions, approval, step.origin.user),
+    { note: [whyOf(actions, approval, step.origin.user)] },
   ];
-  const answer = await step.ask({ ...audience, ...card, body, kind: 'approval', options: OPTIONS, count, expiresMs });
-  return accepted(answer, skills.join(' and ')).votes.map((vote) => vote.user);
+  const terms = { title: actions.map(captionFor).join('; '), options: OPTIONS, count, expiresMs, escalation };
+  const answer = await step.ask({ ...audience, ...card, ...terms, body, kind: 'approval' });
+  return accepted(answer).votes.map((vote) => vote.user);
 }
 
-function accepted(answer: Answer, skill: string): Answer {
+function accepted(answer: Answer): Answer {
   const { user, value, reason } = answer.last;
   if (value === 'approve') return answer;
-  const words = line`${{ person: user }} denied it, so ${skill} did not run.`;
+  const words = line`${{ person: user }} denied it, so it did not run.`;
   throw new Stop('denied', words, ...(reason ? [`Reason: ${reason}`] : []));
 }
 
@@ -142,7 +148,18 @@ export function latestEdit({ questions }: GateStep): CardEdit | undefined {
   return edits.at(-1);
 }
 
-export const shown = ({ preview, notes = [] }: Frozen): Part[] => [...(preview ? [{ code: preview }] : []), ...notes];
+/** The call in words, and then the exact action. The skill's name stands between, since a title could be any other's. */
+export function shown(frozen: Frozen, lead: Span[] = ['This runs'], number = ''): Part[] {
+  const { skill, preview, notes = [] } = frozen;
+  const [{ title }, fields] = [headingFor(frozen), shortFields(headingFor(frozen))];
+  return [
+    line`${{ strong: number + title }}`,
+    ...(fields.length > 0 ? [{ fields }] : []),
+    note`${lead} ${{ mono: skill }}${preview ? ':' : '.'}`,
+    ...(preview ? [{ code: preview, whole: true }] : []),
+    ...notes,
+  ];
+}
 
 function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
   if (actions.some(({ effect }) => effect === 'risky'))

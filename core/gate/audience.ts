@@ -5,7 +5,7 @@ import type { GateStep } from './deps.ts';
 
 const MAX_DIRECT_COPIES = 20;
 
-export interface Audience extends Pick<Question, 'by' | 'except' | 'copies' | 'private'> {
+export interface Audience extends Pick<Question, 'by' | 'except' | 'isOwn' | 'copies' | 'private'> {
   /** Set if no approver would see the card. */
   unseen: boolean;
 }
@@ -18,12 +18,11 @@ export async function audienceFor(step: GateStep, skills: string[], approval: Ap
   const { deps, origin } = step;
   const { roles, approvals } = deps.config.registry;
   const { by, self, count } = approval;
-  const audience = { by, except: self ? undefined : origin.user, private: step.request.private };
+  const isOwn = self && count === 1 && (await deps.directory.hasRole(origin.user, by));
+  const audience = { by, except: self ? undefined : origin.user, isOwn, private: step.request.private };
   const hidden = isReadAlone(step.request);
   const platforms = deps.directory.platformsFor(origin);
-  if (hidden && self && count === 1 && (await deps.directory.hasRole(origin.user, by))) {
-    return { ...audience, copies: [], unseen: false };
-  }
+  if (hidden && isOwn) return { ...audience, copies: [], unseen: false };
 
   const confidential = skills.some((name) => deps.visibility.isPrivateSkill(name));
   const channels = confidential ? [] : approvals.channels;

@@ -2,12 +2,14 @@ import { JsonObject } from '../base/json.ts';
 import { coerce } from '../base/shape.ts';
 import { SkillError } from '../base/skill-error.ts';
 import { expand, expandText, type Scope } from '../base/template.ts';
+import { labelFor } from '../base/words.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Directory } from '../request/directory.ts';
 import { Outcome } from '../request/record.ts';
 import type { Step, StepDeps } from '../request/step.ts';
 import { type ChainStep, stepsUsedIn } from '../skill/bodies/chain.ts';
 import { holds } from '../skill/bodies/condition.ts';
+import { titleIn } from '../skill/heading.ts';
 import { fillIn } from '../skill/wording.ts';
 import { admitTo, load } from './authorize.ts';
 import type { CallSkill, Cleared, GateStep } from './deps.ts';
@@ -55,7 +57,7 @@ export async function runChain(chain: GateStep, cleared: Cleared, callSkill: Cal
   const failure = await runner.run(
     steps.map((step, index) => ({
       id: step.id,
-      label: step.skill && step.skill !== step.id ? `${step.id} (${step.skill})` : step.id,
+      label: step.skill ? titleIn(skills, step.skill) : labelFor(step.id),
       uses: stepsUsedIn(step.args, step.ask, step.if),
       // Unless `after` says otherwise, effects and questions keep their place in the list.
       after: step.after ?? steps.slice(0, index).flatMap((other) => (acts(other) || acts(step) ? other.id : [])),

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { klona } from 'klona/json';
-import { abridge, clip, type Part, plainText, visible } from '../base/content.ts';
+import { abridge, clip, line, note, type Part, plainText, visible } from '../base/content.ts';
 import { reasonOf } from '../base/errors.ts';
 import { type Json, mapStrings, toJson } from '../base/json.ts';
 import { hasEffects } from '../policy/rules.ts';
-import type { Outcome } from '../request/record.ts';
+import { captionFor, type Frozen, type Outcome } from '../request/record.ts';
 import type { Body } from '../skill/bodies/body.ts';
 import { type Failure, type Result, resultOfError } from '../skill/result.ts';
-import { wordData, wordResult } from '../skill/wording.ts';
+import { showData } from '../skill/show-data.ts';
+import { wordResult } from '../skill/wording.ts';
 import { cached } from './cache.ts';
 import { type Invocation, invoke } from './context/invoke.ts';
 import type { Cleared, GateStep } from './deps.ts';
@@ -58,7 +59,7 @@ export function conclude(step: GateStep, cleared: Cleared, result: Result): Outc
     const data = secrets.mask(toJson(result.status === 'failed' ? result.data : validated(cleared.body, result.data)));
     const status = statusOf(result);
     const words =
-      result.status === 'failed' ? failureWords(step, name, error, data) : successWords(step, cleared, data);
+      result.status === 'failed' ? failureWords(step, cleared.frozen, error, data) : successWords(step, cleared, data);
     const caveat = status === 'partial' ? [`Only partly done${error ? `: ${error.message}` : '.'}`] : [];
     const reply = clip(mapStrings(secrets.mask(words), visible), MAX_REPLY_LENGTH).concat(caveat);
     return { status, confidence: result.confidence ?? (result.status === 'failed' ? 0 : 1), data, error, reply };
@@ -85,21 +86,25 @@ function validated({ output }: Body, data: unknown): unknown {
   throw new Error(checked.problems.map((problem) => problem.message).join('; '));
 }
 
-function failureWords({ origin }: GateStep, name: string, error: Failure | undefined, data: Json): Part[] {
+function failureWords({ origin }: GateStep, frozen: Frozen, error: Failure | undefined, data: Json): Part[] {
   const cause = error?.message.replace(/\.$/, '') ?? 'it gave no reason';
-  const sentence = error?.kind === 'refused' ? `${cause}.` : `${name} failed: ${cause} (request ${origin.id}).`;
-  return [sentence, ...wordData(data)];
+  if (error?.kind === 'refused') return [`${cause}.`, ...showData(data)];
+  return [`“${captionFor(frozen)}” failed: ${cause}.`, ...showData(data), note`(request ${origin.id})`];
 }
 
 /** A fault in the wording does not undo a success. */
 function successWords({ deps, origin }: GateStep, { skill, body, frozen }: Cleared, data: Json): Part[] {
-  let words: Part[];
+  let words: Part[] | undefined;
   try {
     words = wordResult(skill, body, frozen.args, data);
   } catch (error) {
     deps.log.error({ request_id: origin.id }, `The reply of ${skill.name} is broken: ${reasonOf(error)}`);
-    words = wordData(data);
   }
-  const said = words.filter((part) => plainText([part]).trim());
-  return said.length > 0 ? said : ['Done.'];
+  const said = (words ?? showData(data)).filter((part) => plainText([part]).trim());
+  if (!hasEffects(frozen.effect)) return said.length > 0 ? said : ['Done.'];
+  // Bare fields do not say what was done, and "Ok: yes" adds nothing to that.
+  const news = said.filter((part) => !/^(Ok|Success): yes$/.test(plainText([part])));
+  const [first] = news;
+  const speaksForItself = first && (words || typeof first === 'string' || 'code' in first);
+  return speaksForItself ? said : [line`Done: ${{ strong: captionFor(frozen) }}`, ...news];
 }

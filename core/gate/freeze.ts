@@ -1,14 +1,16 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { visible } from '../base/content.ts';
-import { type JsonObject, toJson } from '../base/json.ts';
-import { fileArguments } from '../base/shape.ts';
+import { isObject, type Json, JsonObject, toJson } from '../base/json.ts';
+import { fileArguments, propertiesOf, takesFiles } from '../base/shape.ts';
 import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
 import { attachmentsOf, type Frozen } from '../request/record.ts';
+import type { Body } from '../skill/bodies/body.ts';
+import { headingOf } from '../skill/heading.ts';
 import { keepsInside, termsOf } from '../skill/permission.ts';
 import { isBug, resultOfError } from '../skill/result.ts';
+import { outline } from '../skill/show-data.ts';
 import type { Loaded, Skill } from '../skill/skill.ts';
-import { outline } from '../skill/wording.ts';
 import { invoke } from './context/invoke.ts';
 import type { Call, GateStep } from './deps.ts';
 import { broken, failure, refusal } from './stops.ts';
@@ -28,6 +30,7 @@ const Storable: z.ZodType = z.lazy(() =>
 const Prepared = z.strictObject({
   action: Storable,
   preview: z.string().optional(),
+  args: JsonObject.optional(),
   effect: Effect.optional(),
   rule: Rule.optional(),
 });
@@ -46,11 +49,15 @@ export async function freeze(
     throw refusal(step, skill.name, `${skill.name} cannot take those arguments (${problems}).`);
   }
 
+  const args = toJson(checked.value);
+  const values = isObject(args) ? args : {};
   let returned: unknown = { action: checked.value };
+  let realPaths: JsonObject = {};
   try {
     const { prepare } = body;
     await fetchAttachments(step, fileArguments(body.input.schema, given));
     if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
+    if (skill.rules.length > 0) realPaths = await realPathsOf(step, skill, body, values);
   } catch (thrown) {
     step.stopIfCancelled();
     if (isBug(thrown)) throw broken(step, `${skill.folder}: prepare failed: ${inspect(thrown)}`);
@@ -65,7 +72,11 @@ export async function freeze(
     throw broken(step, `${skill.folder}: ${advice} ${z.prettifyError(prepared.error)}`);
   }
   const action = toJson(prepared.data.action);
-  const terms = termsOf(skill, prepared.data);
+  const terms = termsOf(skill, { ...values, ...realPaths, ...prepared.data.args }, prepared.data);
+  if (!terms) {
+    const advice = 'Ask for one at a time, spelt as usual';
+    throw refusal(step, skill.name, `Those values could fall under different rules. ${advice}.`);
+  }
   const needsConfirming = (call.confirm && hasEffects(terms.effect)) || (call.mayLeak && !keepsInside(skill));
   const notes = notesOn(call, given);
   return {
@@ -73,7 +84,8 @@ export async function freeze(
     version: skill.manifest.version,
     revision,
     given,
-    args: toJson(checked.value),
+    args,
+    heading: headingOf(skill.manifest, step.deps.secrets.mask(values), body.input.schema),
     action,
     preview: visible(step.deps.secrets.mask(prepared.data.preview ?? outline(step.deps.secrets.mask(action)))),
     ...(call.mayLeak && { mayLeak: true }),
@@ -88,6 +100,18 @@ export async function freeze(
 function notesOn({ args, sources = {}, note }: Call, given: JsonObject): string[] {
   const kept = Object.entries(sources).filter(([name]) => isDeepStrictEqual(args[name], given[name]));
   return [note ?? [], ...kept.map(([, words]) => words)].flat();
+}
+
+/** A rule judges the file that an argument leads to, however its path was written. */
+function realPathsOf(step: GateStep, skill: Skill, body: Body, args: JsonObject): Promise<JsonObject> {
+  const judged = [...propertiesOf(body.input.schema)].filter(
+    ([name, field]) => takesFiles(field) && args[name] && skill.rules.some(({ when = {} }) => name in when),
+  );
+  return invoke(step, skill, body, async ({ files }) => {
+    const resolve = (paths: Json = []): Promise<Json> =>
+      Array.isArray(paths) ? Promise.all(paths.map(resolve)) : files.resolve(String(paths));
+    return Object.fromEntries(await Promise.all(judged.map(async ([name]) => [name, await resolve(args[name])])));
+  }).inTime;
 }
 
 /** So that a file which is too large or out of reach is refused before any card, and cannot change after one. */

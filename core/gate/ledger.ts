@@ -3,7 +3,7 @@ import { line } from '../base/content.ts';
 import type { Edit } from '../engine/record.ts';
 import { approvalOf } from '../policy/rules.ts';
 import type { AuditEvent } from '../request/audit.ts';
-import { type Attempt, type Frozen, type Outcome, type Request, succeeded } from '../request/record.ts';
+import { type Attempt, captionFor, type Frozen, type Outcome, type Request, succeeded } from '../request/record.ts';
 import { type Result, resultOfError } from '../skill/result.ts';
 import { shown } from './approval.ts';
 import { audienceFor } from './audience.ts';
@@ -45,11 +45,12 @@ async function askWhatHappened(step: GateStep, frozen: Frozen, attempt: Attempt)
     ...audience,
     topic: `attempt${step.record.attempts.length}`,
     kind: 'unknown',
+    title: captionFor(frozen),
     body: [
-      line`It is unknown whether ${{ strong: frozen.skill }} happened for ${{ person: step.origin.user }}.`,
+      line`It is unknown whether ${{ strong: captionFor(frozen) }} happened for ${{ person: step.origin.user }}.`,
       `${attempt.doubt} It may have gone through, so I will not repeat it by myself.`,
       ...(step.record.attempts.at(-1)?.outcome?.reply ?? []),
-      ...shown(frozen),
+      ...shown(frozen, ['It was a call of']).slice(1),
     ],
     options: ['happened', 'leave'],
     later: { option: 'again', at: attempt.deadline },
@@ -57,8 +58,11 @@ async function askWhatHappened(step: GateStep, frozen: Frozen, attempt: Attempt)
   const who = { person: last.user };
   if (last.value === 'again') return undefined;
   if (last.value === 'happened')
-    return { status: 'done', reply: [line`${who} confirmed that ${frozen.skill} happened.`] };
-  return { status: 'cancelled', reply: [line`${who} left it as it is. Whether ${frozen.skill} happened is unknown.`] };
+    return { status: 'done', reply: [line`${who} confirmed that “${captionFor(frozen)}” happened.`] };
+  return {
+    status: 'cancelled',
+    reply: [line`${who} left it as it is. Whether “${captionFor(frozen)}” happened is unknown.`],
+  };
 }
 
 /** Stores "started", runs the action, and stores how it ended or that this is in doubt. */
@@ -78,7 +82,7 @@ export async function attempt(step: GateStep, cleared: Cleared): Promise<void> {
       event: 'started',
       skill: skill.name,
       step: path,
-      detail: memory || schedules ? '' : frozen.preview,
+      ...(memory || schedules ? { detail: '' } : { detail: frozen.preview, title: captionFor(frozen) }),
       approved_by: frozen.approval ? step.record.approved?.by : undefined,
     });
     return attempts.push({ startedAt: step.now(), deadline }) - 1;

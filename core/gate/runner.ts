@@ -78,8 +78,8 @@ export class StepRunner {
       const [result, source] = [this.results.get(id), this.#steps.get(id)];
       const isPart = result?.status === 'partial' && !source?.allowsPartial;
       if (!result || (result.data !== undefined && !isPart)) continue;
-      const cause = isPart ? partOnly(`${source?.label}`, result) : `The result of ${source?.label} is not known.`;
-      return { status: 'failed', reply: [`${cause} So ${label} and what follows did not run.`] };
+      const cause = isPart ? partOnly(`“${source?.label}”`, result) : `The result of “${source?.label}” is not known.`;
+      return { status: 'failed', reply: [`${cause} So “${label}” and what follows did not run.`] };
     }
     return undefined;
   }
@@ -92,7 +92,7 @@ export function showSteps(parent: Step, steps: Pick<Planned, 'id' | 'label'>[]):
   const { board, questions } = parent.request;
   if (steps.length < 2 || (board && board.path !== parent.path)) return;
   const listed = steps.map(({ id, label }) => ({ id, label }));
-  parent.set({ board: { slot: questions.length, lines: [], ...board, path: parent.path, steps: listed } });
+  parent.set({ board: { slot: questions.length, ...board, path: parent.path, steps: listed } });
 }
 
 /** Adds to an outcome the ledger's account of which effects happened, and which may have. */

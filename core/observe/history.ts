@@ -2,12 +2,15 @@ import { toJson } from '../base/json.ts';
 import { shapeOf } from '../base/shape-of.ts';
 import type { Origin } from '../base/surface.ts';
 import type { TraceStep } from '../base/trace.ts';
+import type { ConversationDeps } from '../conversation/deps.ts';
 import { before, first } from '../conversation/follow-ups/thread.ts';
+import type { PostDeps } from '../posts/post.ts';
 import { readAudit } from '../request/audit.ts';
 import { isWork, type Request } from '../request/record.ts';
-import { type Visibility, wasSeenInThread } from '../request/visibility.ts';
+import { wasSeenInThread } from '../request/visibility.ts';
+import { titleIn } from '../skill/heading.ts';
 import type { History } from '../skill/services.ts';
-import type { ObserveDeps } from './deps.ts';
+import { waitingFor } from './pending.ts';
 import { traceOf } from './trace.ts';
 
 function withoutData({ call, steps, ...rest }: TraceStep, keepsArgs = false): TraceStep {
@@ -15,12 +18,13 @@ function withoutData({ call, steps, ...rest }: TraceStep, keepsArgs = false): Tr
   return {
     ...rest,
     output: null,
-    call: call && { ...call, args: keepsArgs ? call.args : shapeOf(toJson(call.args)) },
+    call: call && (keepsArgs ? call : { ...call, title: call.skill, args: shapeOf(toJson(call.args)) }),
     steps: inner,
   };
 }
 
-export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Origin): History {
+export function historyFor(deps: ConversationDeps & PostDeps, origin: Origin): History {
+  const { visibility } = deps;
   const accessOf = (skill = '') => deps.config.catalog.skills.get(skill)?.manifest.access ?? {};
   const isPrivateHere = visibility.isConfidential(origin);
   return {
@@ -41,6 +45,7 @@ export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Or
       const text = wasSeenInThread(found.request) ? trace.text : '(a slash command)';
       return { ...trace, text, steps: trace.steps.map((step) => withoutData(step, text === trace.text)) };
     },
+    waiting: () => waitingFor(deps, origin),
     async changes(since, word = '') {
       const entries = await readAudit(deps.requests.store, { from: since });
       // Personal notes and reminders are not listed as changes.
@@ -49,8 +54,8 @@ export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Or
       );
       const byRequest = new Map<string, typeof entries>();
       for (const entry of entries) byRequest.set(entry.request_id, [...(byRequest.get(entry.request_id) ?? []), entry]);
-      const wanted = started.filter(({ skill, detail }) =>
-        `${skill} ${detail}`.toLowerCase().includes(word.toLowerCase()),
+      const wanted = started.filter(({ skill, detail, title = '' }) =>
+        `${skill} ${detail} ${title}`.toLowerCase().includes(word.toLowerCase()),
       );
       return wanted.map((start) => {
         const { at, request_id, requester, skill = '', step } = start;
@@ -59,12 +64,15 @@ export function historyFor(deps: ObserveDeps, visibility: Visibility, origin: Or
         const settled =
           later.find(({ event }) => event === 'ended')?.detail ??
           (later.some(({ detail }) => detail === 'unknown: happened') ? 'done' : 'unknown');
+        const isShown = visibility.showsPlace(origin, start.channel);
         return {
           at,
           request_id,
           requester,
           skill,
-          action: visibility.showsPlace(origin, start.channel) ? start.detail : '',
+          action: isShown ? start.detail : '',
+          title:
+            (isShown && (start.title ?? start.detail.split('\n')[0])) || titleIn(deps.config.catalog.skills, skill),
           approved_by: start.approved_by ?? [],
           result: settled,
         };

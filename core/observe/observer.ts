@@ -1,5 +1,5 @@
 import type { Registry as Metrics } from 'prom-client';
-import type { Pending, Statistics, Trace, TraceRouting, TraceSummary } from '../base/trace.ts';
+import type { Filters, Found, Pending, Statistics, Trace } from '../base/trace.ts';
 import { keyOf } from '../engine/records.ts';
 import { type AuditEntry, readAudit } from '../request/audit.ts';
 import type { Request } from '../request/record.ts';
@@ -7,9 +7,10 @@ import { indexes } from '../request/requests.ts';
 import type { Bounds } from '../storage/store.ts';
 import { Buckets } from './buckets.ts';
 import type { ObserveDeps } from './deps.ts';
-import { pending, search, threadOf } from './search.ts';
+import { pending } from './pending.ts';
+import { search, threadOf } from './search.ts';
 import { statistics } from './statistics.ts';
-import { describeRouting, traceOf } from './trace.ts';
+import { traceOf } from './trace.ts';
 
 /** What happened, and why. Nothing here changes a request. */
 export class Observer {
@@ -47,8 +48,8 @@ export class Observer {
     return (await threadOf(this.#deps, name)).map((request) => traceOf(this.#deps, request));
   }
 
-  search(query: string): Promise<TraceSummary[]> {
-    return search(this.#deps, query);
+  search(filters: Filters): Promise<Found> {
+    return search(this.#deps, filters);
   }
 
   pending(): Promise<Pending[]> {
@@ -61,12 +62,6 @@ export class Observer {
 
   async audit(bounds?: Bounds): Promise<AuditEntry[]> {
     return this.#deps.secrets.mask(await readAudit(this.#deps.requests.store, bounds));
-  }
-
-  /** Where these words would go. Nothing runs. */
-  async route(text: string): Promise<TraceRouting> {
-    const { config, secrets } = this.#deps;
-    return secrets.mask(describeRouting(await config.router.route(text, { urgency: { priority: 'background' } })));
   }
 
   /** This process's figures for Prometheus, from now on. */

@@ -46,13 +46,15 @@ export function redact(request: Request): void {
       args: shapeOf(step.frozen.args),
       action: null,
       preview: '',
+      heading: undefined,
+      notes: undefined,
       edit: undefined,
     };
     for (const attempt of step.attempts)
       Object.assign(attempt, { outcome: attempt.outcome && hollow(attempt.outcome), doubt: attempt.doubt && NOT_KEPT });
   }
   for (const question of request.questions) {
-    Object.assign(question, { body: [], form: undefined, drafts: undefined });
+    Object.assign(question, { body: [], title: undefined, labels: undefined, form: undefined, drafts: undefined });
     question.votes = question.votes.map(({ user, value, at }) => ({
       user,
       at,

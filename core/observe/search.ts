@@ -1,58 +1,72 @@
-import type { Pending, TraceSummary } from '../base/trace.ts';
-import { openQuestions } from '../engine/record.ts';
-import { dueIndex, keyOf } from '../engine/records.ts';
-import type { Request } from '../request/record.ts';
+import type { Filters, Found } from '../base/trace.ts';
+import { keyOf } from '../engine/records.ts';
+import { outcomeIn, type Request, spelledOut } from '../request/record.ts';
 import { indexes } from '../request/requests.ts';
 import type { ObserveDeps } from './deps.ts';
-import { describeQuestion, summaryOf } from './trace.ts';
+import { statusOf, summaryOf } from './trace.ts';
 
-/** How many of the latest requests a search looks through. */
+/** How many requests one page looks through, and how many it holds. */
 const SEARCHED = 5000;
-const MAX_FOUND = 100;
+const PAGE = 100;
 
-/** The latest requests in which each of the words is found. A whole request id is found however old it is. */
-export async function search(deps: ObserveDeps, query: string): Promise<TraceSummary[]> {
-  const exact = query ? await deps.requests.read(keyOf(query.trim())) : undefined;
-  if (exact) return [summaryOf(deps, exact.request)];
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const found: TraceSummary[] = [];
-  for await (const { request } of deps.requests.latestIn(indexes.all, {
-    limit: words.length > 0 ? SEARCHED : MAX_FOUND,
-  })) {
-    const summary = summaryOf(deps, request);
-    const { request_id, user, channel, thread, text, status, skill } = summary;
-    const haystack = [request_id, user, channel, thread, text, status, skill].join(' ').toLowerCase();
-    if (words.every((word) => haystack.includes(word)) && found.push(summary) === MAX_FOUND) break;
+/** A page of the requests that pass every filter, latest first. A whole request id is found however old it is. */
+export async function search(deps: ObserveDeps, filters: Filters): Promise<Found> {
+  const { requests } = deps;
+  const { q = '', person, thread, before } = filters;
+  const exact = q ? await requests.read(keyOf(q.trim())) : undefined;
+  if (exact) return { requests: [summaryOf(deps, exact.request)], next: null };
+  const member = thread ? await requests.read(keyOf(thread)) : undefined;
+  const index = member
+    ? indexes.thread(member.request.origin)
+    : person
+      ? indexes.person({ user: person })
+      : indexes.all;
+  const passes = testFor(deps, { ...filters, thread: member ? undefined : thread });
+  const found: Found['requests'] = [];
+  let seen = 0;
+  for await (const { request } of requests.latestIn(index, { ...(before && { to: before }), limit: SEARCHED + 1 })) {
+    const isWanted = passes(request);
+    if (++seen > SEARCHED || (isWanted && found.length === PAGE)) return { requests: found, next: request.receivedAt };
+    if (isWanted) found.push(summaryOf(deps, request));
   }
-  return found;
+  return { requests: found, next: null };
+}
+
+function testFor(deps: ObserveDeps, { q = '', skill, outcome, person, approver, thread }: Filters) {
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+  const keepsWords = deps.config.registry.trace.content === 'full';
+  return (request: Request): boolean => {
+    const { origin, steps, questions, input } = request;
+    const status = statusOf(request, deps.requests.now());
+    const calls = Object.values(steps).flatMap(({ frozen, result }) =>
+      frozen ? { skill: frozen.skill, status: outcomeIn(result)?.status ?? status } : [],
+    );
+    // With a skill, the outcome is that of its own step, which a chain or a fallback may have made good.
+    const all =
+      calls.some((call) => call.skill === request.skill) && skill
+        ? calls
+        : [...calls, { skill: request.skill, status }];
+    const ends = skill ? all.filter((call) => call.skill === skill).map((call) => call.status) : [status];
+    const decided = questions.flatMap(({ kind, votes }) => (kind === 'approval' ? votes.map(({ user }) => user) : []));
+    if (ends.length === 0 || (outcome && !ends.includes(outcome))) return false;
+    if ((person && origin.user !== person) || (thread && origin.thread !== thread)) return false;
+    if (approver && !decided.includes(approver)) return false;
+    // A search must not tell what masking or redaction hides.
+    const text = words.length > 0 && keepsWords ? deps.secrets.mask(spelledOut(input)).toLowerCase() : '';
+    const names = [origin.user, origin.channel, status, ...all.map((call) => call.skill)].map((name) =>
+      name?.toLowerCase(),
+    );
+    return words.every((word) => names.includes(word) || text.includes(word));
+  };
 }
 
 /** Oldest first. `name` is the id of any request in the thread, or what the thread is called on its surface. */
 export async function threadOf(deps: ObserveDeps, name: string): Promise<Request[]> {
-  const id = (await search(deps, name)).find(
-    ({ request_id, thread }) => request_id === name || thread === name,
-  )?.request_id;
-  const member = id === undefined ? undefined : await deps.requests.read(keyOf(id));
+  const [latest] = (await search(deps, { thread: name })).requests;
+  const member = latest && (await deps.requests.read(keyOf(latest.request_id)));
   const requests: Request[] = [];
   if (member)
-    for await (const { request } of deps.requests.latestIn(indexes.thread(member.request.origin), { limit: MAX_FOUND }))
+    for await (const { request } of deps.requests.latestIn(indexes.thread(member.request.origin), { limit: PAGE }))
       requests.unshift(request);
   return requests;
-}
-
-/** Approvals and unknown outcomes that wait for a person, oldest first. */
-export async function pending(deps: ObserveDeps): Promise<Pending[]> {
-  const found: Pending[] = [];
-  for (const { name } of deps.config.registry.surfaces) {
-    for await (const { request } of deps.requests.latestIn(dueIndex(name), { limit: SEARCHED })) {
-      const open = openQuestions(request).filter(({ kind }) => kind === 'approval' || kind === 'unknown');
-      found.push(
-        ...open.map((question) => ({
-          ...summaryOf(deps, request),
-          question: deps.secrets.mask(describeQuestion(question)),
-        })),
-      );
-    }
-  }
-  return found.sort((a, b) => a.question.asked_at - b.question.asked_at);
 }

@@ -1,9 +1,11 @@
 import { abridge, plainText } from '../base/content.ts';
 import type { Trace, TraceQuestion, TraceRouting, TraceStep, TraceSummary } from '../base/trace.ts';
 import { openQuestions } from '../engine/record.ts';
+import { isLive } from '../gate/awaited.ts';
 import type { Approval } from '../policy/rules.ts';
 import {
   argsOf,
+  captionFor,
   type Frozen,
   mainCallOf,
   outcomeIn,
@@ -38,14 +40,22 @@ function presentable({ secrets, config: { registry } }: ObserveDeps, request: Re
   return copy;
 }
 
-export const summaryOf = (deps: ObserveDeps, request: Request): TraceSummary => summarise(presentable(deps, request));
+export const summaryOf = (deps: ObserveDeps, request: Request): TraceSummary =>
+  summarise(presentable(deps, request), deps.requests.now());
 
-function summarise(request: Request): TraceSummary {
-  const { origin, receivedAt, outcome, skill = null, workedMs = 0 } = request;
-  const [question] = openQuestions(request);
+/** A cancellation or an expiry counts from its moment, also if no worker has taken it up yet. */
+export function statusOf(request: Request, now: number): string {
+  const open = openQuestions(request);
+  const live = open.find((question) => isLive(request, question, now));
+  if (request.outcome || open.length === 0) return request.outcome?.status ?? 'running';
+  return live ? WAITING[live.kind] : request.cancelledBy ? 'cancelled' : 'expired';
+}
+
+function summarise(request: Request, now: number): TraceSummary {
+  const { origin, receivedAt, skill = null, workedMs = 0 } = request;
   const { id: request_id, user, channel, thread } = origin;
   const text = spelledOut(request.input);
-  const status = outcome?.status ?? (question ? WAITING[question.kind] : 'running');
+  const status = statusOf(request, now);
   return {
     request_id,
     at: Math.floor(receivedAt),
@@ -65,14 +75,27 @@ export function traceOf(deps: ObserveDeps, stored: Request): Trace {
   const request = presentable(deps, stored);
   const routing = routingOf(request);
   const frozen = mainCallOf(request)?.frozen;
+  const summary = summarise(request, deps.requests.now());
+  const isOver = request.outcome || ['cancelled', 'expired'].includes(summary.status);
+  const steps = stepsUnder(request, '');
   return {
-    ...summarise(request),
+    ...summary,
     version: frozen ? versionOf(frozen) : null,
     args: argsOf(request) ?? null,
     routing: routing ? describeRouting(routing) : null,
-    steps: stepsUnder(request, ''),
+    steps: isOver ? steps.map((step) => ended(step, summary.status)) : steps,
     output: request.outcome ? abridge(plainText(request.outcome.reply), MAX_OUTPUT_LENGTH) : null,
   };
+}
+
+/** A step that waited when its request ended is never entered again, so its record still says that it waits. */
+function ended(step: TraceStep, status: string): TraceStep {
+  const steps = step.steps.map((inner) => ended(inner, status));
+  if (step.state !== 'waiting') return { ...step, steps };
+  const state = status === 'expired' ? status : 'cancelled';
+  const questions = step.questions.map((each) => (each.state === 'open' ? { ...each, state } : each));
+  const at = step.states.at(-1)?.at ?? step.started_at;
+  return { ...step, state, states: [...step.states, { state, at }], ms: at - step.started_at, questions, steps };
 }
 
 export function describeRouting({ verdict, trail, candidates }: Routing): TraceRouting {
@@ -121,16 +144,7 @@ function describeStep(request: Request, path: string, record: StepRecord): Trace
     started_at: startedAt,
     ms: endedAt === undefined ? null : endedAt - startedAt,
     tokens,
-    call: frozen
-      ? {
-          skill: frozen.skill,
-          version: versionOf(frozen),
-          effect: frozen.effect,
-          allow: frozen.allow,
-          approval: ruleOf(frozen.approval),
-          args: frozen.given,
-        }
-      : null,
+    call: frozen ? describeCall(frozen) : null,
     ledger:
       attempts.length === 0 ? null : isDone ? 'done' : attempts.every((each) => each.outcome) ? 'failed' : 'unknown',
     remarks: [...remarks, ...ledger],
@@ -138,6 +152,19 @@ function describeStep(request: Request, path: string, record: StepRecord): Trace
     output: output && abridge(output, MAX_OUTPUT_LENGTH),
     error: outcome?.error?.message ?? record.error ?? null,
     steps,
+  };
+}
+
+export function describeCall(frozen: Frozen): NonNullable<TraceStep['call']> {
+  const { skill, effect, allow, approval, given } = frozen;
+  return {
+    skill,
+    title: captionFor(frozen),
+    version: versionOf(frozen),
+    effect,
+    allow,
+    approval: ruleOf(approval),
+    args: given,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
+import { STATUS_CODES } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Response } from 'undici';
@@ -138,7 +139,8 @@ function judge(url: URL, response: HttpResponse): HttpResponse {
   const { status } = response;
   // 303 says "done, see the result there". 302 is sent both for that and for "log in first".
   if (status < 300 || status === 303) return response;
-  const fail = (kind: SkillError['kind']) => new SkillError(kind, `${url.host} answered ${status}.`, response);
+  const fail = (kind: SkillError['kind']) =>
+    new SkillError(kind, `${url.host} answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`, response);
   if (status >= 500 || status === 302) throw fail('unknown');
   if (status === 401 || status === 403) throw fail('permission');
   if (status === 404 || status === 410) throw fail('not_found');

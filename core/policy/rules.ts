@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Duration, milliseconds } from '../base/duration.ts';
-import { isObject, type Path } from '../base/json.ts';
+import { isObject, Json, type Path } from '../base/json.ts';
 
 /** From least to most consequential. */
 export const Effect = z.enum(['pure', 'read', 'write', 'risky']);
@@ -17,6 +17,7 @@ export const ApprovalSetting = z.strictObject({
   count: z.int().min(1).optional(),
   self: z.boolean().optional(),
   expires: Duration.optional(),
+  escalate: z.strictObject({ after: Duration, to: z.array(z.string()).optional() }).optional(),
 });
 
 /** Spread into a settings schema to let the operator set permissions for one entry, such as one command. */
@@ -28,19 +29,25 @@ export const ruleFields = {
 export const Rule = z.object(ruleFields);
 export type Rule = z.infer<typeof Rule>;
 
+/** One of a skill's `rules`. `when` gives, by argument, a value, a list of values or a JSON Schema. */
+export const ArgumentRule = z.strictObject({ when: z.record(z.string(), Json).optional(), ...ruleFields });
+export type ArgumentRule = z.infer<typeof ArgumentRule>;
+
 export const Approval = z.object({
   by: z.array(z.string()),
   count: z.number(),
   self: z.boolean(),
   expiresMs: z.number(),
+  escalate: z.object({ afterMs: z.number(), to: z.array(z.string()) }).optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 
-/** An entry's rule refines the skill's, key by key. */
+/** A later setting refines the earlier ones, key by key. */
 export function approvalOf(...settings: Rule['approval'][]): Approval {
   const merged: z.infer<typeof ApprovalSetting> = Object.assign({}, ...settings.filter(isObject));
-  const { by = ['admin'], count = 1, self = count === 1, expires = '1h' } = merged;
-  return { by, count, self, expiresMs: milliseconds(expires) };
+  const { by = ['admin'], count = 1, self = count === 1, expires = '1h', escalate } = merged;
+  const later = escalate && { escalate: { afterMs: milliseconds(escalate.after), to: escalate.to ?? [] } };
+  return { by, count, self, expiresMs: milliseconds(expires), ...later };
 }
 
 /** Every rule written anywhere in these settings, with where it stands. */

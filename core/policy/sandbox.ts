@@ -29,6 +29,8 @@ const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-wi
 /** The programs of this machine that confine others. */
 export interface Confiners {
   bwrap: string | undefined;
+  /** What bubblewrap said, if it is installed and does not work. */
+  trouble?: string | undefined;
   prlimit: string | undefined;
 }
 
@@ -59,7 +61,9 @@ function tryConfiners(path: string): Confiners {
     '-c',
     ':',
   ];
-  return { bwrap: bwrap && spawnSync(bwrap, trial).status === 0 ? bwrap : undefined, prlimit: find('prlimit') };
+  const tried = bwrap ? spawnSync(bwrap, trial, { encoding: 'utf8' }) : undefined;
+  const trouble = tried && tried.status !== 0 ? (tried.error?.message ?? tried.stderr.trim()) : undefined;
+  return { bwrap: trouble === undefined ? bwrap : undefined, trouble, prlimit: find('prlimit') };
 }
 
 export interface Confinement {

@@ -5,7 +5,7 @@ import type { Activity } from '../engine/record.ts';
 import type { Step } from '../request/step.ts';
 import { SharedValue } from '../storage/shared-value.ts';
 import type { Outbox, OutboxDeps } from './outbox.ts';
-import { boardLines } from './step-list.ts';
+import { isWorthShowing, listedSteps } from './step-list.ts';
 
 /** Quicker work shows only its result. */
 const FIRST_STATUS_MS = 600;
@@ -33,8 +33,8 @@ async function showActivity(top: Step<OutboxDeps>, outbox: Outbox, work: Promise
   let checking: Promise<unknown> | undefined;
   async function check(): Promise<void> {
     const { activity, board } = top.request;
-    const isFirst = !activity || board?.lines.length === 0;
-    const differs = digest([activity, board?.lines ?? []]) !== digest([top.activity, boardLines(top.request)]);
+    const isFirst = !activity || (board && !board.shown);
+    const differs = digest([activity, board?.shown ?? []]) !== digest([top.activity, listedSteps(top.request)]);
     if (isFirst || (differs && (await mayRefresh(top)))) publish(top, top.activity);
     await outbox.deliver(top);
     if (!isOver) timer = setTimeout(start, CHECK_EVERY_MS);
@@ -56,7 +56,8 @@ async function showActivity(top: Step<OutboxDeps>, outbox: Outbox, work: Promise
 function publish(top: Step, activity: Activity | undefined): void {
   const { board } = top.request;
   if (activity !== top.request.activity) top.set({ activity });
-  if (board) top.set({ board: { ...board, lines: boardLines(top.request) } });
+  const shown = listedSteps(top.request);
+  if (board && (activity || isWorthShowing(top.request, shown))) top.set({ board: { ...board, shown } });
 }
 
 /** All requests of all processes share one budget, so that cards and results always have room. */

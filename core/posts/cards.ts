@@ -1,9 +1,10 @@
-import { abridge, line, type Part, people, type Span } from '../base/content.ts';
+import { abridge, line, type Part, people } from '../base/content.ts';
 import type { Button, Post } from '../base/surface.ts';
 import { keyOf } from '../engine/records.ts';
-import { EDIT, MAX_NAMED_APPROVERS } from '../gate/answer.ts';
-import { askerOf, optionsOf, outcomeIn, type Question, type Request } from '../request/record.ts';
+import { EDIT } from '../gate/answer.ts';
+import { askerOf, hasStarted, optionsOf, outcomeIn, type Question, type Request } from '../request/record.ts';
 import { DISMISS } from '../request/step.ts';
+import { termsOf } from './approvers.ts';
 import { ACTIONS, choiceButton } from './buttons.ts';
 import type { PostDeps } from './post.ts';
 
@@ -26,27 +27,37 @@ export function correctionButton(request: Request, label: string): Button[] {
   return request.guessed ? [requestButton(request, ACTIONS.other, label)] : [];
 }
 
-/** A question as it stands now. Its body never changes. */
-export function cardOf(deps: PostDeps, request: Request, question: Question): Post {
+/** Whether the request ended because its person ignored this question. That is not worth a post. */
+export const hasLapsed = (request: Request, question = request.questions.at(-1)) =>
+  request.outcome?.status === 'expired' &&
+  question?.state === 'expired' &&
+  question.kind !== 'approval' &&
+  !hasStarted(request);
+
+/** A question as it stands now, where it was asked or as the copy for `to`. Its body never changes. */
+export function cardOf(deps: PostDeps, request: Request, question: Question, to?: string): Post {
   const { kind, state, body } = question;
   if (isRunning(request, question)) {
     const { progress } = deps.secrets.mask(request.activity ?? {});
     const footer = [...closingOf(request, question), ...(progress ? [abridge(progress, MAX_PROGRESS_LENGTH)] : [])];
     return { body, footer, buttons: [requestButton(request, ACTIONS.stop, 'Stop')] };
   }
-  if (state !== 'open') return { body, footer: closingOf(request, question), buttons: [] };
+  if (state !== 'open') {
+    const again = hasLapsed(request, question) ? [requestButton(request, ACTIONS.again, 'Ask again')] : [];
+    return { body, footer: closingOf(request, question), buttons: again };
+  }
   const buttons = buttonsOf(deps, request, question);
-  if (kind === 'approval' || kind === 'unknown') return { body, footer: termsOf(deps, request, question), buttons };
+  if (kind === 'approval' || kind === 'unknown') return { body, buttons, ...termsOf(deps, request, question, to) };
   const { direct, surface } = request.origin;
   const hint = kind === 'form' && !direct && !question.private ? deps.surfaces.find(surface)?.replyHint : undefined;
   return { body, footer: hint ? [hint] : [], buttons };
 }
 
 function buttonsOf({ now }: PostDeps, request: Request, question: Question): Button[] {
-  const { id: target, kind, form } = question;
+  const { id: target, kind, form, labels, by } = question;
   const button = (value: string, label: string): Button => ({ target, value, label, ...LABELS[kind]?.[value] });
   const options = optionsOf(question, now()).map((value, index) =>
-    button(/^\w{1,31}$/.test(value) ? value : choiceButton(index), value),
+    button(/^\w{1,31}$/.test(value) ? value : choiceButton(index), labels?.[index] ?? value),
   );
   const correction = correctionButton(
     request,
@@ -60,7 +71,8 @@ function buttonsOf({ now }: PostDeps, request: Request, question: Question): But
       return [...options, ...correction, dismiss];
     case 'approval': {
       const edit = Object.keys(form?.args ?? {}).length > 0 ? [button(ACTIONS.edit, 'Edit')] : [];
-      return [...options, ...(form ? [button(ACTIONS.reason, 'Deny with reason')] : []), ...edit, ...correction];
+      const isForOthers = form && by.join() !== request.origin.user;
+      return [...options, ...(isForOthers ? [button(ACTIONS.reason, 'Deny with reason')] : []), ...edit, ...correction];
     }
     case 'form': {
       const values = (form?.choices ?? []).map((choice, index) => button(choiceButton(index), choice));
@@ -71,25 +83,6 @@ function buttonsOf({ now }: PostDeps, request: Request, question: Question): But
       ];
     }
   }
-}
-
-function termsOf({ config: { registry }, now }: PostDeps, { origin }: Request, question: Question): Part[] {
-  const { by, except, count, votes, expiresAt, later, kind } = question;
-  const listed = registry.roles.individuals(by, origin.surface);
-  const named = listed.filter((person) => !except || !registry.roles.areOnePerson(person, except));
-  const roles = by.filter((name) => !listed.includes(name)).join(' or ');
-  const some: Span[] = [
-    ...people(named.slice(0, MAX_NAMED_APPROVERS)),
-    named.length > MAX_NAMED_APPROVERS ? ', …' : '',
-  ];
-  const who = roles && named.length > 0 ? [roles, ' (', ...some, ')'] : [roles, ...some];
-  const needs = kind === 'unknown' ? 'an answer' : count > 1 ? `${count} approvals` : 'approval';
-  const until: Span[] = expiresAt ? [' by ', { time: expiresAt }] : [];
-  return [
-    line`Needs ${needs} from ${who}${until}${except ? ', not counting the requester' : ''}.`,
-    ...(votes.length > 0 ? [line`Approved so far by ${people(votes.map((vote) => vote.user))}.`] : []),
-    ...(later && now() < later.at ? [line`It can be run again after ${{ time: later.at }}.`] : []),
-  ];
 }
 
 /** What a card turns into. */
@@ -106,7 +99,8 @@ function closingOf(request: Request, question: Question): Part[] {
   if (kind === 'form')
     return [form?.choices?.length && last.args ? `Answered: ${last.args[question.options[0] ?? '']}.` : 'Answered.'];
   const who = { person: last.user };
-  if (kind !== 'approval') return [line`${who} chose: ${LABELS[kind]?.[last.value]?.label ?? last.value}.`];
+  const label = question.labels?.[question.options.indexOf(last.value)] ?? LABELS[kind]?.[last.value]?.label;
+  if (kind !== 'approval') return [line`${who} chose: ${label ?? last.value}.`];
   if (last.value === EDIT) return [line`Edited by ${who}. A new card follows.`];
   if (last.value === 'deny') return [line`Denied by ${who}.`];
   return [line`Approved by ${people(votes.map((vote) => vote.user))}. ${progressOf(request, question)}`];

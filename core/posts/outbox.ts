@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { type Part, visible } from '../base/content.ts';
+import type { Part } from '../base/content.ts';
 import { reasonOf } from '../base/errors.ts';
 import { idOf, surfaceOf } from '../base/ids.ts';
-import { digest, mapStrings } from '../base/json.ts';
+import { digest } from '../base/json.ts';
 import { SkillError } from '../base/skill-error.ts';
 import { type Address, type Origin, type Place, RateLimited, Undeliverable, type Upload } from '../base/surface.ts';
 import type { Attachments } from '../request/attachments.ts';
@@ -12,8 +12,9 @@ import type { Delivery, Request } from '../request/record.ts';
 import { newRequest, type Requests } from '../request/requests.ts';
 import type { Step } from '../request/step.ts';
 import type { Chat } from '../skill/services.ts';
+import { Names } from './names.ts';
 import { type AddressedPost, isChannel, type PostDeps } from './post.ts';
-import { postsOf } from './posts.ts';
+import { postsOf, readable } from './posts.ts';
 
 const MIN_PAUSE_MS = 1000;
 const MAX_PAUSE_MS = 60_000;
@@ -43,9 +44,11 @@ interface Page {
  */
 export class Outbox {
   readonly #deps: OutboxDeps;
+  readonly #names: Names;
 
   constructor(deps: OutboxDeps) {
     this.#deps = deps;
+    this.#names = new Names(deps.surfaces);
   }
 
   /** Brings the chat in line with the request's posts, page by page. If a platform fails, notes when to go on there. */
@@ -54,7 +57,7 @@ export class Outbox {
     const down = new Set(
       Object.entries(top.request.outages).flatMap(([name, { retryAt }]) => (retryAt > top.now() ? name : [])),
     );
-    for (let page = this.#nextPage(top, down); page; page = this.#nextPage(top, down)) {
+    for (let page = await this.#nextPage(top, down); page; page = await this.#nextPage(top, down)) {
       const { id, platform } = page;
       const failure = await this.#transmit(top, page, { mayRepeat: true });
       if (!failure) continue;
@@ -98,18 +101,17 @@ export class Outbox {
   /** A skill's posts are effects, so one whose fate is unclear is never sent again. */
   chatFor(step: Step, channels: string[]): Chat {
     let count = 0;
-    const pageFor = (channel: string, parts: Part[]): Page => {
-      const { surfaces, secrets } = this.#deps;
+    const shown = (channel: string, parts: Part[]) => readable(this.#deps, parts, surfaceOf(channel));
+    const pageFor = (channel: string, parts: Part[], body = shown(channel, parts)): Page => {
+      const { surfaces } = this.#deps;
       const platform = surfaceOf(channel);
       if (!channels.includes(channel))
         throw new SkillError('refused', `${channel} is not among the channels that this skill may post to.`);
       if (!surfaces.platforms.includes(platform))
         throw new SkillError('refused', `This process is not connected to ${platform}.`);
-      const [content, more] = surfaces
-        .get(platform)
-        .render({ body: mapStrings(secrets.mask(parts), visible), footer: [], buttons: [] });
+      const [content, more] = surfaces.get(platform).render({ body, footer: [], buttons: [] });
       if (more) throw new SkillError('invalid', `That is too long for one message on ${platform}.`);
-      const key = digest([step.key, count, channel, content]).slice(0, 24);
+      const key = digest([step.key, count, channel, parts]).slice(0, 24);
       return {
         id: `skill:${key}:${step.record.attempts.length}`,
         platform,
@@ -134,9 +136,10 @@ export class Outbox {
     };
     return {
       check: (channel, parts) => void pageFor(channel, parts),
-      async post(channel, parts) {
+      post: async (channel, parts) => {
+        const body = await this.#names.fill(shown(channel, parts));
         count += 1;
-        await send(pageFor(channel, parts));
+        await send(pageFor(channel, parts, body));
       },
     };
   }
@@ -191,12 +194,16 @@ export class Outbox {
     };
   }
 
-  #nextPage({ request, requestKey }: Step, down: Set<string>): Page | undefined {
+  async #nextPage({ request, requestKey }: Step, down: Set<string>): Promise<Page | undefined> {
     const { surfaces } = this.#deps;
     for (const post of postsOf(this.#deps, request)) {
       const platform = surfaceOf(post.to ?? request.origin.user);
       if (down.has(platform) || !surfaces.platforms.includes(platform)) continue;
-      for (const [index, content] of surfaces.get(platform).render(post).entries()) {
+      const [body, footer] = [await this.#names.fill(post.body), await this.#names.fill(post.footer)];
+      for (const [index, content] of surfaces
+        .get(platform)
+        .render({ ...post, body, footer })
+        .entries()) {
         const id = `${post.id}#${index}`;
         const delivery = request.deliveries[id];
         // Without this page the next ones would mislead: their buttons would approve what nobody has seen.
@@ -211,7 +218,7 @@ export class Outbox {
   }
 }
 
-function placeOf({ origin: { channel, anchor } }: Request, { to }: AddressedPost): Place {
+export function placeOf({ origin: { channel, anchor } }: Request, { to }: Pick<AddressedPost, 'to'>): Place {
   if (!to) return { channel, anchor };
   return isChannel(to) ? { channel: idOf(to) } : { person: to };
 }

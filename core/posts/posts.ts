@@ -1,15 +1,17 @@
-import { abridge, line, type Part, visible } from '../base/content.ts';
+import { abridge, line, mapPeople, note, type Part, visible } from '../base/content.ts';
 import { surfaceOf } from '../base/ids.ts';
 import { digest, mapStrings } from '../base/json.ts';
 import { markdown } from '../base/markdown.ts';
 import { openQuestions } from '../engine/record.ts';
-import { hasStarted, type Request, scheduleOf, succeeded } from '../request/record.ts';
+import { hasStarted, headingFor, mainCallOf, type Request, scheduleOf, succeeded } from '../request/record.ts';
 import { activityShownOf, goesByDm, needsIntroduction, soleReaderOf } from '../request/visibility.ts';
+import { remindersOf } from './approvers.ts';
 import { ACTIONS } from './buttons.ts';
-import { cardOf, correctionButton, isRunning, MAX_PROGRESS_LENGTH, requestButton } from './cards.ts';
+import { cardOf, correctionButton, hasLapsed, isRunning, MAX_PROGRESS_LENGTH, requestButton } from './cards.ts';
 import { type AddressedPost, type PostDeps, say } from './post.ts';
 import { withRedirects } from './redirect.ts';
 import { shorten } from './shorten.ts';
+import { isWorthShowing, listedSteps } from './step-list.ts';
 
 const MAX_DRAFT_LENGTH = 3000;
 
@@ -27,10 +29,11 @@ export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
   const posts = questions.flatMap((question, slot) => {
     const card = cardOf(deps, request, question);
     const body = [...(slot === 0 ? prefaceOf(request) : []), ...card.body];
-    const copy = cardOf(deps, { ...request, activity: undefined, guessed: false }, question);
+    const copy = (to: string) => cardOf(deps, { ...request, activity: undefined, guessed: false }, question, to);
     return [
       ...place(request, slot, { ...card, body, question }, question.private),
-      ...question.copies.map((to) => ({ ...copy, id: `${slot}:${to}`, to, question })),
+      ...question.copies.map((to) => ({ ...copy(to), id: `${slot}:${to}`, to, question })),
+      ...remindersOf(deps, request, question, slot),
     ];
   });
   posts.splice(
@@ -42,7 +45,10 @@ export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
   for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
 
   const rerouted = posts.flatMap((post) => withRedirects(deps, request, post));
-  return rerouted.map((post) => forReaders(deps, post, surfaceOf(post.to ?? origin.user)));
+  return rerouted.map((post) => {
+    const surface = surfaceOf(post.to ?? origin.user);
+    return { ...post, body: readable(deps, post.body, surface), footer: readable(deps, post.footer, surface) };
+  });
 }
 
 /** The whole answer, for a surface that needs neither pages nor files. */
@@ -53,8 +59,9 @@ export function wordsOf(deps: PostDeps, request: Request): Part[] {
     ? [...card.body, ...card.footer]
     : [...notesOf(request), ...(request.outcome?.reply ?? []), ...lateResults(request).flatMap(([, body]) => body)];
   const isFirst = request.questions.length === (question ? 1 : 0);
-  const steps = request.outcome?.status === 'done' ? [] : (request.board?.lines ?? []);
-  return mapStrings(deps.secrets.mask([...(isFirst ? prefaceOf(request) : []), ...steps, ...words]), visible);
+  const steps = request.outcome?.status === 'done' ? [] : listedSteps(request);
+  const list = steps.length > 0 && isWorthShowing(request, steps) ? [{ steps }] : [];
+  return readable(deps, [...(isFirst ? prefaceOf(request) : []), ...list, ...words], request.origin.surface);
 }
 
 function prefaceOf(request: Request): Part[] {
@@ -74,8 +81,8 @@ const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` 
 function boardOf(request: Request): AddressedPost[] {
   const { board, outcome, activity } = request;
   const isHidden = goesByDm(request);
-  if (!board?.lines.length || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
-  const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : board.lines.join('\n')]);
+  if (!board?.shown || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
+  const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : { steps: board.shown }]);
   const progress = isHidden ? undefined : activity?.progress;
   post.footer = [outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH)];
   return [{ ...post, buttons: outcome ? [] : [requestButton(request, ACTIONS.stop, 'Stop')] }];
@@ -117,10 +124,12 @@ function replyPosts({ config: { catalog } }: PostDeps, request: Request): Addres
   const slot = questions.length;
   // A request that was replaced by a correction posts no reply of its own.
   const replaced = outcome?.status === 'cancelled' && request.correctedBy && !hasStarted(request);
+  if (hasLapsed(request)) return wasPosted(request, slot) ? [say(`${slot}`, ['Expired.'])] : [];
   if (!outcome?.reply.length || replaced)
     return outcome && wasPosted(request, slot) ? [say(`${slot}`, ['Got it.'])] : [];
+  const frozen = mainCallOf(request)?.frozen;
   const asked = needsIntroduction(request)
-    ? [line`${{ person: origin.user }} used ${request.skill ?? 'a command'}:`]
+    ? [note`${{ person: origin.user }} used ${frozen ? `“${headingFor(frozen).title}”` : 'a command'}:`]
     : [];
   // "Not what I meant" is not offered after a card, which could have been denied.
   const unasked = questions.every(({ kind }) => kind === 'choice') && outcome.status !== 'cancelled';
@@ -130,7 +139,8 @@ function replyPosts({ config: { catalog } }: PostDeps, request: Request): Addres
     ...(outcome.status === 'expired' ? [requestButton(request, ACTIONS.again, 'Ask again')] : []),
     ...(unasked ? correctionButton(request, request.skill ? 'Not what I meant' : 'Let me choose') : []),
   ];
-  const notify = request.input.kind === 'reminder' && succeeded(outcome) ? origin.user : undefined;
+  const isOwnReminder = request.input.kind === 'reminder' && !request.input.scheduled.to;
+  const notify = isOwnReminder && succeeded(outcome) ? [origin.user] : [];
   const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...notesOf(request), ...outcome.reply];
   return place(request, slot, { body, footer: [], buttons, notify }, request.private).flatMap(withFiles);
 }
@@ -141,20 +151,13 @@ function withFiles(post: AddressedPost): AddressedPost[] {
   return [{ ...post, body: preview }, ...uploads];
 }
 
-/** Masked, with nothing invisible, and with people named as this platform knows them. */
-function forReaders({ secrets, config: { registry } }: PostDeps, post: AddressedPost, surface: string): AddressedPost {
-  const introduce = (part: Part): Part => {
-    if (typeof part === 'string' || !('line' in part)) return part;
-    return {
-      line: part.line.map((span) => {
-        if (typeof span === 'string' || !('person' in span)) return span;
-        const person = registry.roles.knownAs(span.person, surface);
-        return person.startsWith(`${surface}:`) ? { person } : person;
-      }),
-    };
-  };
-  const safe = (parts: Part[]) => mapStrings(secrets.mask(parts), visible).map(introduce);
-  return { ...post, body: safe(post.body), footer: safe(post.footer) };
+/** Masked, with nothing invisible, and with people as this surface knows them. */
+export function readable({ secrets, config: { registry } }: PostDeps, parts: Part[], surface: string): Part[] {
+  if (parts.length === 0) return parts;
+  return mapPeople(mapStrings(secrets.mask(parts), visible), (span) => {
+    const person = registry.roles.knownAs(span.person, surface);
+    return person.includes(':') ? { person } : person;
+  });
 }
 
 /** Results of earlier attempts that arrived after their step had ended. */

@@ -1,10 +1,10 @@
-import { type Attachment, abridge, clip, type Part, plainText, type Table } from '../base/content.ts';
+import { type Attachment, abridge, clip, type Grid, note, type Part, plainCell, plainText } from '../base/content.ts';
 import { toCsv } from '../base/csv.ts';
 import type { TextFile } from './post.ts';
 
 /** About two screens. */
 const MAX_REPLY_LENGTH = 4000;
-const PREVIEW = { length: 1200, lines: 20, rows: 15, cell: 40 };
+const PREVIEW = { length: 1200, lines: 20, head: 4, width: 160, rows: 15, cell: 40 };
 const MAX_FILES = 5;
 
 interface Shortened {
@@ -37,14 +37,21 @@ export function shorten(parts: Part[]): Shortened {
 
 function shortenText(text: string, isCode: boolean): Shortened {
   const lines = text.split('\n');
-  const start = abridge(lines.slice(0, PREVIEW.lines).join('\n'), PREVIEW.length);
   const size = lines.length > 1 ? `${lines.length} lines` : `${text.length} characters`;
+  const files = [{ name: 'output.txt', text }];
   // The text may have been cut earlier, so the file is never called complete.
-  const note = `That is the start of the ${size} in the file.`;
-  return { preview: [isCode ? { code: start } : start, note], files: [{ name: 'output.txt', text }] };
+  if (!isCode || lines.length <= PREVIEW.lines) {
+    const start = abridge(lines.slice(0, PREVIEW.lines).join('\n'), PREVIEW.length);
+    return { preview: [isCode ? { code: start } : start, note`That is the start of the ${size} in the file.`], files };
+  }
+  // A log has its news at the end, and a listing its heading at the start.
+  const [head, tail] = [lines.slice(0, PREVIEW.head), lines.slice(PREVIEW.head - PREVIEW.lines)];
+  const gap = `… ${lines.length - PREVIEW.lines} more lines …`;
+  const code = [...head, gap, ...tail].map((each) => abridge(each, PREVIEW.width)).join('\n');
+  return { preview: [{ code }, note`That is the start and the end of the ${size} in the file.`], files };
 }
 
-function shortenTable(table: Table): Shortened {
+function shortenTable(table: Grid): Shortened {
   const { columns, rows } = table;
   const isWide = (cell: unknown) => typeof cell === 'string' && cell.length > PREVIEW.cell;
   const isSmall = rows.length <= 2 * PREVIEW.rows && plainText([{ table }]).length <= MAX_REPLY_LENGTH;
@@ -52,9 +59,15 @@ function shortenTable(table: Table): Shortened {
   const shown = rows
     .slice(0, PREVIEW.rows)
     .map((row) => row.map((cell) => (isWide(cell) ? abridge(`${cell}`, PREVIEW.cell) : cell)));
-  const text = toCsv(table);
+  const text = toCsv({
+    columns,
+    rows: rows.map((row) => row.map((cell) => (cell && typeof cell === 'object' ? plainCell(cell) : cell))),
+  });
   return {
-    preview: [{ table: { columns, rows: shown } }, `Showing ${shown.length} of the ${rows.length} rows in the file.`],
+    preview: [
+      { table: { columns, rows: shown } },
+      note`Showing ${`${shown.length} of the ${rows.length}`} rows in the file.`,
+    ],
     files: [{ name: 'table.csv', text }],
   };
 }

@@ -16,19 +16,32 @@ export const AuditEntry = z.object({
   at: z.number(),
   request_id: z.string(),
   requester: z.string(),
-  event: z.enum(['refused', 'answered', 'turned_away', 'expired', 'cancelled', 'read', 'started', 'in_doubt', 'ended']),
+  event: z.enum([
+    'refused',
+    'answered',
+    'turned_away',
+    'escalated',
+    'expired',
+    'cancelled',
+    'read',
+    'started',
+    'in_doubt',
+    'ended',
+  ]),
   /** Who did it, if not the requester. */
   by: z.string().optional(),
   skill: z.string().optional(),
   step: z.string().optional(),
   detail: z.string(),
+  /** The action in words. */
+  title: z.string().optional(),
   approved_by: z.array(z.string()).optional(),
   /** Where it was asked for, unless that was in private. */
   channel: z.string().optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export type AuditEvent = Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'approved_by'>;
+export type AuditEvent = Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'title' | 'approved_by'>;
 
 interface Occurrence {
   event: AuditEvent;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { Attachment, Part } from '../base/content.ts';
+import { Attachment, ListedStep, Part } from '../base/content.ts';
 import { isObject, type JsonObject, StoredJson, StoredObject } from '../base/json.ts';
-import { Origin } from '../base/surface.ts';
+import { Channel, Origin } from '../base/surface.ts';
 import { Activity, EngineFields, EngineQuestion, EngineStep } from '../engine/record.ts';
 import { Approval, Effect } from '../policy/rules.ts';
 import { Candidate } from '../routing/routing.ts';
+import { captionOf, Heading } from '../skill/heading.ts';
 import { Failure } from '../skill/result.ts';
 
 /** How a step or a whole request ended. */
@@ -31,6 +32,7 @@ export const Frozen = z.object({
   args: StoredJson,
   action: StoredJson,
   preview: z.string(),
+  heading: Heading.optional(),
   /** What its card says of where the arguments came from. */
   notes: z.array(z.string()).optional(),
   /** They could carry data out. */
@@ -45,6 +47,9 @@ export const Frozen = z.object({
   edit: z.object({ question: z.string(), author: z.string().optional(), notes: z.array(Part) }).optional(),
 });
 export type Frozen = z.infer<typeof Frozen>;
+
+export const headingFor = ({ heading, skill }: Frozen): Heading => heading ?? { title: skill, fields: [] };
+export const captionFor = (frozen: Frozen) => captionOf(headingFor(frozen));
 
 /** One line of the ledger. It is stored before the effect; with no outcome, the effect may have happened. */
 export const Attempt = z.object({
@@ -103,9 +108,13 @@ export type Texts = z.infer<typeof Texts>;
 
 export const Question = EngineQuestion.extend({
   kind: z.enum(['choice', 'form', 'approval', 'unknown']),
+  /** What it is about, on one line. */
+  title: z.string().optional(),
   body: z.array(Part),
   /** The valid answers; for a form, the fields. */
   options: z.array(z.string()),
+  /** For the buttons, where the options themselves are no words. */
+  labels: z.array(z.string()).optional(),
   /** The arguments that a dialog can fill in or edit, and the values to offer as buttons if only one field lacks. */
   form: z.object({ skill: z.string(), args: StoredObject, choices: z.array(z.string()).optional() }).optional(),
   /** By person, what they last entered in the dialog if it was turned down. */
@@ -114,6 +123,10 @@ export const Question = EngineQuestion.extend({
   by: z.array(z.string()),
   /** Someone in `by` who may only deny. */
   except: z.string().optional(),
+  /** The requester can decide it alone, so nobody is called to it. */
+  isOwn: z.boolean().optional(),
+  /** Set once it was escalated: when, the roles that this added to `by`, and the copies that there were before. */
+  escalated: z.object({ at: z.number(), to: z.array(z.string()), copies: z.array(z.string()) }).optional(),
   /** How many must approve. Any other answer decides at once. */
   count: z.number(),
   /** The people, and the channels as `PLATFORM:channel:ID`, that get a copy. */
@@ -154,7 +167,12 @@ export const Basis = z.object({
 export type Basis = z.infer<typeof Basis>;
 
 /** What made a scheduled request: a skill, which its owner must still be allowed, and what to say first. */
-const Scheduled = z.object({ maker: z.string(), preface: z.array(Part) });
+const Scheduled = z.object({
+  maker: z.string(),
+  preface: z.array(Part),
+  /** Set if it posts in another channel than it was made in. */
+  to: Channel.optional(),
+});
 
 /** What is asked for. */
 export const Input = z.discriminatedUnion('kind', [
@@ -197,7 +215,9 @@ export const Request = EngineFields.extend({
   /** What the person must know of how their words were read. Every card repeats it. */
   notes: z.array(z.string()).optional(),
   /** Set if it is wanted later: the words for the time, and the call that its schedule is for once that is complete. */
-  later: z.object({ when: z.string(), skill: z.string(), args: StoredObject.optional() }).optional(),
+  later: z
+    .object({ when: z.string(), channel: z.string().optional(), skill: z.string(), args: StoredObject.optional() })
+    .optional(),
   /** Files that it uses, and that came with another message of the thread or were pasted as text. */
   borrowed: z.array(Attachment).optional(),
   skill: z.string().optional(),
@@ -209,13 +229,13 @@ export const Request = EngineFields.extend({
   outcome: Outcome.optional(),
   deliveries: z.record(z.string(), Delivery),
   activity: Activity.optional(),
-  /** The message that shows each step's state: its slot, the work that it lists, and its lines as last shown. */
+  /** The message that shows each step's state: its slot, the work that it lists, and the list as last shown. */
   board: z
     .object({
       slot: z.number(),
       path: z.string(),
       steps: z.array(z.object({ id: z.string(), label: z.string() })),
-      lines: z.array(z.string()),
+      shown: z.array(ListedStep).optional(),
     })
     .optional(),
   /** Only the shape of its content is left. */

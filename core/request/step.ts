@@ -39,7 +39,13 @@ export class Stop extends Error {
 }
 
 export type Asking = Pick<Question, 'topic' | 'kind' | 'body' | 'options'> &
-  Partial<Pick<Question, 'by' | 'except' | 'count' | 'copies' | 'private' | 'later' | 'form'>> & { expiresMs?: number };
+  Partial<
+    Pick<Question, 'title' | 'labels' | 'form' | 'later' | 'count' | 'by' | 'except' | 'isOwn' | 'copies' | 'private'>
+  > & {
+    expiresMs?: number;
+    /** If it is still open after this time, these roles may answer as well, and get these copies. */
+    escalation?: { afterMs: number; to: string[]; copies: string[] } | undefined;
+  };
 
 export interface Answer {
   /** The vote that decided. */
@@ -149,12 +155,13 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
    * Choices, forms, approvals and unknown outcomes are all this. The first call stores the question and unwinds the
    * request with `Waiting`; a later entry returns the answer. By default the question is for the requester.
    */
-  async ask({ expiresMs, ...asking }: Asking): Promise<Answer> {
+  async ask({ expiresMs, escalation, ...asking }: Asking): Promise<Answer> {
     const defaults = { by: [this.origin.user], count: 1, copies: [], private: this.request.private };
     const expiresAt = expiresMs === undefined ? undefined : this.now() + expiresMs;
+    const remindAt = escalation && this.now() + escalation.afterMs;
     const question = await this.question(
       asking.topic,
-      (own) => ({ ...defaults, ...asking, ...own, expiresAt, votes: [] }),
+      (own) => ({ ...defaults, ...asking, ...own, expiresAt, remindAt, votes: [] }),
       {
         beforeAsking: (draft) => this.stopIfCancelled(draft),
         onExpiry: { event: 'expired', detail: asking.kind },
@@ -165,10 +172,24 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
       const cause = question.kind === 'approval' ? 'It was not approved in time' : 'No answer came in time';
       throw new Stop('expired', `${cause}, so the request expired. Send it again if you still want it.`);
     }
+    if (escalation && question?.remindAt !== undefined && question.remindAt <= this.now())
+      this.#escalate(question.id, escalation);
     const last = question?.votes.at(-1);
     if (question?.state !== 'answered' || !last) throw new Waiting();
     if (last.value === DISMISS) throw new Stop('cancelled', 'Cancelled.');
     return { last, votes: question.votes };
+  }
+
+  #escalate(id: string, { to, copies }: NonNullable<Asking['escalation']>): void {
+    const at = this.now();
+    this.stageRequest((draft, audit) => {
+      const question = draft.questions.find((each) => each.id === id);
+      if (question?.state !== 'open' || question.escalated) return;
+      question.escalated = { at, to: to.filter((name) => !question.by.includes(name)), copies: [...question.copies] };
+      question.by = [...new Set([...question.by, ...to])];
+      question.copies = [...new Set([...question.copies, ...copies])];
+      audit({ event: 'escalated', step: question.step, detail: to.join(', ') });
+    });
   }
 
   stopIfCancelled({ cancelledBy, setbacks, origin }: Request = this.request): void {

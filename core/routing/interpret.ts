@@ -17,7 +17,11 @@ import type { Candidate } from './routing.ts';
 export function interpretationOf(reading: Reading, message: Message, isLater: boolean): Interpretation {
   const { grammar, placed, missing, doubts, unknown, calls, borrowed } = reading;
   const { when, otherTime, idle } = timingOf(reading, message);
-  const unused = [...unusedIn(reading, message), ...(idle ? [idle] : [])];
+  const destination = destinationIn(reading, message);
+  const channel = when && destination && SHAPES.channel(destination.words) ? destination.words : undefined;
+  const unused = [...unusedIn(reading, message), ...(idle ? [idle] : [])].filter(
+    (words) => !channel || words.replace(/^\S+ (?=#)/, '') !== channel,
+  );
   const guesses = placed.filter(({ field, strength }) =>
     field.kind === 'text' ? strength < START.colon : field.kind === 'name' && strength < LOOKS.markedAlike,
   );
@@ -28,6 +32,7 @@ export function interpretationOf(reading: Reading, message: Message, isLater: bo
     exact: false,
     confirm: true,
     when,
+    ...(channel && { channel }),
     ...(!isWhole && { loose: guesses.map(({ field }) => field.name) }),
     ...(Object.keys(doubts).length > 0 && { doubts: Object.keys(doubts), reasons: Object.values(doubts) }),
   };
@@ -43,7 +48,7 @@ export function interpretationOf(reading: Reading, message: Message, isLater: bo
     oddVerbs: oddVerbsIn(reading, message),
     objection:
       reading.objection ??
-      destinationIn(reading, message) ??
+      (channel ? undefined : destination) ??
       (leansOnResult ? { kind: 'dependent', words: message.text } : undefined),
     condition: reading.condition,
     otherTime,

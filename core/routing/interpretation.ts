@@ -60,16 +60,21 @@ export function joined(parts: Interpretation[]): Interpretation {
 }
 
 /** What the person must know of how their words were read. */
-export function notesOf({ picks, borrowed, unused, isPartial, oddVerbs = {} }: Interpretation): string[] {
+export function notesOf(
+  { picks, borrowed, unused, isPartial, oddVerbs = {} }: Interpretation,
+  titleOf: (skill: string) => string,
+): string[] {
   const listed = (args: JsonObject = {}) =>
     Object.entries(args)
       .map(([name, value]) => `${name} ${abridge(spelled(value), MAX_QUOTED_LENGTH)}`)
       .join(', ');
   const quoted = unused.map((words) => `“${abridge(words, MAX_QUOTED_LENGTH)}”`).join(', ');
-  const taken = picks.map(({ skill, args }) => (listed(args) ? `${skill} with ${listed(args)}` : skill)).join('; ');
+  const taken = picks
+    .map(({ skill, args }) => `“${titleOf(skill)}”${listed(args) && ` with ${listed(args)}`}`)
+    .join('; ');
   return [
     ...Object.entries(oddVerbs).map(
-      ([verb, skill]) => `I took “${abridge(verb, MAX_QUOTED_LENGTH)}” to mean ${skill}.`,
+      ([verb, skill]) => `I took “${abridge(verb, MAX_QUOTED_LENGTH)}” to mean “${titleOf(skill)}”.`,
     ),
     listed(borrowed) && `From the thread: ${listed(borrowed)}.`,
     quoted && `I did not use ${quoted}.`,

@@ -21,6 +21,8 @@ export const Candidate = z.object({
   confirm: z.boolean().optional(),
   /** The words for a later time, at which it is to run. */
   when: z.string().optional(),
+  /** With `when`, another channel that it is to post in. */
+  channel: z.string().optional(),
   /** Set while a model is still to find its arguments: this call alone, in words. */
   task: z.string().optional(),
   /** For its card, by argument: where a value came from that the person did not give. */

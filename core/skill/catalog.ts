@@ -4,13 +4,13 @@ import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { ConfigError } from '../base/errors.ts';
 import { readText, unknown, YamlFile } from '../base/yaml-file.ts';
-import { within } from '../policy/files.ts';
 import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills.ts';
 import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
 import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
 import { type Means, withholdUnmet } from './requirements.ts';
+import { ruleFault } from './rule-faults.ts';
 import { isGenerated, type Offer, type Skill } from './skill.ts';
 
 const MAX_BUSY_MS = 10;
@@ -90,7 +90,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
 
   async function link(skill: Skill): Promise<void> {
     // Checking a chain loads its steps, so the built-in ones, which are tested, are left to "skillbot check".
-    const isOwn = skill.manifest.steps && (!(builtIn && within([builtIn], skill.folder)) || skill.override.steps);
+    const isOwn = skill.manifest.steps && (!skill.isBuiltIn || skill.override.steps);
     const fault = linkFault(skill, catalog) ?? (isOwn ? await chainFault(skill, catalog) : undefined);
     const found = catalog.sources.get(skill.folder || skill.name);
     if (!fault || !found) return;
@@ -101,6 +101,22 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
     if (older) await link(older);
   }
   for (const skill of [...catalog.skills.values()].filter(({ makesSteps }) => makesSteps)) await link(skill);
+
+  for (const skill of catalog.skills.values()) {
+    const fault = await ruleFault(skill);
+    if (!fault) continue;
+    const found = Object.hasOwn(registry.skills, skill.name)
+      ? undefined
+      : catalog.sources.get(skill.folder || skill.name);
+    const error =
+      found?.source.error(fault.path, fault.problem) ??
+      registry.source.error(['skills', skill.name, ...fault.path], fault.problem);
+    // A server may have changed its tool, and that must not keep the bot from starting.
+    if (!found && !imported.all.includes(skill)) throw error;
+    catalog.problems.push(error.message);
+    catalog.skills.delete(skill.name);
+    catalog.withheld.set(skill.name, 'its rules have an error');
+  }
 
   checkMentions(catalog, registry);
   catalog.all = [...catalog.skills.values()];

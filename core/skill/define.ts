@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Part } from '../base/content.ts';
-import type { Json } from '../base/json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 import { FILE_FORMAT, REQUEST_FORMAT } from '../base/shape.ts';
 import type { Dates } from '../base/time/dates.ts';
 import type { Encode } from '../model/encoder/encoder.ts';
@@ -52,10 +52,6 @@ export interface SkillContext<Settings = unknown> extends Services {
   model: SkillModel;
   /** The texts' vectors by each of the bot's sentence encoders. Empty while there is none. */
   encode: Encode;
-  /** The skills that this person may run here. */
-  skills(): Promise<SkillSummary[]>;
-  /** The skills that are not on offer, with what they lack. Empty unless an admin asks. */
-  unavailable(): Promise<{ name: string; reason: string }[]>;
 }
 
 export interface ExecOptions {
@@ -68,19 +64,13 @@ export interface ExecOptions {
   maxOutputBytes?: number;
 }
 
-export interface SkillSummary {
-  name: string;
-  group: string;
-  description: string;
-  examples: string[];
-  needsApproval: boolean;
-}
-
 export interface Prepared<Action> {
   /** Frozen as JSON, and handed to `run` once approved. */
   action: Action;
   /** The whole action in words, for the card. By default the action itself is shown. */
   preview?: string;
+  /** Arguments in the one spelling that the operator's `rules` are to judge, such as a path with its links resolved. */
+  args?: JsonObject;
   /** This action's effect. It can raise the skill's, never lower it. */
   effect?: Effect;
   /** The entry of the operator's settings whose `allow` and `approval` govern this action. */

@@ -3,11 +3,9 @@ import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { reasonOf } from '../base/errors.ts';
 import { type Json, JsonObject, type Path, toJson } from '../base/json.ts';
-import { BUILT_IN_SKILLS } from '../base/package.ts';
 import { bounded, jsonShape, propertiesOf, type Shape, zodShape } from '../base/shape.ts';
 import { expand, expandText, referencesIn, secretsIn, withSecrets } from '../base/template.ts';
 import { readText, unknown, type YamlFile } from '../base/yaml-file.ts';
-import { within } from '../policy/files.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import { AGENT_SKILL_FILE, bodyOf, toolsOf } from './agent-skills.ts';
@@ -111,7 +109,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
     );
   if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
   // Compiling a first schema takes a tenth of a command's time, and the built-in ones are tested.
-  if (override || !within([BUILT_IN_SKILLS], folder)) for (const side of ['input', 'output'] as const) shapeOf(side);
+  if (override || !skill.isBuiltIn) for (const side of ['input', 'output'] as const) shapeOf(side);
   const [fault] = [
     ...(http ? httpFaults(http) : []),
     ...commandFaults(command ?? []),
@@ -155,6 +153,7 @@ function referenceFaults({ manifest }: Skill, inputIsKnown: boolean): Fault[] {
   const scopes: [keyof Manifest, Record<string, string[] | undefined>][] = [
     ['http', { input, secrets, settings: undefined }],
     ['command', { input, settings: undefined }],
+    ['title', { input }],
     ['reply', { input, output, settings: undefined, ...(manifest.steps && { steps: undefined, now: undefined }) }],
     ['agent', { input, output, settings: undefined, now: undefined }],
     ['access', { settings: undefined }],

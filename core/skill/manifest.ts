@@ -48,6 +48,7 @@ export const TEXT_PATHS = [['version'], ['keywords'], ['command'], ['script'], [
 export const Manifest = z.strictObject({
   name: SkillName,
   description: Words,
+  title: Words.optional(),
   version: z.string().optional(),
   author: z.string().optional(),
   tags: z.array(z.string()).optional(),

@@ -1,12 +1,13 @@
-import { digest } from '../base/json.ts';
+import { digest, type JsonObject } from '../base/json.ts';
 import type { Origin } from '../base/surface.ts';
+import { rulesFor } from '../policy/conditions.ts';
 import { type Approval, approvalOf, type Effect, hasEffects, Rule, strongest } from '../policy/rules.ts';
 import type { Prepared } from './define.ts';
 import type { Skill } from './skill.ts';
 
 /** Who may do anything at all with the skill: its `allow`, and that of each of the operator's rules. */
 export function audienceOf(skill: Skill): string[] {
-  return [...new Set([skill, ...skill.rules].flatMap((each) => each.allow ?? []))];
+  return [...new Set([skill, ...skill.rules, ...skill.entries].flatMap((each) => each.allow ?? []))];
 }
 
 export function worksIn({ manifest: { channels } }: Skill, { surface, channel, parent, direct }: Origin): boolean {
@@ -18,10 +19,7 @@ export function worksIn({ manifest: { channels } }: Skill, { surface, channel, p
 export function actsUnasked(skill: Skill): boolean {
   if (skill.makesSteps)
     return !skill.manifest.approval && Boolean(skill.manifest.steps) && skill.parts.some(actsUnasked);
-  return [{}, ...skill.rules].some((rule) => {
-    const { effect, approval } = termsOf(skill, { rule });
-    return hasEffects(effect) && !approval;
-  });
+  return allTermsOf(skill).some(({ effect, approval }) => hasEffects(effect) && !approval);
 }
 
 export interface Terms {
@@ -31,22 +29,53 @@ export interface Terms {
   unconfined: boolean;
 }
 
-/** Who may do one prepared action, and who must agree. */
-export function termsOf(skill: Skill, prepared: Pick<Prepared<unknown>, 'effect' | 'rule'>): Terms {
-  const picked = Rule.parse(prepared.rule ?? {});
-  // A skill can point at one of the operator's rules. It cannot write one.
-  const rule = skill.rules.find((each) => digest(each) === digest(picked)) ?? {};
-  const effect = strongest(skill.effect, prepared.effect ?? skill.effect);
+/** Who may do an action under these of the operator's rules, and who must agree. A later rule goes before an earlier. */
+export function termsUnder(skill: Skill, rules: (Rule | undefined)[], raised?: Effect): Terms {
+  const rule: Rule = Object.assign({}, ...rules);
+  const effect = strongest(skill.effect, raised ?? skill.effect);
   // Naming approvers applies only to a skill's effects. `approval: true` applies to its reads too.
   const { approval } = skill.manifest;
-  const general = prepared.effect && !hasEffects(effect) && approval !== true ? undefined : approval;
+  const general = raised && !hasEffects(effect) && approval !== true ? undefined : approval;
   const needed = rule.approval ?? general ?? effect === 'risky';
   return {
     effect,
     allow: rule.allow ?? skill.manifest.allow ?? (effect === 'pure' ? skill.allow : ['admin']),
-    approval: needed ? approvalOf(approval, rule.approval) : null,
+    approval: needed ? approvalOf(approval, ...rules.map((each) => each?.approval)) : null,
     unconfined: (rule.sandbox ?? skill.override.sandbox) === false,
   };
+}
+
+/** Those of every action that the skill could be asked for. */
+export function allTermsOf(skill: Skill): Terms[] {
+  const rules = rulesFor(skill.rules, {}, true);
+  return [undefined, ...skill.entries].flatMap((entry) => rules.map((rule) => termsUnder(skill, [entry, rule])));
+}
+
+/** Those of one action. If several rules may apply it gets the strictest, and is undefined if none is that. */
+export function termsOf(
+  skill: Skill,
+  args: JsonObject,
+  { effect, rule }: Pick<Prepared<unknown>, 'effect' | 'rule'> = {},
+): Terms | undefined {
+  // A skill can point at one of the operator's entries. It cannot write one.
+  const entry = rule && skill.entries.find((each) => digest(each) === digest(Rule.parse(rule)));
+  const possible = rulesFor(skill.rules, args).map((each) => termsUnder(skill, [entry, each], effect));
+  return possible.find((terms) => possible.every((other) => isAsStrict(terms, other)));
+}
+
+function isAsStrict({ allow, approval, unconfined }: Terms, other: Terms): boolean {
+  const isWithin = (some: string[], all: string[]) =>
+    some.every((name) => all.includes(name) || (name === 'admin' && all.includes('everyone')));
+  const deciders = ({ by, escalate }: Approval) => [...by, ...(escalate?.to ?? [])];
+  const asksAsMuch = (theirs: Approval) =>
+    approval !== null &&
+    approval.count >= theirs.count &&
+    (theirs.self || !approval.self) &&
+    isWithin(approval.by, theirs.by) &&
+    isWithin(deciders(approval), deciders(theirs));
+  return (
+    isWithin(allow, other.allow) && (other.unconfined || !unconfined) && (!other.approval || asksAsMuch(other.approval))
+  );
 }
 
 /** Whether its arguments reach nobody outside the team. The steps of a chain or a sub-agent are judged one by one. */

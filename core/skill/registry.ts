@@ -6,7 +6,7 @@ import { isGroup, isId, type SurfaceIds } from '../base/ids.ts';
 import type { Path } from '../base/json.ts';
 import { unknown, type YamlFile } from '../base/yaml-file.ts';
 import { Roles } from '../policy/roles.ts';
-import { type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
+import { ArgumentRule, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
 import { type Learned, readLearned } from './learned.ts';
 import { Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
 import { ServerName, ServerSettings } from './mcp/settings.ts';
@@ -19,7 +19,11 @@ const section = <T extends z.ZodType>(schema: T) => z.preprocess((value) => valu
 
 const Override = Manifest.omit({ name: true })
   .partial()
-  .extend({ ...ruleFields, enabled: z.union([z.boolean(), z.array(z.string())]).optional() });
+  .extend({
+    ...ruleFields,
+    rules: z.array(ArgumentRule).optional(),
+    enabled: z.union([z.boolean(), z.array(z.string())]).optional(),
+  });
 export type Override = z.infer<typeof Override>;
 
 const Id = z.string('expected an id with its platform in front, as in PLATFORM:ID');
@@ -116,7 +120,8 @@ export function readRegistry(source: YamlFile, surfaces: SurfaceIds[]): Registry
   for (const [name, override] of Object.entries(written.skills)) {
     checkRoles(source, roles, { rule: override, path: ['skills', name] });
     checkChannels(source, surfaces, override.channels, ['skills', name, 'channels']);
-    for (const entry of rulesIn(override.settings, ['skills', name, 'settings'])) checkRoles(source, roles, entry);
+    for (const key of ['rules', 'settings'] as const)
+      for (const entry of rulesIn(override[key], ['skills', name, key])) checkRoles(source, roles, entry);
   }
   const groups = { ...written.groups };
   for (const [name, { description, ...rule }] of Object.entries(written.mcp)) {
@@ -162,9 +167,11 @@ export function checkChannels(
 }
 
 export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rule: Rule; path: Path }): void {
+  const { by, escalate } = typeof rule.approval === 'object' ? rule.approval : {};
   const lists: [Path, string[] | undefined][] = [
     [['allow'], rule.allow],
-    [['approval', 'by'], typeof rule.approval === 'object' ? rule.approval.by : undefined],
+    [['approval', 'by'], by],
+    [['approval', 'escalate', 'to'], escalate?.to],
   ];
   for (const [keys, names] of lists) {
     const stranger = names?.find((name) => !roles.knows(name));

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Part } from '../base/content.ts';
 import { JsonObject } from '../base/json.ts';
+import type { Channel } from '../base/surface.ts';
 import type { TimedTask, TimingOptions } from '../base/time/sentence.ts';
 import type { Timing } from '../base/time/timing.ts';
 import type { Trace } from '../base/trace.ts';
@@ -14,6 +15,39 @@ export interface Services {
   schedules: Schedules;
   /** Needs `access.history`. */
   history: History;
+  /** The skills that this person may run here. With a topic, those that are about it, the closest first. */
+  skills(topic?: string): Promise<SkillSummary[]>;
+  /** The skills that are not on offer, with what they lack. Empty unless an admin asks. */
+  unavailable(): Promise<{ name: string; reason: string }[]>;
+  /** Who may ask for and who must approve what these words are about. With no words, all that needs approval. */
+  permissions(topic: string): Promise<Permission[]>;
+}
+
+export interface SkillSummary {
+  name: string;
+  group: string;
+  description: string;
+  examples: string[];
+  /** For some of its actions at least. */
+  needsApproval: boolean;
+  alwaysNeedsApproval: boolean;
+  isBuiltIn: boolean;
+}
+
+/** Roles, and the people in them as far as the platform tells. */
+export interface Holders {
+  roles: string[];
+  people: string[];
+}
+
+/** The terms of a skill under one of its rules. */
+export interface Permission {
+  skill: string;
+  title: string;
+  /** The rule's condition in words. Empty where no rule applies. */
+  when: string;
+  allow: string[];
+  approval: (Holders & { count: number; self: boolean; escalation: (Holders & { minutes: number }) | null }) | null;
 }
 
 export interface Chat {
@@ -53,7 +87,10 @@ export interface ScheduleSummary {
   id: string;
   owner: string;
   what: string;
+  skill: string | null;
   is_reminder: boolean;
+  /** The channel that it posts in, if that is not where it was made. */
+  channel: string | null;
   /** Empty if it is due once. */
   recurrence: string;
   /** The coming occurrences, in words with their zone. Empty for a reminder that has fired. */
@@ -69,8 +106,10 @@ export interface Schedules {
   readTiming(text: string, options?: TimingOptions): Promise<TimedTask>;
   /** The call that some words ask for, if it is beyond doubt, complete and open to this person. */
   readTask(words: string): Promise<Task>;
-  /** A second call from the same step makes no second schedule. */
-  add(task: Task, timing: Timing): Promise<ScheduleSummary>;
+  /** The channel with this name, if both the person and the bot may post there, and the task may run there. */
+  readChannel(name: string, task: Task): Promise<Channel>;
+  /** A second call from the same step makes no second schedule. `to` is what `readChannel` gave. */
+  add(task: Task, timing: Timing, to?: Channel): Promise<ScheduleSummary>;
   /** Those of this channel, and in a DM all the person's own. Fired reminders are among them for a week. */
   list(): Promise<ScheduleSummary[]>;
   /** The one that has this id or these words. With neither, the person's only one. Throws if that is not exactly one. */
@@ -90,8 +129,22 @@ export interface Change {
   skill: string;
   /** In a channel, empty unless it was asked for there. */
   action: string;
+  /** The action in words, or where that may not be shown the skill in words. */
+  title: string;
   approved_by: string[];
   result: string;
+}
+
+/** An open question. */
+export interface Waiting {
+  request_id: string;
+  question_id: string;
+  kind: 'choice' | 'form' | 'approval' | 'unknown';
+  title: string;
+  requester: string;
+  expires_at: number | null;
+  /** Where its post can be opened. */
+  link: string | null;
 }
 
 /** What the bot did, as far as this person may see it here. */
@@ -100,4 +153,6 @@ export interface History {
   latest(): Promise<Trace | undefined>;
   /** With `word`, those that have it in their skill or their action. */
   changes(since: number, word?: string): Promise<Change[]>;
+  /** The questions that this person can answer now, oldest first. Those that may not be shown here are only counted. */
+  waiting(): Promise<{ questions: Waiting[]; hidden: number }>;
 }

@@ -3,9 +3,11 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { milliseconds } from '../base/duration.ts';
 import { digest, type JsonObject } from '../base/json.ts';
+import { BUILT_IN_SKILLS } from '../base/package.ts';
 import type { Shape } from '../base/shape.ts';
 import { secretsIn } from '../base/template.ts';
-import { type Effect, type Rule, rulesIn, strongest } from '../policy/rules.ts';
+import { within } from '../policy/files.ts';
+import { type ArgumentRule, type Effect, type Rule, rulesIn, strongest } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
 import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
@@ -48,8 +50,10 @@ export class Skill {
   readonly manifest: Omit<Manifest, 'approval'> & Override & Pick<Manifest, 'description'>;
   /** What the registry alone says. Only this can waive an approval. */
   readonly override: Override;
+  /** The operator's rules by argument, in order. */
+  readonly rules: ArgumentRule[];
   /** The entries of the operator's settings that have an `allow` or an `approval` of their own. */
-  readonly rules: Rule[];
+  readonly entries: Rule[];
   readonly name: string;
   readonly group: string;
   readonly effect: Effect;
@@ -80,7 +84,8 @@ export class Skill {
     this.#code = code;
     this.manifest = manifest;
     this.override = override;
-    this.rules = rulesIn(override.settings).map(({ rule }) => rule);
+    this.rules = override.rules ?? [];
+    this.entries = rulesIn(override.settings).map(({ rule }) => rule);
     this.name = manifest.name;
     this.group = manifest.group ?? basename(dirname(folder));
     this.makesSteps = Boolean(manifest.steps ?? manifest.agent);
@@ -101,6 +106,10 @@ export class Skill {
   /** The strongest effect that calling it can lead to. */
   get reach(): Effect {
     return [...this.parts, ...this.tools].map((part) => part.reach).reduce(strongest, this.effect);
+  }
+
+  get isBuiltIn(): boolean {
+    return this.folder !== '' && within([BUILT_IN_SKILLS], this.folder);
   }
 
   get secretNames(): string[] {

@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
 import { hasSpec, specViolations } from '../stand-ins/discord-limits.ts';
 import { startSlack } from '../stand-ins/slack.ts';
+import { runJson } from '../support/bot.ts';
 import { connect, postWith } from '../support/chat.ts';
-import { noteSkill, yamlSkill } from '../support/project.ts';
+import { makeProject, noteSkill, yamlSkill } from '../support/project.ts';
 
 test('answers its managed role and replies to it, but no other role, bot or chatter', async () => {
   const chat = await startDiscord();
@@ -14,14 +15,12 @@ test('answers its managed role and replies to it, but no other role, bot or chat
   send('<@900> what is 1 + 1', { author: { id: '901', username: 'other', bot: true } });
   send('<@&555> what is 2 + 2');
   const ours = await postWith(chat, '= 4');
-  send('what is 3 + 3', {
-    type: 19,
-    referenced_message: { id: ours.id, channel_id: ours.channel, author: { id: '900', username: 'bot' } },
-  });
+  chat.reply('dev', ours, 'what is 5 + 5', { ping: false });
+  chat.reply('dev', ours, 'what is 3 + 3', { ping: true });
   await postWith(chat, '= 6');
   await bot.idle('discord');
   expect(chat.posts).toHaveLength(2);
-  expect(chat.commands.map((command) => command.name)).toEqual(['skillbot']);
+  expect(chat.commands.map((command) => command.name)).toEqual(['skillbot', 'Ask Skillbot']);
 });
 
 test('a role that is lost while the card waits is noticed', async () => {
@@ -125,7 +124,7 @@ test('skills beyond Discord’s hundred commands are reached through /skillbot',
     yamlSkill(`s${n}`, { slash: `s${n}`, effect: 'pure', command: ['echo', `ran ${n}`] }),
   );
   const { bot } = await connect(chat, { files: Object.assign({}, ...skills) });
-  expect(chat.commands).toHaveLength(100);
+  expect(chat.commands.filter(({ type }) => !type)).toHaveLength(100);
   expect(bot.logs.join('')).toContain('s99');
   await chat.command('dev', 's99');
   await postWith(chat, 'ran 99');
@@ -193,4 +192,25 @@ test.each([
   if (isGapReported) await postWith(chat, 'could not catch up');
   await second.idle('discord');
   expect(chat.posts).toHaveLength(isGapReported ? 2 : 1);
+});
+
+test('with Message Content, a follow-up or a reply with its ping off needs no mention, and chatter is still ignored', async () => {
+  const chat = Object.assign(await startDiscord(), { hasMessageContent: true });
+  const files = noteSkill({ effect: 'write', allow: ['everyone'] });
+  const { bot, project } = await connect(chat, { files, env: { DISCORD_MESSAGE_CONTENT: 'true' } });
+  await chat.say('dev', '!note', { thread: true });
+  await postWith(chat, 'Reply with the value');
+  await chat.write('ops', 'what is 1 + 1').send();
+  await chat.write('dev', '<@103> look at this').send();
+  await chat.write('dev', 'milk').send();
+  chat.reply('dev', await postWith(chat, 'Noted milk'), 'what is 3 + 3', { ping: false });
+  await postWith(chat, '= 6');
+  await bot.idle('discord');
+  expect([project.lines('effects.txt'), chat.posts.length]).toEqual([['milk'], 3]);
+});
+
+test('asking for Message Content while the portal has it off names the switch', async () => {
+  const chat = await startDiscord();
+  const { checks } = await runJson(makeProject(), ['doctor'], { ...chat.env, DISCORD_MESSAGE_CONTENT: 'true' });
+  expect(checks.find(({ name }) => name === 'discord').fix).toContain('switch on Message Content Intent');
 });

@@ -3,13 +3,18 @@ import { expect, test } from 'vitest';
 import { encodeCommand } from '../../bots/discord/commands.ts';
 import { encodePost as discord } from '../../bots/discord/encode.ts';
 import { encodeDialog as discordDialog } from '../../bots/discord/modal.ts';
-import { encodePost as slack } from '../../bots/slack/encode.ts';
+import { FORMS, paginate } from '../../bots/slack/encode.ts';
 import { encodeDialog as slackDialog } from '../../bots/slack/modal.ts';
 import { markdown } from '../../core/base/markdown.ts';
 import { fieldsOf } from '../../core/conversation/dialog.ts';
 import { shorten } from '../../core/posts/shorten.ts';
 import { commandViolations, discordViolations, modalViolations } from '../stand-ins/discord-limits.ts';
 import { slackViewViolations, slackViolations } from '../stand-ins/slack-limits.ts';
+import { pingsIn } from '../stand-ins/slack-text.ts';
+
+/** Every form of every page. */
+const slack = (post) =>
+  paginate(post, 'https://team.example/').flatMap((page) => Object.values(FORMS).map((form) => form(page)));
 
 const unit = fc.constantFrom(
   'a',
@@ -24,6 +29,8 @@ const unit = fc.constantFrom(
   '_',
   '\\',
   '😀',
+  '語'.repeat(500),
+  ' https://example.com/a|b?c=1&d ',
   'x'.repeat(700),
   '&'.repeat(400),
 );
@@ -32,6 +39,17 @@ const part = fc.oneof(
   text,
   fc.record({ code: text }),
   fc.record({ line: fc.array(fc.oneof(text, fc.record({ strong: text })), { minLength: 1, maxLength: 3 }) }),
+  fc.record({ note: fc.tuple(text, fc.constant({ person: 'slack:U1' })) }),
+  fc.record({ fields: fc.array(fc.record({ label: text, value: text }), { maxLength: 3 }) }),
+  fc.record({
+    steps: fc.array(fc.record({ label: text, state: fc.constant('done') }), { minLength: 1, maxLength: 3 }),
+  }),
+  fc.record({
+    table: fc.record({
+      columns: fc.array(fc.constantFrom('', 'a'), { minLength: 1, maxLength: 22, size: 'max' }),
+      rows: fc.array(fc.array(fc.oneof(unit, fc.constant(null), fc.integer()), { maxLength: 3 }), { maxLength: 4 }),
+    }),
+  }),
 );
 const body = fc.array(part, { minLength: 1, maxLength: 6 });
 const buttons = [{ target: 'r1.1', value: 'approve', label: 'Approve' }];
@@ -82,7 +100,7 @@ test('any Markdown, once shortened, fits each platform and pings nobody', () => 
   const fits = fc.property(fc.string({ unit: fc.oneof(unit, syntax), maxLength: 60, size: 'max' }), (source) => {
     const post = reply(...shorten(markdown(source)).preview);
     expect(slack(post).flatMap(slackViolations)).toEqual([]);
-    expect(JSON.stringify(slack(post))).not.toContain('<@');
+    expect(slack(post).flatMap(pingsIn)).toEqual([]);
     expect(discord(post).flatMap(discordViolations)).toEqual([]);
   });
   fc.assert(fits, { seed: 1, numRuns: 200 });

@@ -163,7 +163,7 @@ test('a channel is told neither what passed between steps nor the actions of ano
   const thread = await chat.say('lead', '!sum');
   await postWith(chat, 'Summed');
   await chat.say('lead', 'why did you do that?', { thread });
-  expect((await postWith(chat, 'It went to sum')).text).not.toContain('hidden');
+  expect((await postWith(chat, '*Skill:* `sum`')).text).not.toContain('hidden');
   await chat.say('lead', 'what changed this week?', { channel: 'C2' });
   expect((await postWith(chat, 'elsewhere')).text).not.toContain('ninety');
 });

@@ -37,7 +37,7 @@ test('a broken registry keeps the last good one and tells the admins, and a new 
   const chat = await startDiscord();
   const { project } = await connect(chat);
   save(project, greet('Hello', { slash: 'hi' }));
-  await expect.poll(() => chat.commands.map(({ name }) => name)).toEqual(['skillbot', 'hi']);
+  await expect.poll(() => chat.commands.map(({ name }) => name)).toEqual(['skillbot', 'hi', 'Ask Skillbot']);
   project.write('skills.registry.yaml', 'rolse: {}\n');
   expect(await postWith(chat, 'last good registry')).toMatchObject({ channel: chat.directChannel('lead') });
   await chat.slash('dev', 'hi');

@@ -5,6 +5,7 @@ import { startDiscord } from '../stand-ins/discord.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 import { startModel } from '../stand-ins/model.ts';
 import { startSlack } from '../stand-ins/slack.ts';
+import { slackManifestViolations } from '../stand-ins/slack-limits.ts';
 import { startSmtp } from '../stand-ins/smtp.ts';
 import { runJson } from '../support/bot.ts';
 import { makeProject, yamlSkill } from '../support/project.ts';
@@ -37,10 +38,13 @@ test('the manifest has a writable Messages tab, a scope for each event, and at m
   );
   const project = makeProject({}, Object.assign({}, ...skills));
   const { features, settings, oauth_config } = await runJson(project, ['manifest', 'slack']);
-  expect(features.app_home).toEqual({ messages_tab_enabled: true, messages_tab_read_only_enabled: false });
+  expect(features.app_home).toEqual({
+    home_tab_enabled: true,
+    messages_tab_enabled: true,
+    messages_tab_read_only_enabled: false,
+  });
   expect(settings).toMatchObject({ socket_mode_enabled: true, interactivity: { is_enabled: true } });
-  const scopeOf = (event) => (event === 'app_mention' ? 'app_mentions:read' : `${event.split('.')[1]}:history`);
-  expect(oauth_config.scopes.bot).toEqual(expect.arrayContaining(settings.event_subscriptions.bot_events.map(scopeOf)));
+  expect(slackManifestViolations({ features, settings, oauth_config })).toEqual([]);
   expect(features.slash_commands.map(({ command }) => command).slice(0, 2)).toEqual(['/skillbot', '/s59']);
   expect(features.slash_commands).toHaveLength(50);
   const overHttp = await runJson(project, ['manifest', 'slack', '--url', 'https://bot.example.com']);
@@ -96,7 +100,7 @@ test('doctor names each failure with its fix', async () => {
       /SLACK_APP_TOKEN.*connections:write/,
       /CCLOSED.*invite/,
       /Interactions Endpoint URL/,
-      /lacks Send Messages, Attach Files.*oauth2/,
+      /lacks Attach Files, Read Message History.*oauth2/,
       /discord:1 is in none/,
       /model: 401.*OPENAI_API_KEY/,
       /smtp: .*ECONNREFUSED.*SMTP_URL/,

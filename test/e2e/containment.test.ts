@@ -29,7 +29,7 @@ test.each([
   const { bot, project } = await connect(chat, { files, start: spawnBot });
   await chat.say('ops', '!patient');
   await chat.say('dev', '!faulty once');
-  expect((await postWith(chat, 'faulty failed')).text).toContain(cause);
+  expect((await postWith(chat, 'faulty skill (once)” failed')).text).toContain(cause);
   project.write('go', '');
   await postWith(chat, 'Waited');
   expect([project.lines('effects.txt'), bot.child.exitCode]).toEqual([['once'], null]);

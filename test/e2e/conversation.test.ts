@@ -160,9 +160,10 @@ describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
     };
     const { chat, say } = await setUp({ files });
     await say('dev', 'what can you do?');
-    const { text } = await postWith(chat, 'calculator');
+    const { text } = await postWith(chat, 'plain words');
     expect(text).toMatch(/restart.*needs approval/);
-    expect(text).not.toMatch(/shell_run|elsewhere/);
+    await say('dev', 'help all');
+    expect((await postWith(chat, '!calculator')).text).not.toMatch(/shell_run|elsewhere/);
     await say('dev', '!elsewhere');
     await postWith(chat, 'cannot be used here');
   });
@@ -187,7 +188,9 @@ describe.each(Object.keys(SURFACES))('a conversation on %s', (name) => {
     });
     await say('dev', '!report');
     const { text, content } = await postWith(chat, '# note');
-    expect(text).toContain('name    n\n----  ---\n东京    5\nb     100');
+    expect(text).toContain(
+      chat.surface === 'slack' ? '*name* | *n*\n东京 | 5\nb | 100' : 'name    n\n----  ---\n东京    5\nb     100',
+    );
     expect(text).toContain('# note\necho 2 * 3 * 4');
     const start = { slack: '*done* **x**', discord: '**done** \\*\\*x\\*\\*', terminal: 'done **x**' };
     expect((content ?? text).split('\n')[0]).toBe(start[chat.surface]);

@@ -42,10 +42,10 @@ onBothStores('real processes that die', (storeEnv) => {
     await launch();
 
     const question = await postWith(chat, 'It happened');
-    expect(question.text).toContain('It is unknown whether *email_send* happened');
+    expect(question.text).toContain('It is unknown whether *Send an e-mail to ops@example.com');
     expect(Object.keys(question.buttons)).toEqual(['It happened', 'Leave it']);
     await chat.click('lead', question, 'It happened');
-    await postWith(chat, 'confirmed that email_send happened');
+    await postWith(chat, 'confirmed that “Send an e-mail');
     expect(smtp.mails).toHaveLength(1);
   });
 

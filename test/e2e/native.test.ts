@@ -103,7 +103,9 @@ describe.each(['Slack over HTTP', 'Discord'])('at home in %s', (name) => {
     });
     await chat.say('dev', '!dump');
     await expect.poll(() => chat.posts[1]?.file).toEqual({ name: 'output.txt', text: output });
-    expect(chat.posts[0].text).toMatch(/line 19 \.\.\.\n```\nThat is the start of the 700 lines/);
+    expect(chat.posts[0].text).toMatch(
+      /line 3 \.+\n… 680 more lines …\nline 684.*line 699 \.+\n```\nThat is the start and the end of the 700 lines/s,
+    );
     await idle();
     Object.assign(chat, { takesFiles: false, scopes: [] });
     await chat.say('dev', '!dump');

@@ -214,7 +214,7 @@ export function platformContract(platform) {
       const { chat, effects } = await setUp({ files });
       const thread = chat.compose('dev', 'start');
       await chat.say('dev', 'jot', { thread });
-      await chat.click('dev', await postWith(chat, 'memo'), 'memo');
+      await chat.click('dev', await postWith(chat, 'memo'), 'The memo skill');
       await postWith(chat, 'Reply with the value');
       await chat.say('dev', 'buy <milk> & eggs', { thread });
       await postWith(chat, 'Noted buy <milk> & eggs');
@@ -237,8 +237,8 @@ export function platformContract(platform) {
       await expect.poll(() => chat.notices[0]?.text).toContain('Only the person who asked');
       await chat.click('dev', reply, 'Not what I meant');
       const choice = await postWith(chat, 'Which of these');
-      expect(choice.buttons).not.toHaveProperty('menu');
-      await chat.click('dev', choice, 'order');
+      expect(choice.buttons).not.toHaveProperty('The menu skill');
+      await chat.click('dev', choice, 'Order lunch');
       await postWith(chat, 'Ordered: get me lunch');
     });
 

@@ -36,7 +36,7 @@ onBothStores('schedules', (storeEnv) => {
   test('an admin can see and cancel a schedule that another made in private', async () => {
     const { chat, say, clock, effects, bot } = await setUp();
     await say('dev', 'schedule in 2 minutes !note hidden', { direct: true });
-    const [, id] = /\((\w{6})\)/.exec((await postWith(chat, 'Scheduled note')).text);
+    const [, id] = /\(([0-9a-f]{6})\)/.exec((await postWith(chat, 'Scheduled *The note skill')).text);
     await say('ops', `!task_cancel ${id}`, { direct: true });
     await expect.poll(() => chat.posts.length).toBe(2);
     await say('lead', `!task_cancel ${id}`, { direct: true });
@@ -61,7 +61,7 @@ onBothStores('schedules', (storeEnv) => {
   test('snooze never brings a finished run back', async () => {
     const { chat, say, clock, effects } = await setUp();
     await say('dev', 'schedule in 2 minutes !note pay');
-    const [, id] = /\((\w{6})\)/.exec((await postWith(chat, 'Scheduled note')).text);
+    const [, id] = /\(([0-9a-f]{6})\)/.exec((await postWith(chat, 'Scheduled *The note skill')).text);
     clock.ahead += 3 * MINUTE;
     await postWith(chat, 'Noted pay');
     await say('dev', `snooze ${id}`);
@@ -99,7 +99,7 @@ onBothStores('schedules', (storeEnv) => {
     clock.ahead += 12 * HOUR;
     await launch();
     expect(await postWith(chat, 'your reminder')).toMatchObject({
-      pings: ['102'],
+      pings: ['discord:102'],
       text: expect.stringMatching(/due Tue.*09:00.*@everyone lunch/s),
     });
   });
@@ -107,7 +107,7 @@ onBothStores('schedules', (storeEnv) => {
   test('twenty hourly jobs and twelve hours down give one catch-up each, with the skipped runs reported', async () => {
     const { chat, say, clock, launch, bot, effects } = await setUp();
     for (let job = 0; job < 20; job++) await say('dev', `every hour !note job${job}`);
-    await expect.poll(() => count(chat, 'Scheduled note')).toBe(20);
+    await expect.poll(() => count(chat, 'Scheduled *The note skill')).toBe(20);
     await bot.stop();
     clock.ahead += 12 * HOUR + MINUTE;
     const restarted = await launch();
@@ -122,7 +122,7 @@ onBothStores('schedules', (storeEnv) => {
       registry: { time_zones: { default: 'UTC' } },
     });
     await say('dev', 'every day at 3am !note backup');
-    await postWith(chat, 'Scheduled note');
+    await postWith(chat, 'Scheduled *The note skill');
     clock.ahead += HOUR;
     const card = await cardNumber(chat, 1);
     expect([card.channel, card.replyTo, effects()]).toEqual(['C1', undefined, []]);
@@ -141,10 +141,10 @@ onBothStores('schedules', (storeEnv) => {
     const { chat, say, clock, bot, effects } = await setUp({ registry: { time_zones: { default: 'UTC' } } });
     await say('dev', 'remind me tomorrow about the interview', { direct: true });
     await say('dev', 'every weekday at 9 !note standup');
-    const [id] = /(?<=\()\w{6}/.exec((await postWith(chat, 'Scheduled note')).text);
+    const [id] = /(?<=\()\w{6}/.exec((await postWith(chat, 'Scheduled *The note skill')).text);
     await say('dev', "what's scheduled? skip tomorrow");
     const { text } = await postWith(chat, 'I will skip');
-    expect(text).toMatch(/slack:U_DEV.*Next:\nTue, 12 Jan.*\nThu, 14 Jan/s);
+    expect(text).toMatch(/<@U_DEV>.*Next:\nTue, 12 Jan.*\nThu, 14 Jan/s);
     expect(text).not.toContain('interview');
     await say('ops', `cancel schedule ${id}`);
     await postWith(chat, 'Only its owner');

@@ -26,7 +26,7 @@ describe.each(['Slack over HTTP', 'Discord'])('the thread in %s', (name) => {
     expect((await postWith(chat, 'logs worker staging')).text).toContain(
       'From the thread: service worker, env staging.',
     );
-    const [{ request_id }] = await bot.core.observe.search('');
+    const [{ request_id }] = (await bot.core.observe.search({})).requests;
     expect(JSON.stringify(await bot.core.observe.record(request_id))).not.toMatch(/maple|QueueDepth/);
   });
 

@@ -95,7 +95,7 @@ test('an on-call lead’s first two weeks', async () => {
     return bot.idle('slack');
   }
 
-  await say('what can you do?', /restart.*needs approval.*Try: restart api in prod/);
+  await say('what can you do?', /restart.*needs approval.*“restart api in prod”/);
   await say('is the api up?', /The api is up/);
 
   const card = await say('bounce the api in prod');
@@ -106,7 +106,7 @@ test('an on-call lead’s first two weeks', async () => {
   await expect.poll(() => current(chat, card).text).toMatch(/Approved by <@\w+>\. Outcome: done/);
   await say(
     'why did you do that?',
-    /pattern.*bounce the api in prod.*"env":"prod".*approval by 1 of oncall.*: approve.*Did restart api/s,
+    /bounce the api in prod.*pattern.*env "prod".*approval by 1 of oncall.*\(approve\).*Did restart api/s,
   );
 
   expect((await say('same for staging')).text).toContain('env: prod → staging');
@@ -120,7 +120,7 @@ test('an on-call lead’s first two weeks', async () => {
 
   moves.push(move('show', 'restart'));
   script.arguments.push({});
-  await say('restart it', /restart\W* needs:/);
+  await say('restart it', /restart skill.* needs:/);
   await chat.click('lead', await postWith(chat, 'web-3'), 'web-3');
   const waiting = await nextCard();
   await bot.stop();
@@ -146,11 +146,11 @@ test('an on-call lead’s first two weeks', async () => {
   moves.push(move('show', 'drain', 'restart', 'undrain'));
   script.arguments.push(...Array(3).fill({ service: 'web-3' }));
   await chat.click('ops', await say('drain web-3, restart it, put it back'), 'Approve');
-  await postWith(chat, '✓ undrain (web-3): done');
+  await postWith(chat, 'Did undrain');
   expect(posted().slice(2)).toEqual(['/prod/web-3/drain', '/prod/web-3/restart', '/prod/web-3/undrain']);
 
-  await say('every weekday at 9 post disk usage here', /Scheduled disk.*09:00 \(Europe\/Berlin\)/s);
-  await say("what's scheduled? skip Friday", /slack:U_LEAD.*I will skip Friday/s);
+  await say('every weekday at 9 post disk usage here', /Scheduled .The disk.*09:00 \(Europe\/Berlin\)/s);
+  await say("what's scheduled? skip Friday", /<@U_LEAD>.*I will skip Friday/s);
   await say('remind me in 2h to undo this', /I will remind you/);
   await bot.stop();
   bot = await connection.launch({ ahead: 5 * DAY });
@@ -186,7 +186,7 @@ test('an on-call lead’s first two weeks', async () => {
   await postWith(discord, 'Did restart');
   await say(
     'write the handover: what changed in prod in the past 7 days?',
-    /6 changes.*web-3\/undrain.*slack:U_LEAD +slack:U_OPS +done.*discord:102 +discord:103/s,
+    /6 changes.*undrain skill \(web-3.*<@U_LEAD> . <@U_OPS> . done.*dev . ops . done/s,
   );
   await say('is the api up?', /No skill is open|You may not/, { who: 'guest' });
 });

@@ -12,6 +12,9 @@ const chain = (...skills) => ({
   allow: ['everyone'],
   steps: skills.map((skill, index) => ({ id: `s${index}`, skill, args: { text: `${skills[1]} chain ${index}` } })),
 });
+/** What the released build sends. */
+const OLD_WAYS = ['plain_text with a newline', 'a section that may be folded'];
+
 const files = {
   ...noteSkill(open),
   ...noteSkill({ allow: ['everyone'] }, { name: 'risky' }),
@@ -24,6 +27,7 @@ const files = {
 onBothStores('an upgrade from the released build', (storeEnv) => {
   test.skipIf(!inject('released'))('everything goes on, and no effect is repeated', async () => {
     const [chat, env] = [await startSlack('http'), await storeEnv()];
+    chat.tolerated = OLD_WAYS;
     const { bot: old, project } = await connect(chat, { files, env: { ...env, MAIN: RELEASED_MAIN }, start: spawnBot });
     const effects = () => project.lines('effects.txt');
     async function say(text, wanted, options) {
@@ -73,7 +77,7 @@ onBothStores('an upgrade from the released build', (storeEnv) => {
     await postWith(chat, 'Restarted api in prod');
 
     await chat.click('dev', doubt, 'It happened');
-    await postWith(chat, 'confirmed that silent happened');
+    await postWith(chat, 'confirmed that “silent” happened');
 
     const later = () => ({ at: Date.now() + bot.clock.ahead });
     const notes = chat.posts.length;
@@ -108,6 +112,7 @@ test.skipIf(!inject('released'))('a plan and a sub-agent of the released build g
     'skills/team/helper/prompt.md': 'Take notes.',
   };
   const chat = await startSlack('http');
+  chat.tolerated = OLD_WAYS;
   const { bot: old, project } = await connect(chat, {
     files: skills,
     env: { ...model.env, MAIN: RELEASED_MAIN },

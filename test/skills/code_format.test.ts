@@ -19,7 +19,7 @@ test('formats the language that is named, for anyone', async () => {
 test('says what is wrong, with the line of a syntax error', async () => {
   const bot = await startBot(makeProject({}, { 'app.js': 'a=1' }));
   for (const [text, expected] of [
-    ['format this js: ```\nlet a = 1;\nlet b = ;\n```', 'syntax error on line 2: Unexpected token (request'],
+    ['format this js: ```\nlet a = 1;\nlet b = ;\n```', 'syntax error on line 2: Unexpected token.\n(request'],
     ['format this css: ```\na {}\n\nb {\n```', 'syntax error on line 3'],
     ['!code_format language=python code=a=1', 'does not format python'],
     ['!code_format code=a', 'cannot tell the language'],

@@ -13,7 +13,7 @@ test('GET and HEAD run at once, and the answer is not raw JSON', async () => {
   const { bot, target } = await setUp();
   expect(await bot.ask(`fetch ${target.url}/health`)).toMatchObject({
     data: { status: 200, body: { up: true } },
-    text: 'status: 200\nbody:\n  up: true',
+    text: 'Up: yes',
   });
   expect((await bot.ask(`head ${target.url}`)).status).toBe('done');
   expect(target.requests.map((request) => request.method)).toEqual(['GET', 'HEAD']);

@@ -27,7 +27,7 @@ test('takes a channel by name or by id, and says who asked', async () => {
   ];
   for (const text of texts) expect((await bot.ask(text)).text, text).toBe('Posted in #general.');
   expect(slack.posts).toMatchObject(
-    texts.map(() => ({ channel: 'C0GENERAL', text: 'From `terminal:local`:\nlunch is here' })),
+    texts.map(() => ({ channel: 'C0GENERAL', text: 'From terminal:local:\nlunch is here' })),
   );
 });
 
@@ -35,9 +35,9 @@ test('posts from either platform to either, with a channel mention, and pings no
   const { slack, discord } = await setUp();
   const mention = slack.compose('lead', '');
   await slack.event({ ...mention.event, text: '<@UBOT> post in <#C0GENERAL>: &lt;!channel&gt; <@U_DEV> one' });
-  const inSlack = await postWith(slack, 'From `slack:U_LEAD`');
+  const inSlack = await postWith(slack, 'From <@U_LEAD>');
   expect(inSlack.channel).toBe('C0GENERAL');
-  expect(JSON.stringify(inSlack.blocks)).not.toMatch(/<[!@]/);
+  expect(inSlack.pings).toEqual([]);
 
   // The stand-in refuses any post that lets Discord parse mentions.
   await discord.say('lead', 'post in <#504>: @everyone two');
@@ -46,9 +46,9 @@ test('posts from either platform to either, with a channel mention, and pings no
     text: expect.stringContaining('From <@101>:'),
   });
   await slack.say('lead', 'post in #alerts: three');
-  expect((await postWith(discord, 'three')).text).toContain('slack:U_LEAD');
+  expect((await postWith(discord, 'three')).text).toContain('From lead:');
   await discord.say('lead', 'post in #general: four');
-  expect((await postWith(slack, 'four')).text).toContain('discord:101');
+  expect((await postWith(slack, 'four')).text).toContain('From lead:');
 });
 
 test('posts nothing that it should not', async () => {

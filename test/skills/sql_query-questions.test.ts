@@ -162,7 +162,7 @@ describe('SQLite', () => {
   test('schedules SQL and questions', async () => {
     const { bot } = await setUp({ shop: SHOP });
     for (const words of ['SELECT 1', 'how many orders failed']) {
-      expect((await bot.ask(`every day at 9 !sql_query ${words}`)).text).toContain(`sql_query query="${words}"`);
+      expect((await bot.ask(`every day at 9 !sql_query ${words}`)).text).toContain(`Query a database (${words})`);
     }
   });
 });
@@ -238,6 +238,6 @@ test.skipIf(!inject('encoders'))('a time that opens the message says when to ask
     ['every monday at 8 ask the database how many orders failed', 'ask the database how many orders failed'],
     ['in 10 minutes SELECT count(*) FROM orders', 'SELECT count(*) FROM orders'],
   ])
-    expect((await bot.ask(text)).text, text).toContain(`Scheduled sql_query query="${task}"`);
+    expect((await bot.ask(text)).text, text).toContain(`Scheduled Query a database (${task})`);
   expect((await bot.ask('yesterday at 3pm how many rows did the orders table have')).text).not.toContain('Scheduled');
 });

@@ -146,6 +146,13 @@ describe.skipIf(!inject('postgres'))('PostgreSQL', () => {
   const sessions = () => server.sql("SELECT wait_event FROM pg_stat_activity WHERE application_name = 'skillbot'");
   contract(open);
 
+  test('sslmode means what it does to psql', async () => {
+    const encrypted = 'SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()';
+    const withMode = async (mode) => (await open({}, `${server.url('app')}?sslmode=${mode}`)).ask(encrypted);
+    expect((await withMode('require')).data.rows).toEqual([{ ssl: true }]);
+    expect((await withMode('verify-full')).text).toMatch(/self.signed/);
+  });
+
   test('keeps decimals and dates as the server has them', async () => {
     const { ask } = await open();
     const { data } = await ask(`SELECT 12345678901234567.10 AS a, date '2024-03-01' AS b,

@@ -38,7 +38,8 @@ export function modalViolations({ title, components }) {
   });
 }
 
-export function commandViolations({ name, description, options = [] }) {
+export function commandViolations({ type, name, description, options = [] }) {
+  if (type === 3) return failing({ 'a bad message command': !within(name, 32) || description || options.length > 0 });
   const named = [{ name, description }, ...options];
   const choices = options.flatMap((option) => option.choices ?? []);
   const texts = [...named.flatMap((each) => [each.name, each.description]), ...choices.flatMap(Object.values)];

@@ -9,11 +9,21 @@ const OTHER = '504';
 const USERS = { lead: '101', dev: '102', ops: '103', guest: '104', outsider: '105' };
 const EPOCH = 1_420_070_400_000n;
 
-const userOf = (id) => ({ id, username: `user${id}`, discriminator: '0', bot: id === BOT });
+const NAMES = { [CHANNEL]: 'general', [CLOSED]: 'closed', [OTHER]: 'ops' };
+const MESSAGE_CONTENT = 1 << 15;
+const [VIEW, SEND] = [1n << 10n, 1n << 11n];
+
+const userOf = (id) => ({
+  id,
+  global_name: Object.keys(USERS).find((name) => USERS[name] === id),
+  username: `user${id}`,
+  discriminator: '0',
+  bot: id === BOT,
+});
 const roleOf = (id, tags) => ({
   id,
   name: id,
-  permissions: id === GUILD ? `${1n << 10n}` : '0',
+  permissions: id === GUILD ? `${VIEW | SEND}` : '0',
   position: 0,
   colors: { primary_color: 0 },
   tags,
@@ -51,8 +61,16 @@ export async function startDiscord() {
     const buttons = (body.components ?? []).flatMap((row) => row.components);
     return Object.assign(post, {
       content: body.content,
-      pings: body.allowed_mentions.users ?? [],
-      text: body.content.replace(/(```.*?```)|\\(.)/gs, '$1$2'),
+      // An edit notifies nobody, and nor does a mention that is allowed but not written.
+      pings: post.pings ?? [
+        ...(body.allowed_mentions.users ?? []).flatMap((id) =>
+          body.content.includes(`<@${id}>`) ? `discord:${id}` : [],
+        ),
+        ...(body.allowed_mentions.roles ?? []).flatMap((id) =>
+          body.content.includes(`<@&${id}>`) ? `discord:role:${id}` : [],
+        ),
+      ],
+      text: body.content.replace(/(```.*?```)|\\(.)|^-# /gms, '$1$2'),
       buttons: Object.fromEntries(buttons.map((button) => [button.label, button])),
     });
   }
@@ -64,10 +82,21 @@ export async function startDiscord() {
     ...(replyTo && { message_reference: { message_id: replyTo } }),
   });
 
+  const barred = [[BOT, CLOSED]];
+  const channelOf = (id) => ({
+    id,
+    guild_id: GUILD,
+    type: 0,
+    name: NAMES[id],
+    permission_overwrites: barred.flatMap(([user, channel]) =>
+      channel === id ? { id: user, type: 1, allow: '0', deny: `${SEND}` } : [],
+    ),
+  });
+
   const routes = {
     'GET /gateway/bot': () => ({
       json: {
-        url: `ws://${http.host}`,
+        url: discord.reach(`ws://${http.host}`),
         shards: 1,
         session_start_limit: { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 },
       },
@@ -83,11 +112,19 @@ export async function startDiscord() {
       discord.nods.push(channel);
       return { status: 204 };
     },
-    'GET /channels/*': (_, id) => ({ json: { id, type: 1, recipients: [userOf(id.slice(1))] } }),
+    'GET /channels/*': (_, id) => ({
+      json: id.startsWith('6') ? { id, type: 1, recipients: [userOf(id.slice(1))] } : channelOf(id),
+    }),
+    'GET /users/*': (_, id) => ({ json: userOf(id) }),
+    'GET /guilds/*': () => ({ json: { id: GUILD, owner_id: '1', roles: [roleOf(GUILD), roleOf(ONCALL)] } }),
+    'GET /guilds/*/channels': () => ({ json: Object.keys(NAMES).map(channelOf) }),
     'GET /guilds/*/members': () =>
       discord.listsMembers ? { json: Object.values(USERS).map(memberOf) } : refuse(403, 50001, 'Missing Access'),
     'PUT /applications/*/commands'(body) {
-      violations.push(...body.flatMap(commandViolations), ...(body.length > 100 ? ['over 100 commands'] : []));
+      violations.push(
+        ...body.flatMap(commandViolations),
+        ...(body.filter(({ type = 1 }) => type === 1).length > 100 ? ['over 100 commands'] : []),
+      );
       discord.commands = body;
       return { json: body };
     },
@@ -185,11 +222,13 @@ export async function startDiscord() {
     socket.on('error', () => {});
     socket.send(JSON.stringify({ op: 10, d: { heartbeat_interval: 45_000 } }));
     socket.on('message', (data) => {
-      const { op } = JSON.parse(data);
+      const { op, d } = JSON.parse(data);
       if (op === 1) socket.send(JSON.stringify({ op: 11 }));
       if (op === 6) socket.send(JSON.stringify({ op: 9, d: false }));
       if (op !== 2) return;
       discord.logins += 1;
+      socket.intents = d.intents;
+      if (d.intents & MESSAGE_CONTENT && !discord.hasMessageContent) return socket.close(4014);
       if (discord.closesWith) return socket.close(discord.closesWith);
       const session = {
         session_id: 'session',
@@ -243,6 +282,7 @@ export async function startDiscord() {
     commands: [],
     edits: 0,
     logins: 0,
+    reach: (address) => address,
     takesFiles: true,
     channel: CHANNEL,
     otherChannel: OTHER,
@@ -264,9 +304,29 @@ export async function startDiscord() {
       return `discord:role:${ONCALL}`;
     },
     route() {},
+    leave: (name, channel) => barred.push([USERS[name], channel]),
+    /** A reply to one of the bot's posts, with its ping on or off. */
+    reply(name, post, content, { ping }) {
+      const { event } = discord.compose(name, '', { channel: post.channel });
+      const reference = {
+        message_reference: { channel_id: post.channel, message_id: post.id },
+        referenced_message: wire(post),
+      };
+      return discord.event({ ...event, ...reference, type: 19, content, mentions: ping ? [userOf(BOT)] : [] });
+    },
+    /** Runs the bot on what `write` gave. */
+    shortcut(name, { id }) {
+      const message = written.find((each) => each.id === id);
+      const data = { id: '2', type: 3, name: 'Ask Skillbot', target_id: id, resolved: { messages: { [id]: message } } };
+      return interact(name, message.channel_id, { type: 2, data });
+    },
     /** Every connected process gets every message. */
     event(event, type = 'MESSAGE_CREATE') {
-      for (const socket of sockets.clients) dispatch(socket, type, event);
+      const isNamed = [`<@${BOT}>`, `<@&${BOT_ROLE}>`].some((mention) => event.content?.includes(mention));
+      const isForBot = !event.guild_id || isNamed || event.mentions?.some(({ id }) => id === BOT);
+      const hidden = { ...event, content: '', attachments: [], embeds: [] };
+      for (const socket of sockets.clients)
+        dispatch(socket, type, isForBot || socket.intents & MESSAGE_CONTENT ? event : hidden);
       return {};
     },
     compose(name, text, { direct = false, thread, channel = thread ? THREAD : CHANNEL, at, attach = {} } = {}) {
@@ -297,7 +357,7 @@ export async function startDiscord() {
           ? { author: { ...userOf('77'), bot: true }, content: '', embeds: [{ description: text }] }
           : { author: userOf(USERS[name]), content: text };
       written.push({ ...event, ...body });
-      return { id };
+      return { id, send: () => discord.event(written.at(-1)) };
     },
     /** A forward has no words of its own, so the message to the bot replies to it. */
     forward(name, text, forwarded) {

@@ -1,18 +1,66 @@
-/** What Slack would hold against a message, or what in it would ping a crowd. */
+export function* nodesOf(value) {
+  if (typeof value !== 'object' || value === null) return;
+  yield value;
+  for (const inner of Object.values(value)) yield* nodesOf(inner);
+}
+
+const BLOCKS = ['section', 'context', 'actions', 'rich_text', 'table', 'plan'];
+
+/** What Slack would hold against a message, what in it would ping a crowd, and what Slack may not show as meant. */
 export function slackViolations({ text = '', blocks = [] }) {
-  const texts = blocks.flatMap((block) => [block.text, ...(block.elements ?? [])]).filter((each) => each?.type);
-  const buttons = texts.filter((each) => each.type === 'button');
-  const prose = texts.filter((each) => each.type !== 'button');
+  const nodes = [...nodesOf(blocks)];
+  const ofType = (...types) => nodes.filter(({ type }) => types.includes(type));
+  const [buttons, prose, tables] = [ofType('button'), ofType('mrkdwn', 'plain_text'), ofType('table')];
   const checks = {
     'no text': text.length === 0,
-    'text over 4,000': text.length > 4000,
+    'text over 4,000 bytes': Buffer.byteLength(text) > 4000,
     'over 50 blocks': blocks.length > 50,
-    'a context of over 10 elements': blocks.some((block) => block.type === 'context' && block.elements.length > 10),
+    'an unknown block': blocks.some(({ type }) => !BLOCKS.includes(type)),
+    'a context of over 10 elements': ofType('context').some(({ elements }) => elements.length > 10),
+    'a list of elements that is empty': nodes.some(({ elements }) => elements?.length === 0),
     'a text object that is empty or over 3,000': prose.some((each) => !each.text || each.text.length > 3000),
+    'rich text that is empty': ofType('text', 'link').some((each) => !each.text),
+    'plain_text with a newline': ofType('plain_text').some((each) => each.text.includes('\n')),
+    'a section that may be folded': ofType('section').some(({ expand }) => !expand),
+    'a second table': tables.length > 1,
+    'a table over 100 rows, 20 columns or 10,000 characters': tables.some(
+      ({ rows }) =>
+        rows.length > 100 ||
+        rows[0].length > 20 ||
+        [...nodesOf(rows)].map((each) => each.text).join('').length > 10_000,
+    ),
     'a button label over 75': buttons.some((button) => button.text.text.length > 75),
     'two buttons with one action_id': new Set(buttons.map((button) => button.action_id)).size < buttons.length,
-    'mrkdwn that is not verbatim': prose.some((each) => each.type === 'mrkdwn' && !each.verbatim),
-    'a broadcast': [text, ...prose.map((each) => each.text)].some((each) => /<!(?!date\^)/.test(each)),
+    'mrkdwn that is not verbatim': ofType('mrkdwn').some((each) => !each.verbatim),
+    'a broadcast':
+      ofType('broadcast').length > 0 ||
+      [text, ...ofType('mrkdwn').map((each) => each.text)].some((each) => /<!(?!date\^|subteam\^)/.test(each)),
+  };
+  return Object.keys(checks).filter((name) => checks[name]);
+}
+
+const RESERVED =
+  'me status away dnd shrug remind msg feed who collapse expand leave join open search topic mute shortcuts';
+const EVENT_SCOPES = {
+  app_mention: 'app_mentions:read',
+  'message.im': 'im:history',
+  'message.mpim': 'mpim:history',
+  'message.channels': 'channels:history',
+  'message.groups': 'groups:history',
+};
+
+export function slackManifestViolations({ features, settings, oauth_config }) {
+  const events = settings.event_subscriptions.bot_events;
+  const checks = {
+    'one of Slack’s own commands': features.slash_commands.some(({ command }) =>
+      RESERVED.split(' ').includes(command.slice(1)),
+    ),
+    'over 50 commands or 10 shortcuts': features.slash_commands.length > 50 || features.shortcuts.length > 10,
+    'a shortcut’s name over 24': features.shortcuts.some(({ name }) => name.length > 24),
+    'an event without its scope': events.some(
+      (name) => name in EVENT_SCOPES && !oauth_config.scopes.bot.includes(EVENT_SCOPES[name]),
+    ),
+    'a kind of conversation that is not heard': Object.keys(EVENT_SCOPES).some((name) => !events.includes(name)),
   };
   return Object.keys(checks).filter((name) => checks[name]);
 }

@@ -3,7 +3,8 @@ import { expect, onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { SCOPES } from '../../bots/slack/manifest.ts';
 import { formOf, serve } from './loopback.ts';
-import { slackViewViolations, slackViolations } from './slack-limits.ts';
+import { nodesOf, slackViewViolations, slackViolations } from './slack-limits.ts';
+import { pingsIn, readSlack } from './slack-text.ts';
 
 const TEAM = 'T1';
 const BOT = 'UBOT';
@@ -18,7 +19,8 @@ export function signed(body, secret = SECRET) {
   return { 'x-slack-request-timestamp': timestamp, 'x-slack-signature': `v0=${signature}` };
 }
 
-const decode = (text) => text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+const CHANNELS = { C1: 'general', C2: 'ops', CCLOSED: 'closed', CNEWS: 'news' };
+const hasRichText = (blocks) => blocks.some(({ type }) => type === 'rich_text');
 const userId = (name) => `U_${name.toUpperCase()}`;
 
 /** Slack's Web API, with Socket Mode or signed HTTP events. It has the same face as the Discord stand-in. */
@@ -34,24 +36,31 @@ export async function startSlack(transport) {
 
   function show(message, fields) {
     const blocks = JSON.parse(fields.blocks ?? '[]');
-    const faults = slackViolations({ text: fields.text ?? message.file?.name, blocks });
+    const faults = slackViolations({ text: fields.text ?? message.file?.name, blocks }).filter(
+      (fault) => !slack.tolerated.includes(fault),
+    );
     violations.push(...faults);
     if (faults.length > 0) return undefined;
-    const elements = blocks.flatMap((block) => block.elements ?? [block.text]);
-    const buttons = elements.filter((each) => each.type === 'button');
+    const buttons = [...nodesOf(blocks)].filter((each) => each.type === 'button');
+    const payload = { text: fields.text, blocks };
     return Object.assign(message, {
       blocks,
-      text: decode(elements.flatMap((each) => (each.type === 'button' ? [] : each.text)).join('\n')),
+      metadata: JSON.parse(fields.metadata ?? 'null'),
+      text: readSlack(payload),
+      // An edit notifies nobody.
+      pings: message.pings ?? pingsIn(payload).map((id) => `slack:${id.startsWith('S') ? 'group:' : ''}${id}`),
       buttons: Object.fromEntries(buttons.map((button) => [button.text.text, button])),
     });
   }
+  const isRefused = (blocks = '[]') => JSON.parse(blocks).some(({ type }) => slack.refusedBlocks.includes(type));
 
-  function history({ channel, ts }) {
-    const ours = slack.posts.map(({ id, channel, replyTo, blocks }) => ({
+  function history({ channel, ts, include_all_metadata }) {
+    const ours = slack.posts.map(({ id, channel, replyTo, blocks, metadata }) => ({
       ts: id,
       channel,
       thread_ts: replyTo,
       blocks,
+      ...(include_all_metadata && { metadata }),
     }));
     const all = [...written, ...ours]
       .filter((each) => each.channel === channel)
@@ -69,11 +78,12 @@ export async function startSlack(transport) {
     return id;
   }
   const methods = {
-    'auth.test': () => ({ user_id: BOT, bot_id: 'B1', team_id: TEAM }),
-    'apps.connections.open': () => ({ url: `ws://${http.host}/socket` }),
+    'auth.test': () => ({ user_id: BOT, bot_id: 'B1', team_id: TEAM, url: 'https://team.example/' }),
+    'apps.connections.open': () => ({ url: slack.reach(`ws://${http.host}/socket`) }),
     'users.info': ({ user }) => ({
       user: {
         id: user,
+        profile: { display_name: user.slice(2).toLowerCase() },
         tz: slack.zones[user],
         team_id: user === userId('outsider') ? 'T2' : TEAM,
         is_restricted: user === userId('guest'),
@@ -84,9 +94,32 @@ export async function startSlack(transport) {
       channel: { id: channel, is_member: channel !== slack.closedChannel, is_ext_shared: channel === 'CSHARED' },
     }),
     'conversations.open': ({ users }) => ({ channel: { id: `D${users}` } }),
-    'users.conversations': () => ({
-      channels: [...new Set(written.map(({ channel }) => channel))].map((id) => ({ id, is_im: id.startsWith('D') })),
-    }),
+    'users.conversations'({ user, types }) {
+      if (types.includes('mpim') && !slack.scopes.includes('mpim:read')) return { ok: false, error: 'missing_scope' };
+      const restricted = { properties: { posting_restricted_to: { type: ['admin'], user: [userId('lead')] } } };
+      const joined = Object.entries(CHANNELS)
+        .filter(([id]) => (user === BOT ? id !== slack.closedChannel : !slack.absences.has(`${user} ${id}`)))
+        .map(([id, name]) => ({ id, name, ...(id === 'CNEWS' && restricted) }));
+      const active = [...new Set(written.map(({ channel }) => channel))].map((id) => ({
+        id,
+        is_im: id.startsWith('D'),
+      }));
+      return { channels: user ? joined : active };
+    },
+    'blocks.validate'({ blocks, view }) {
+      const faults = view
+        ? slackViewViolations(JSON.parse(view))
+        : slackViolations({ text: '-', blocks: JSON.parse(blocks) });
+      const errors = [...faults, ...(isRefused(blocks) ? ['unsupported type'] : [])].map((message) => ({
+        message,
+        pointer: '/0',
+      }));
+      return errors.length > 0 ? { ok: false, error: 'invalid_blocks', errors } : {};
+    },
+    'views.publish'({ user_id, view }) {
+      const { blocks } = JSON.parse(view);
+      slack.homes[user_id] = show({}, { text: '-', blocks: JSON.stringify(blocks) });
+    },
     'reactions.add': ({ timestamp }) => void slack.nods.push(timestamp),
     'files.info': ({ file }) => ({ file: { url_private_download: `${http.url}/files/${file}` } }),
     'files.getUploadURLExternal'({ filename }) {
@@ -123,6 +156,7 @@ export async function startSlack(transport) {
     'conversations.history': history,
     'chat.postMessage'(fields) {
       if (fields.channel === slack.closedChannel) return { ok: false, error: 'not_in_channel' };
+      if (isRefused(fields.blocks)) return { ok: false, error: 'invalid_blocks' };
       const post = show({ id: newTs(), channel: fields.channel, replyTo: fields.thread_ts }, fields);
       if (post) slack.posts.push(post);
       return post ? { ts: post.id, channel: post.channel } : { ok: false, error: 'invalid_blocks' };
@@ -130,6 +164,11 @@ export async function startSlack(transport) {
     'chat.update'(fields) {
       slack.edits += 1;
       const post = slack.posts.find(({ id, channel }) => id === fields.ts && channel === fields.channel);
+      const blocks = JSON.parse(fields.blocks);
+      if (Buffer.byteLength(fields.text) > 4000) return { ok: false, error: 'msg_too_long' };
+      if (isRefused(fields.blocks)) return { ok: false, error: 'invalid_blocks' };
+      if (post && hasRichText(post.blocks) && blocks.length > 0 && !hasRichText(blocks))
+        return { ok: false, error: 'block_mismatch' };
       return post && show(post, fields) ? {} : { ok: false, error: 'message_not_found' };
     },
     'chat.postEphemeral'(fields) {
@@ -140,8 +179,13 @@ export async function startSlack(transport) {
   const http = await serve(async (request) => {
     const { path, headers, body } = request;
     const [, area, id] = path.split('/');
-    if (area === 'files')
-      return headers.authorization === `Bearer ${TOKEN}` ? { text: files.get(id).text } : { status: 302 };
+    const redirect = (location) => ({ status: 302, headers: { location } });
+    if (area === '') return { text: 'Sign in to Slack' };
+    if (area === 'files' || area === 'files-origin') {
+      if (headers.authorization !== `Bearer ${TOKEN}` || !slack.scopes.includes('files:read'))
+        return redirect('/?redir=file');
+      return slack.isGrid && area === 'files' ? redirect(`/files-origin/${id}`) : { text: files.get(id).text };
+    }
     if (area === 'upload') {
       files.get(id).text = await (await formOf(request)).get('body').text();
       return { text: 'OK' };
@@ -209,6 +253,12 @@ export async function startSlack(transport) {
     dialogs: [],
     nods: [],
     zones: {},
+    reach: (address) => address,
+    homes: {},
+    tolerated: [],
+    refusedBlocks: [],
+    absences: new Set(),
+    isGrid: false,
     edits: 0,
     scopes: Object.keys(SCOPES),
     otherConnections: 0,
@@ -225,6 +275,27 @@ export async function startSlack(transport) {
     group(...names) {
       groups.set('S0ONCALL', names.map(userId));
       return 'slack:group:S0ONCALL';
+    },
+    leave: (name, channel) => slack.absences.add(`${userId(name)} ${channel}`),
+    /** Resolves to App Home as the person then sees it. */
+    async openHome(name) {
+      const user = userId(name);
+      slack.homes[user] = undefined;
+      await slack.event({ type: 'app_home_opened', user, channel: slack.directChannel(name), tab: 'home' });
+      await expect.poll(() => slack.homes[user]).toBeDefined();
+      return slack.homes[user];
+    },
+    /** Runs the bot on what `write` gave. */
+    shortcut(name, { id }) {
+      const { channel, ...message } = written.find(({ ts }) => ts === id);
+      const user = { id: userId(name), team_id: TEAM };
+      const where = { team: { id: TEAM }, user, channel: { id: channel }, message };
+      return deliver('interactive', {
+        type: 'message_action',
+        callback_id: 'skillbot',
+        trigger_id: trigger(name),
+        ...where,
+      });
     },
     /** Sends HTTP events to these bots from now on. */
     route: (...bots) => ports.splice(0, ports.length, ...bots.map((bot) => bot.port)),

@@ -1,12 +1,13 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { freePort } from '../stand-ins/loopback.ts';
+import { certificateIn } from './certificate.ts';
 import { postgresFolder } from './prerequisites.ts';
 
 /** PostgreSQL will not run as root. */
@@ -24,10 +25,14 @@ export async function startPostgres() {
   const setUp = ['-D', folder, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'];
   await promisify(execFile)(program('initdb'), setUp, options);
 
+  const { key, cert } = certificateIn(folder, 'database.test');
+  chmodSync(key, 0o600);
+  if (options.uid) for (const file of [key, cert]) chownSync(file, options.uid, options.gid);
+
   const port = await freePort();
   const server = spawn(
     program('postgres'),
-    ['-D', folder, '-h', '127.0.0.1', '-p', `${port}`, '-k', '', '-F'],
+    ['-D', folder, '-h', '127.0.0.1', '-p', `${port}`, '-k', '', '-F', '-l'],
     options,
   );
   const closed = once(server, 'close');

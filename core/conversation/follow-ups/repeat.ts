@@ -49,6 +49,7 @@ export async function repeat(
     skill: skill.name,
     exact: true,
     when: revision?.when ?? earlier.later?.when,
+    channel: earlier.later?.channel,
     // What began as a guess stays one, however often it is repeated.
     confirm:
       isLoose ||

@@ -11,7 +11,8 @@ import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
 import type { FixedCall } from '../../skill/bodies/agent.ts';
 import { referencesOf } from '../../skill/bodies/chain.ts';
-import { outline, wordData, wordResult } from '../../skill/wording.ts';
+import { outline, showData } from '../../skill/show-data.ts';
+import { wordResult } from '../../skill/wording.ts';
 import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { fill } from './arguments.ts';
@@ -55,11 +56,8 @@ export class AgentRun {
     const closing = (await this.#callFixed('last', last, { ...scope, output: result }, mayLeak))?.outcome;
     if (closing && (!succeeded(closing) || closing.data === undefined)) return closing;
     const data = isObject(result) && isObject(closing?.data) ? { ...result, ...closing.data } : result;
-    const words = skill.manifest.reply
-      ? wordResult(skill, body, frozen.args, data)
-      : typeof data === 'string'
-        ? markdown(data)
-        : wordData(data);
+    const words =
+      wordResult(skill, body, frozen.args, data) ?? (typeof data === 'string' ? markdown(data) : showData(data));
     // The ledger's account of effects that did not succeed is reported whatever the model says.
     const caveats = [
       ...(dossier.isPartial ? ['This rests on a result that was only partial.'] : []),

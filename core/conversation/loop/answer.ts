@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { type Part, pastedFile, plainText } from '../../base/content.ts';
+import { note, type Part, pastedFile, plainText } from '../../base/content.ts';
 import { markdown } from '../../base/markdown.ts';
 import { requestArgumentOf } from '../../base/shape.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
 import { NO_SKILL } from '../choice.ts';
 import type { ConversationStep } from '../deps.ts';
-import { type Done, type Dossier, labelOf } from './dossier.ts';
+import { captionOfCall, type Done, type Dossier } from './dossier.ts';
 import { type Move, promptFor, requestIn } from './move.ts';
 
 /** A longer result would bury the answer, so it goes beside it as a file. */
@@ -60,8 +60,11 @@ export async function conclusionOf(
     ...(undone.length > 0 ? [`I did not get to ${undone.join(' and ')}.`] : []),
     ...(last ? [] : ['The model gave no usable answer, so I stopped there.']),
   ];
-  const results = kept.flatMap(({ acts, notes = [], outcome }) => [...(acts ? [] : notes), ...outcome.reply]);
-  const reply = [...(prose ? withAnswer(prose, kept, dossier.isPartial) : results), ...remarks, ...gaps];
+  const results = kept.flatMap((call) => [
+    ...(call.acts ? [] : (call.notes ?? [])),
+    ...labelled(step, call, kept.length > 1),
+  ]);
+  const reply = [...(prose ? withAnswer(step, prose, kept, dossier.isPartial) : results), ...remarks, ...gaps];
   if (!latest) return { ...final.outcome, reply };
   const flaw = kept.find(({ outcome }) => outcome.status !== 'done')?.outcome;
   return { ...latest.outcome, status: flaw || gaps.length > 0 ? 'partial' : 'done', error: flaw?.error, reply };
@@ -75,17 +78,22 @@ async function speaksForItself({ deps }: ConversationStep, { skill: name, acts, 
   return requestArgumentOf((await skill.load()).body.input.schema) !== undefined;
 }
 
-function withAnswer(prose: string, calls: Done[], isPartial: boolean): Part[] {
-  const atHand = calls.flatMap(({ skill, acts, outcome: { reply } }): Part[] => {
+/** An effect and a failure name their call themselves. */
+function labelled(step: ConversationStep, call: Done, isAmongOthers: boolean): Part[] {
+  const needsLabel = isAmongOthers && !call.acts && succeeded(call.outcome);
+  return [...(needsLabel ? [note`${captionOfCall(step, call)}:`] : []), ...call.outcome.reply];
+}
+
+function withAnswer(step: ConversationStep, prose: string, calls: Done[], isPartial: boolean): Part[] {
+  const atHand = calls.flatMap((call): Part[] => {
+    const { reply } = call.outcome;
     const text = plainText(reply);
     const isShort = text.length <= INLINE.length && text.split('\n').length <= INLINE.lines;
     const files = reply.filter((part) => typeof part === 'object' && 'file' in part);
-    return isShort || acts ? reply : [{ file: pastedFile(`${skill}.txt`, text) }, ...files];
+    if (isShort || call.acts) return labelled(step, call, calls.length > 1);
+    return [{ file: pastedFile(`${call.skill}.txt`, text) }, ...files];
   });
+  const sources = calls.map((call) => `“${captionOfCall(step, call)}”`).join(' and ');
   const caveat = isPartial ? ', of which it saw only a part' : '';
-  return [
-    ...markdown(prose),
-    `That is the model’s answer, from ${calls.map(labelOf).join(' and ')}${caveat}.`,
-    ...atHand,
-  ];
+  return [...markdown(prose), note`That is the model’s answer, from ${sources}${caveat}.`, ...atHand];
 }

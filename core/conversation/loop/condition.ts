@@ -21,15 +21,15 @@ If it compares a number with a limit, "test" is that comparison.`;
 const asked = (from: string, text: string, condition: string) => `${asData([{ from, text }])}\nCondition: ${condition}`;
 const SHOTS = shotsOf([
   [
-    asked('tank_get (4)', 'tank: 4\nlitres: 80\nsealed: false', 'if tank 4 is not sealed'),
-    { found: 'The data has sealed: false, so tank 4 is not sealed.', test: null, verdict: 'true' },
+    asked('tank_get (4)', 'Tank: 4\nLitres: 80\nSealed: no', 'if tank 4 is not sealed'),
+    { found: 'The data has Sealed: no, so tank 4 is not sealed.', test: null, verdict: 'true' },
   ],
   [
-    asked('tank_get (2)', 'tank: 2\nlitres: 70\nsealed: true', 'only if it has under 50 litres'),
+    asked('tank_get (2)', 'Tank: 2\nLitres: 70\nSealed: yes', 'only if it has under 50 litres'),
     { found: 'It has 70 litres.', test: { value: 70, sign: '<', limit: 50 }, verdict: 'false' },
   ],
   [
-    asked('crew_list', 'names: Ada, Bo', 'if the pump is running'),
+    asked('crew_list', 'Names: Ada, Bo', 'if the pump is running'),
     { found: 'The data says nothing about the pump.', test: null, verdict: 'unknown' },
   ],
 ]);

@@ -3,6 +3,8 @@ import { isObject, type JsonObject } from '../../base/json.ts';
 import { textOf } from '../../base/template.ts';
 import { asData, fit, sharesOf, tokensIn } from '../../model/budget.ts';
 import { attachmentsOf, type Outcome, succeeded } from '../../request/record.ts';
+import { captionOf, headingOf } from '../../skill/heading.ts';
+import { findSkill } from '../../skill/skill.ts';
 import { BOT, type ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { PersonMemory } from '../memory/facts.ts';
@@ -34,8 +36,16 @@ export interface Source {
   kind: 'own' | 'note' | 'thread' | 'result';
 }
 
-/** By what ran, never by what the model called it. */
-export function labelOf({ skill, args = {} }: { skill: string; args?: JsonObject | undefined }): string {
+type Named = { skill: string; args?: JsonObject | undefined };
+
+/** For a person: by what ran, never by what the model called it. */
+export function captionOfCall({ deps }: ConversationStep, { skill, args = {} }: Named): string {
+  const manifest = findSkill(deps.config.catalog.skills, skill)?.manifest ?? { description: skill };
+  return captionOf(headingOf(manifest, deps.secrets.mask(args)));
+}
+
+/** For a model. */
+export function labelOf({ skill, args = {} }: Named): string {
   const values = abridge(Object.values(args).map(textOf).join(' ').replace(/\s+/g, ' '), MAX_LABEL_LENGTH);
   return values ? `${skill} (${values})` : skill;
 }

@@ -10,7 +10,7 @@ import { findSkill } from '../../skill/skill.ts';
 import { bind } from '../bind.ts';
 import { callOf } from '../call.ts';
 import type { ConversationStep } from '../deps.ts';
-import { type Done, type Dossier, labelOf } from './dossier.ts';
+import { captionOfCall, type Done, type Dossier } from './dossier.ts';
 import { checkBudget } from './limits.ts';
 import { Move } from './move.ts';
 
@@ -199,7 +199,10 @@ export class Loop {
 
   #show(): void {
     this.#brief.onSteps?.(this.#taken);
-    const steps = this.#taken.map(({ pick, call }, at) => ({ id: idOf(at), label: labelOf(call ?? pick) }));
+    const steps = this.#taken.map(({ pick, call }, at) => ({
+      id: idOf(at),
+      label: captionOfCall(this.#step, call ?? pick),
+    }));
     showSteps(this.#step, steps);
   }
 

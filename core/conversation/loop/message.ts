@@ -125,7 +125,8 @@ export class MessageBrief implements Brief {
       return;
     }
     const { pick, args, call } = first;
-    const later = pick.when === undefined ? undefined : { when: pick.when, skill: pick.skill, args };
+    const later =
+      pick.when === undefined ? undefined : { when: pick.when, channel: pick.channel, skill: pick.skill, args };
     this.#step.set({ skill: (call ?? pick).skill, args: call?.args, later });
   }
 }

@@ -9,9 +9,11 @@ import { type Interpretation, notesOf } from '../../routing/interpretation.ts';
 import { hasWords } from '../../routing/reading/stated.ts';
 import { inConflict } from '../../routing/routable.ts';
 import type { Candidate } from '../../routing/routing.ts';
+import { titleIn } from '../../skill/heading.ts';
 import type { Skill } from '../../skill/skill.ts';
 import { askWhich } from '../choice.ts';
 import type { ThreadContext } from '../context.ts';
+import { contextOf } from '../context.ts';
 import { askWithoutTime, declineWords } from '../decline.ts';
 import type { ConversationStep } from '../deps.ts';
 import { isQuestion } from '../documents.ts';
@@ -144,7 +146,9 @@ async function withoutConflict(step: ConversationStep, { wish, survey }: Proposa
     step.origin,
     fitting.filter((other) => chosen && inConflict(chosen, other)),
   );
-  return chosen && rivals.length > 0 ? askWhich(step, [chosen, ...rivals]) : wish.skill;
+  return chosen && rivals.length > 0
+    ? askWhich(step, [chosen, ...rivals], contextOf(step.deps, step.request))
+    : wish.skill;
 }
 
 /**
@@ -211,7 +215,9 @@ function tellHowRead(
     (words) => !isAnswered && !hasWords(Object.values(args).map(textOf).join(' '), words),
   );
   const elsewhere = read.objection?.kind === 'destination' ? [read.objection.words] : [];
-  const notes = notesOf({ ...read, borrowed: {}, isPartial: false, unused: [...unused, ...elsewhere] });
+  const notes = notesOf({ ...read, borrowed: {}, isPartial: false, unused: [...unused, ...elsewhere] }, (name) =>
+    titleIn(step.deps.config.catalog.skills, name),
+  );
   const all = [...new Set([...(survey.parts ? (step.request.notes ?? []) : []), ...notes])];
   if (all.length > 0) step.set({ notes: all });
 }

@@ -1,4 +1,4 @@
-import { line, type Part } from '../../base/content.ts';
+import { note, type Part } from '../../base/content.ts';
 import type { Origin } from '../../base/surface.ts';
 import { inWords, occurrenceAfter, recurs } from '../../base/time/timing.ts';
 import type { Input } from '../../request/record.ts';
@@ -29,7 +29,7 @@ export async function fireDue(requests: Requests, surface: string, restoredAt: n
     if (dueAt === undefined || dueAt > now) continue;
     // A run that was due before a restore may have happened, and is dated so that it does not happen again.
     const origin = originOf(stored.key, schedule, dueAt < restoredAt ? dueAt : now);
-    const scheduled = { maker, preface: prefaceOf(schedule, dueAt, now) };
+    const scheduled = { maker, preface: prefaceOf(schedule, dueAt, now), to: schedule.to };
     const input: Input =
       'say' in task ? { kind: 'reminder', text: task.say, scheduled } : { kind: 'call', ...task, scheduled };
     const skips = schedule.skips.filter((at) => at > now);
@@ -38,17 +38,28 @@ export async function fireDue(requests: Requests, surface: string, restoredAt: n
   }
 }
 
-function originOf(key: string, { origin, timing, nextAt }: Schedule, sentAt: number): Origin {
+function originOf(key: string, { origin, timing, nextAt, to }: Schedule, sentAt: number): Origin {
   // Whether the channel is shared is looked up anew, since that may have changed.
   const { shared, unseen, late, redelivered, ...place } = origin;
+  const id = `${key}:${nextAt}`;
+  if (to)
+    return {
+      id,
+      surface: origin.surface,
+      user: origin.user,
+      channel: to.id,
+      thread: key,
+      attachments: origin.attachments,
+      sentAt,
+    };
   // What recurs is posted in the channel, unless it was asked for inside a thread.
   const leavesThread = recurs(timing) && origin.anchor !== undefined && origin.id.endsWith(`:${origin.anchor}`);
   const thread = leavesThread && { anchor: undefined, thread: origin.parent ? origin.thread : key };
-  return { ...place, ...thread, id: `${key}:${nextAt}`, sentAt };
+  return { ...place, ...thread, id, sentAt };
 }
 
 function prefaceOf(schedule: Schedule, dueAt: number, now: number): Part[] {
-  const { id, origin, task, timing } = schedule;
+  const { id, origin, task, timing, title = 'skill' in task ? task.skill : '' } = schedule;
   let missed = 0;
   for (
     let at = nextAfter(schedule, dueAt);
@@ -59,7 +70,7 @@ function prefaceOf(schedule: Schedule, dueAt: number, now: number): Part[] {
   const skipped =
     missed > 0 ? ` I skipped ${missed < MAX_COUNTED ? missed : 'many'} later ${missed === 1 ? 'run' : 'runs'}.` : '';
   return [
-    ...('say' in task ? [] : [line`${{ strong: task.skill }}, scheduled by ${{ person: origin.user }} (${id}):`]),
+    ...('say' in task ? [] : [note`${title}, scheduled by ${{ person: origin.user }} (${id}):`]),
     ...(now - dueAt > LATE_AFTER_MS
       ? [`This was due ${inWords(dueAt, timing.zone)}, while I was down.${skipped}`]
       : []),

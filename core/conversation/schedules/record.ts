@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Origin } from '../../base/surface.ts';
+import { Channel, Origin } from '../../base/surface.ts';
 import { Timing } from '../../base/time/timing.ts';
 import { Task } from '../../skill/services.ts';
 import { FORMAT, readRecords } from '../../storage/records.ts';
@@ -16,6 +16,10 @@ export const Schedule = z.object({
   /** The skill that made it. Whoever may no longer use that gets no more reminders. */
   maker: z.string(),
   task: Task,
+  /** A skill's call in words. */
+  title: z.string().optional(),
+  /** Where it posts, if not where it was made. */
+  to: Channel.optional(),
   timing: Timing,
   /** Absent once there is no further occurrence. */
   nextAt: z.number().optional(),
@@ -41,10 +45,9 @@ export async function readSchedules(store: Store, keys: string[]): Promise<Store
 }
 
 export function scheduleWrite({ key, version, schedule }: StoredSchedule, listed = true): Write {
-  const { origin, nextAt } = schedule;
-  const indexes = new Map(
-    [scheduleIndexes.owner(origin), scheduleIndexes.channel(origin)].map((index) => [index, origin.sentAt]),
-  );
+  const { origin, nextAt, to } = schedule;
+  const channels = [origin, { ...origin, channel: to?.id ?? origin.channel }].map(scheduleIndexes.channel);
+  const indexes = new Map([scheduleIndexes.owner(origin), ...channels].map((index) => [index, origin.sentAt]));
   if (nextAt !== undefined) indexes.set(scheduleIndexes.due(origin.surface), nextAt);
   const ttlMs = nextAt === undefined ? KEPT_AFTER_LAST_MS : undefined;
   return {

@@ -1,14 +1,15 @@
 import { digest, JsonObject } from '../../base/json.ts';
 import { coerce, requestArgumentOf, requiredOf } from '../../base/shape.ts';
 import { SkillError } from '../../base/skill-error.ts';
-import type { Origin } from '../../base/surface.ts';
+import type { Channel, Origin } from '../../base/surface.ts';
 import type { TimedTask, TimingOptions } from '../../base/time/sentence.ts';
 import { inWords, occurrenceAfter, recurs, type Timing } from '../../base/time/timing.ts';
 import { spaced } from '../../base/words.ts';
 import type { Model, Urgency } from '../../model/model.ts';
 import { hasEffects } from '../../policy/rules.ts';
 import { parseArguments } from '../../routing/arguments.ts';
-import { actsUnasked } from '../../skill/permission.ts';
+import { captionOf, headingOf, titleOf } from '../../skill/heading.ts';
+import { actsUnasked, termsOf } from '../../skill/permission.ts';
 import type { ScheduleSummary, Schedules, Task } from '../../skill/services.ts';
 import type { Skill } from '../../skill/skill.ts';
 import { FORMAT } from '../../storage/records.ts';
@@ -85,6 +86,11 @@ export class PersonSchedules implements Schedules {
         'invalid',
         `${skill.name} cannot run so (${checked.problems[0]?.message}). Give its arguments: !${skill.name} key=value`,
       );
+    // The gate judges each run. This spares the person a schedule that would only ever be refused.
+    const terms = skill.entries.length === 0 ? termsOf(skill, args) : undefined;
+    const isJudged = skill.rules.every(({ when = {} }) => Object.keys(when).every((name) => name in args));
+    if (terms && isJudged && !(await this.#deps.directory.hasRole(this.#caller.origin.user, terms.allow)))
+      throw new SkillError('refused', `You may not do that with ${skill.name}. It is for ${terms.allow.join(' or ')}.`);
     return { skill: skill.name, args };
   }
 
@@ -95,7 +101,25 @@ export class PersonSchedules implements Schedules {
     return statedArguments(model, await skill.fillable(), words, { urgency, moment, mayWrite: true });
   }
 
-  async add(task: Task, timing: Timing): Promise<ScheduleSummary> {
+  async readChannel(name: string, task: Task): Promise<Channel> {
+    const { origin } = this.#caller;
+    const { surfaces, config, directory } = this.#deps;
+    const bare = name.replace(/^#/, '');
+    const channel = await surfaces.get(origin.surface).findChannel?.(origin, bare);
+    // One answer for every cause, so that it tells nothing of a private channel.
+    if (!channel)
+      throw new SkillError(
+        'refused',
+        `I cannot post in #${bare} for you. Both you and I must be in it, and free to post.`,
+      );
+    const skill = 'skill' in task ? config.catalog.skills.get(task.skill) : undefined;
+    const there = { ...origin, channel: channel.id, parent: undefined, direct: false };
+    if (skill && (skill.manifest.private || (await directory.offeredTo(there, [skill])).length === 0))
+      throw new SkillError('refused', `“${titleOf(skill.manifest)}” may not answer in #${channel.name}.`);
+    return channel;
+  }
+
+  async add(task: Task, timing: Timing, to?: Channel): Promise<ScheduleSummary> {
     const { origin, skill, stepKey } = this.#caller;
     const own = await this.#in(scheduleIndexes.owner(origin));
     if (own.filter(({ schedule }) => schedule.nextAt !== undefined).length >= MAX_PER_PERSON) {
@@ -108,6 +132,8 @@ export class PersonSchedules implements Schedules {
       origin,
       maker: skill,
       task,
+      title: 'skill' in task ? this.#titleOf(task) : undefined,
+      to,
       timing,
       nextAt: timing.at,
       skips: [],
@@ -118,6 +144,11 @@ export class PersonSchedules implements Schedules {
     return this.#summary(schedule);
   }
 
+  #titleOf({ skill, args }: { skill: string; args: JsonObject }): string {
+    const manifest = this.#deps.config.catalog.skills.get(skill)?.manifest ?? { description: skill };
+    return captionOf(headingOf(manifest, this.#deps.secrets.mask(args)));
+  }
+
   async list(): Promise<ScheduleSummary[]> {
     return (await this.#visible()).map(({ schedule }) => this.#summary(schedule));
   }
@@ -125,8 +156,10 @@ export class PersonSchedules implements Schedules {
   async find(which: string | undefined, among: (schedule: ScheduleSummary) => boolean): Promise<ScheduleSummary> {
     const byId = which ? await this.#withId(which.toLowerCase()) : undefined;
     const all = (byId ? [this.#summary(byId.schedule)] : await this.list()).filter(among);
-    const isMeant = ({ id, what, owner }: ScheduleSummary) =>
-      which ? id === which.toLowerCase() || spaced(what).includes(spaced(which)) : owner === this.#caller.origin.user;
+    const isMeant = ({ id, what, skill, owner }: ScheduleSummary) =>
+      which
+        ? id === which.toLowerCase() || spaced(`${skill ?? ''} ${what}`).includes(spaced(which))
+        : owner === this.#caller.origin.user;
     const [found, another] = all.filter(isMeant);
     if (found && !another) return found;
     const known = (found ? all.filter(isMeant) : all).map(({ id, what }) => `${id} (${what})`).join(', ');
@@ -183,7 +216,8 @@ export class PersonSchedules implements Schedules {
       const found = await Promise.all(
         visibility.channelsSeenFrom(here).map((channel) => this.#in(scheduleIndexes.channel({ ...here, channel }))),
       );
-      return found.flat().filter(({ schedule }) => this.#shows(schedule));
+      const once = new Map(found.flat().map((stored) => [stored.key, stored]));
+      return [...once.values()].filter(({ schedule }) => this.#shows(schedule));
     }
     // An admin has to be able to stop a skill's schedule, also one that no channel lists.
     const isUnlisted = ({ schedule: { origin, task } }: StoredSchedule) =>
@@ -207,8 +241,10 @@ export class PersonSchedules implements Schedules {
     ).flat();
   }
 
-  #shows({ origin, task }: Schedule): boolean {
-    return this.#deps.visibility.showsSchedule(this.#caller.origin, origin, 'skill' in task ? task.skill : undefined);
+  #shows({ origin, task, to }: Schedule): boolean {
+    return [origin, { ...origin, channel: to?.id ?? origin.channel }].some((place) =>
+      this.#deps.visibility.showsSchedule(this.#caller.origin, place, 'skill' in task ? task.skill : undefined),
+    );
   }
 
   async #in(index: string): Promise<StoredSchedule[]> {
@@ -219,16 +255,16 @@ export class PersonSchedules implements Schedules {
     const { id, origin, task, timing, nextAt, firedAt = null } = schedule;
     const runs: number[] = [];
     for (let at = nextAt; at !== undefined && runs.length < SHOWN_RUNS; at = nextAfter(schedule, at)) runs.push(at);
-    const pairs =
-      'args' in task ? Object.entries(task.args).map(([name, value]) => `${name}=${JSON.stringify(value)}`) : [];
     // The owner may see what they have just asked for. A private skill's reply goes by DM anyway.
     const isShown = origin.id === this.#caller.origin.id || this.#shows(schedule);
     const hidden = 'skill' in task ? `${task.skill} (private)` : 'a private reminder';
     return {
       id,
       owner: origin.user,
-      what: isShown ? ('say' in task ? task.say : [task.skill, ...pairs].join(' ')) : hidden,
+      what: isShown ? ('say' in task ? task.say : this.#titleOf(task)) : hidden,
+      skill: 'skill' in task ? task.skill : null,
       is_reminder: 'say' in task,
+      channel: (isShown && schedule.to?.name) || null,
       recurrence: timing.words ?? '',
       next: runs.map((at) => inWords(at, timing.zone)),
       next_at: nextAt === undefined ? null : new Date(nextAt).toISOString(),

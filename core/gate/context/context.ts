@@ -3,7 +3,6 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
-import type { Origin } from '../../base/surface.ts';
 import { expand } from '../../base/template.ts';
 import { datesFor } from '../../base/time/dates.ts';
 import type { Activity } from '../../engine/record.ts';
@@ -109,11 +108,9 @@ export function contextFor(step: GateStep, skill: Skill, occasion: Occasion): Sk
     mask,
     model: modelFor(deps.config.model, { ...step.urgency('subtask'), signal }, (draft) => report({ draft })),
     encode: deps.config.encode,
-    skills: () => skillsFor(deps, origin),
-    unavailable: async () =>
-      (await deps.directory.hasRole(origin.user, ['admin']))
-        ? [...deps.config.catalog.withheld].map(([name, reason]) => ({ name, reason }))
-        : [],
+    skills: services.skills,
+    unavailable: services.unavailable,
+    permissions: services.permissions,
   };
 }
 
@@ -190,17 +187,6 @@ function execFor(
       confinement: confined ? confinement : undefined,
     });
   };
-}
-
-async function skillsFor(deps: GateDeps, origin: Origin): ReturnType<SkillContext['skills']> {
-  const offered = await deps.directory.offeredTo(origin);
-  return offered.map(({ name, group, manifest, examples, reach }) => ({
-    name,
-    group,
-    description: manifest.description,
-    examples: examples.map((example) => example.text),
-    needsApproval: Boolean(manifest.approval ?? reach === 'risky'),
-  }));
 }
 
 /** By id, the data of the finished steps of the same chain, plan or sub-agent, unless it is only a part. */

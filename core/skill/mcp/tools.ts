@@ -7,8 +7,8 @@ import { SkillError } from '../../base/skill-error.ts';
 import type { Body } from '../bodies/body.ts';
 import type { Catalog } from '../catalog.ts';
 import type { Registry } from '../registry.ts';
+import { outline, showData } from '../show-data.ts';
 import { Skill } from '../skill.ts';
-import { outline, wordData } from '../wording.ts';
 import type { Connection } from './connection.ts';
 import type { ServerSettings } from './settings.ts';
 
@@ -117,7 +117,7 @@ function skillOf(
       const { text, structured, files } = Output.parse(data);
       const value = parseJson(text) ?? (text ? null : (structured ?? null));
       return [
-        ...(isObject(value) || Array.isArray(value) ? wordData(value) : [text]),
+        ...(isObject(value) || Array.isArray(value) ? showData(value) : [text]),
         ...files.map((file) => ({ file })),
       ];
     },

@@ -1,5 +1,6 @@
 name: calculator
 description: Work out an arithmetic expression
+title: Calculate ${input.expression}
 when: someone wants a sum, a product, a percentage, a power or a root
 examples:
   - { text: what is 12 * 12, args: { expression: 12 * 12 } }

@@ -1,5 +1,6 @@
 name: data_analyze
 description: Describe, filter, total, count or chart the rows of a CSV, spreadsheet or JSON file
+title: Analyse a table
 when: someone wants figures or a chart from a table in a file, such as a sum, a mean or a count for each group
 not_when: the data is in a database, they only want to see the file's text, or the numbers are in the message itself
 examples:

@@ -91,7 +91,9 @@ export async function queryPostgres(url: string, query: Query, allowPrivileged: 
 async function connect(url: string): Promise<pg.Client> {
   try {
     const client = new pg.Client({
-      connectionString: url,
+      // So that sslmode means what it does to psql: pg alone takes require for verify-full.
+      connectionString:
+        /[?&]sslmode=/.test(url) && !url.includes('uselibpqcompat') ? `${url}&uselibpqcompat=true` : url,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       application_name: 'skillbot',
       types: { getTypeParser: parserFor },

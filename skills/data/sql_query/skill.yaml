@@ -1,5 +1,6 @@
 name: sql_query
 description: Query one of the team's databases, read-only, or list its tables and columns
+title: Query a database
 when: someone gives a SELECT statement, wants rows or counts from a database table, or asks which tables or columns there are
 not_when: the data is in a CSV, spreadsheet or JSON file, or they want to change a database
 examples:

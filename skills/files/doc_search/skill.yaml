@@ -1,5 +1,6 @@
 name: doc_search
 description: Answer a question from the team's documents, with the passages that say so
+title: Search the documents
 when: someone asks what the handbook, a policy, the wiki or other documents say about a subject
 not_when: they look for a file, name one file to show or summarise, or want a search of the web
 examples:

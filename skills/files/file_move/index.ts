@@ -26,7 +26,7 @@ export default defineSkill({
     const { from, to } = await placesOf(args, context);
     if (await stat(to).catch(() => undefined))
       throw new SkillError('refused', `There is a ${basename(to)} in ${args.folder} already.`);
-    return { action: { ...args, from, to }, preview: `Move ${args.path}\nto ${to}` };
+    return { action: { ...args, from, to }, args: { folder: dirname(to) }, preview: `Move ${args.path}\nto ${to}` };
   },
   async run({ from, to, ...args }, context) {
     const now = await placesOf(args, context);

@@ -1,5 +1,6 @@
 name: file_move
 description: Move a file into another folder
+title: Move ${input.path} to ${input.folder}
 not_when: they want it sorted into the archive by its subject
 examples:
   - { text: move report.csv to reports/2026, args: { path: report.csv, folder: reports/2026 } }

@@ -1,5 +1,6 @@
 name: file_read
 description: Show the contents of a text file, or the end of a log
+title: Show ${input.path}
 when: someone wants to see what a file says, some of its lines, or only the lines with some text
 not_when: they give a web address, look for a file by its name, or want figures worked out from a table
 examples:

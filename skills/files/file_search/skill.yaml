@@ -1,5 +1,6 @@
 name: file_search
 description: Find files by words in their names or their text, newest first
+title: Find files
 when: someone is looking for a file or document and knows part of its name, or words that are in it
 not_when: they want a file's contents, the answer to a question, or a search of the web
 examples:

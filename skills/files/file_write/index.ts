@@ -34,6 +34,7 @@ export default defineSkill({
     // Only a digest of the old text is frozen, because that text may hold secrets.
     return {
       action: { path, real, content, append, digest: old?.digest },
+      args: { path: real },
       preview: `${verb} ${real}\n${diffOf(before, after)}`,
     };
   },

@@ -1,5 +1,6 @@
 name: file_write
 description: Write text to a file, or add lines to its end
+title: Write to ${input.path}
 when: someone wants a text file created, replaced or added to
 not_when: they only want to see or find a file, or to send text to someone
 examples:

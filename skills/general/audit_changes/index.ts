@@ -37,12 +37,13 @@ export default defineSkill({
   },
   reply({ changes, hidden, zone, period, contains }) {
     const local = (at: number | string) => new Date(at).toLocaleString('sv', { timeZone: zone }).slice(0, 16);
-    const rows = changes.map(({ at, skill, action, requester, approved_by, result }) => [
-      local(at),
-      skill,
-      action,
-      requester,
-      approved_by.join(' '),
+    const isApproved = changes.some(({ approved_by }) => approved_by.length > 0);
+    const columns = ['When', 'What', 'Asked by', ...(isApproved ? ['Approved by'] : []), 'Result'];
+    const rows = changes.map(({ at, title, requester, approved_by, result }) => [
+      local(at).slice(5),
+      title,
+      { person: requester },
+      ...(isApproved ? [approved_by.flatMap((person, index) => [index > 0 ? ', ' : '', { person }])] : []),
       result,
     ]);
     const { start, end, starts_at, ends_before, granularity } = period;
@@ -52,10 +53,8 @@ export default defineSkill({
     const count = `${rows.length} ${rows.length === 1 ? 'change' : 'changes'}${contains ? ` with "${contains}"` : ''}`;
     return [
       `${count} ${from === to ? `on ${from}` : `from ${from} to ${to}`} (${zone}).`,
-      ...(rows.length > 0
-        ? [{ table: { columns: ['when', 'skill', 'action', 'asked by', 'approved by', 'result'], rows } }]
-        : []),
-      hidden > 0 ? `Ask me in a DM to see the actions that were asked for elsewhere.` : '',
+      ...(rows.length > 0 ? [{ table: { columns, rows } }] : []),
+      hidden > 0 ? { note: ['Ask me in a DM to see the actions that were asked for elsewhere.'] } : '',
     ];
   },
 });

@@ -1,5 +1,6 @@
 name: audit_changes
 description: List what the bot changed lately, with who asked, who approved and the result
+title: List recent changes
 when: someone wants a handover or an overview of recent actions
 examples:
   - what changed this week?

@@ -10,6 +10,8 @@ examples:
   - what are you able to do
   - list your skills
   - which commands are available
+  - { text: what can you do with files, args: { topic: files } }
+  - { text: which commands are there for mail, args: { topic: mail } }
   - 你会做什么
 cases:
   - what are you able to help with
@@ -20,5 +22,9 @@ cases:
   - remind me which abilities you've got
   - 你能做什么
   - was kannst du alles?
-patterns: ["help[.!?]*", ""]
+patterns:
+  - "help[.!?]*"
+  - 'help (?:with|on|about|for) (?<topic>[^\n]{1,60}?)[.!?]*'
+  - 'help (?<topic>\S+?)[.!?]*'
+  - ""
 effect: pure

@@ -1,5 +1,6 @@
 name: summarize
 description: Summarise a text, a file, a web page or this thread, or answer a question from it
+title: Summarise
 when: someone wants the gist of something long, or asks what an attached file shows
 examples:
   - { text: summarise kickoff.md, args: { path: kickoff.md } }

@@ -1,5 +1,6 @@
 name: email_send
 description: Send an e-mail
+title: Send an e-mail to ${input.to}
 when: someone wants a mail sent to an address
 not_when: they want a draft to look at first, or a post in a channel
 examples:

@@ -10,11 +10,15 @@ export default defineSkill({
   settings,
   prepare({ channel: asked, text }, { settings, chat, user }) {
     const { name, channel } = find(asked, settings.channels);
-    chat.check(channel, postOf(user, channel, text));
-    return { action: { name, channel, text }, preview: `To #${name} (${channel}), from ${user}:\n\n${text}` };
+    chat.check(channel, postOf(user, text));
+    return {
+      action: { name, channel, text },
+      args: { channel: name },
+      preview: `To #${name} (${channel}), from ${user}:\n\n${text}`,
+    };
   },
   async run({ name, channel, text }, { chat, user }) {
-    await chat.post(channel, postOf(user, channel, text));
+    await chat.post(channel, postOf(user, text));
     return { name, channel };
   },
   reply: ({ name }) => `Posted in #${name}.`,
@@ -36,8 +40,4 @@ function find(asked: string, channels: Record<string, string>) {
 }
 
 /** The asker comes first, so that the text cannot pose as someone else's. */
-function postOf(user: string, channel: string, text: string): Part[] {
-  // Only Discord shows a mention without pinging, and only for its own people.
-  const isQuiet = [user, channel].every((id) => id.startsWith('discord:'));
-  return [{ line: ['From ', isQuiet ? { person: user } : { mono: user }, ':'] }, text];
-}
+const postOf = (person: string, text: string): Part[] => [{ line: ['From ', { person }, ':'] }, text];

@@ -1,5 +1,6 @@
 name: message_post
 description: Post a message in one of the listed Slack or Discord channels
+title: Post in ${input.channel}
 when: someone wants something said or announced in another channel
 not_when: they give an e-mail address or a web address
 examples:

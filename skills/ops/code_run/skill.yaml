@@ -1,5 +1,6 @@
 name: code_run
 description: Run a piece of Python or JavaScript in a sandbox
+title: Run ${input.language} code in a sandbox
 when: someone gives code and wants to see what it prints
 not_when: they name a shell command, or want the code formatted
 examples:

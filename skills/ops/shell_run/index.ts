@@ -15,7 +15,8 @@ export default defineSkill({
       const argv = await match(rule.run, asked, files).catch((error) => {
         fileFault ??= error;
       });
-      if (argv) return { action: { argv, pattern: rule.run }, preview: join(argv), rule };
+      if (argv)
+        return { action: { argv, pattern: rule.run }, preview: join(argv), args: { command: join(argv) }, rule };
     }
     const similar = rules.map((rule) => rule.run).filter((run) => split(run)[0] === asked[0]);
     const hint = similar.length > 0 ? `Allowed: ${similar.join('; ')}` : 'An admin can list it in the registry';

@@ -1,5 +1,6 @@
 name: shell_run
 description: Run one of the allowed commands on this machine
+title: Run ${input.command}
 when: someone names a command to run
 examples:
   - { text: run uptime, args: { command: uptime } }

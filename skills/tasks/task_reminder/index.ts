@@ -1,6 +1,7 @@
 import { defineSkill, request, SkillError, z } from 'skillbot';
 
 const ASKING = /(?:\b(?:please|can you|could you) )*\b(?:(?:remind|ping|nudge) me|set a reminder(?: for)?)\b|提醒我/i;
+const CHANNEL = /^(?:please )?remind (?:(?:the team|everyone|everybody|us|me) in )?(#[^\s,:]+)/i;
 const OPENING = /^[\s,:：，]*(?:(?:to|that|about|of)\s+)?/i;
 
 export default defineSkill({
@@ -8,7 +9,8 @@ export default defineSkill({
     text: request().describe('what to be reminded of, and when'),
     when: z.string().optional().describe('the time, if the text does not give it'),
   }),
-  async prepare({ text, when }, { schedules }) {
+  async prepare({ text: said, when }, { schedules }) {
+    const [text, channel] = [said.replace(CHANNEL, 'remind me'), CHANNEL.exec(said)?.[1]];
     if (/remind me.*remind me/is.test(text)) throw new SkillError('invalid', 'Ask for one reminder at a time.');
     const words = text.replace(ASKING, ' ').trim();
     const { timing, rest } = await schedules.readTiming(when ?? words, { isIntroduced: ASKING.test(text) });
@@ -18,14 +20,15 @@ export default defineSkill({
       throw new SkillError('invalid', `What does "${stray}" mean for the time? Say it all again in other words.`);
 
     const say = (when ? words : rest).replace(OPENING, '').replace(/[\s,?]+$/, '') || 'You asked me to remind you.';
+    const to = channel ? await schedules.readChannel(channel, { say }) : undefined;
     return {
-      action: { say, timing },
-      preview: `${say}\n${timing.words ?? new Date(timing.at).toISOString()} (${timing.zone})`,
+      action: { say, timing, to },
+      preview: `${say}\n${timing.words ?? new Date(timing.at).toISOString()} (${timing.zone})${to ? `\nPosted in #${to.name}` : ''}`,
     };
   },
-  run: ({ say, timing }, { schedules }) => schedules.add({ say }, timing),
-  reply: ({ id, what, recurrence, next }) => [
-    `I will remind you ${recurrence ? `${recurrence}, first ` : ''}on ${next[0]}: ${what}`,
+  run: ({ say, timing, to }, { schedules }) => schedules.add({ say }, timing, to),
+  reply: ({ id, what, recurrence, next, channel }) => [
+    `I will remind ${channel ? `#${channel}` : 'you'} ${recurrence ? `${recurrence}, first ` : ''}on ${next[0]}: ${what}`,
     `To undo that, say: cancel reminder ${id}`,
   ],
 });

@@ -1,5 +1,6 @@
 name: task_reminder
 description: Remind you of something, once or regularly
+title: Set a reminder
 when: someone wants a nudge at a later time
 examples:
   - remind me in 2 hours to undo this
@@ -23,6 +24,7 @@ cases:
 patterns:
   - "(?:please |can you |could you )?(?:remind|ping) me (?!what |which |who |how |why |where |when ).+"
   - '(?:every|each|at|in|on|tomorrow|tonight) [^\n]{0,60}?remind me.*'
+  - "(?:please )?remind (?:(?:the team|everyone|everybody|us) in )?#.+"
   - "set a reminder.*"
   - ".{0,30}提醒我.*"
 priority: 7

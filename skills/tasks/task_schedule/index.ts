@@ -1,21 +1,15 @@
-import { defineSkill, request, SkillError, z } from 'skillbot';
+import { defineSkill, request, z } from 'skillbot';
+import { readSchedule } from './read.ts';
 
 export default defineSkill({
   input: z.object({
     task: request().describe('what to do, and when'),
     when: z.string().optional().describe('the time, if the task does not give it'),
+    channel: z.string().optional().describe('another channel to post in, such as #ops'),
   }),
-  async prepare({ task: words, when }, { schedules }) {
-    const said = words.replace(/^schedule\b/i, '');
-    const { timing, rest } = await schedules.readTiming(when ?? said);
-    const stray = when ? rest : /^(.*?)(?:^| )![a-z]/is.exec(rest.replace(/^[\s,:]*(?:run )?/i, ''))?.[1];
-    if (stray)
-      throw new SkillError('invalid', `What does "${stray}" mean for the time? Say it all again in other words.`);
-    const bare = (when ? said : rest).replace(/^[\s,:]*|\s+for$/gi, '');
-    // "Post X here" asks for X, which is posted here in any case.
-    const task = await schedules.readTask(
-      bare.replace(/^(?:post|send|show) (?:me )?(.+?) (?:here|in this channel)$/i, 'show $1'),
-    );
+  async prepare({ task: words, when, channel: given }, { schedules }) {
+    const { task, timing, channel = given } = await readSchedule(schedules, words, when);
+    const to = channel ? await schedules.readChannel(channel, task) : undefined;
     const call =
       'skill' in task
         ? [
@@ -31,11 +25,20 @@ export default defineSkill({
       timeStyle: 'short',
     });
     const time = `${timing.words ? `${timing.words}, first on` : 'On'} ${first} (${timing.zone})`;
-    return { action: { task, timing }, preview: [...call, time].join('\n') };
+    return {
+      action: { task, timing, to },
+      preview: [...call, time, ...(to ? [`Posted in #${to.name}`] : [])].join('\n'),
+    };
   },
-  run: ({ task, timing }, { schedules }) => schedules.add(task, timing),
-  reply: ({ id, what, recurrence, next }) => [
-    `Scheduled ${what}${recurrence ? `, ${recurrence}` : ''} (${id}). Next:`,
-    ...next,
+  run: ({ task, timing, to }, { schedules }) => schedules.add(task, timing, to),
+  reply: ({ id, what, recurrence, next, channel }) => [
+    {
+      line: [
+        'Scheduled ',
+        { strong: what },
+        `${recurrence && `, ${recurrence}`}${channel ? `, in #${channel}` : ''} (${id}). Next:`,
+      ],
+    },
+    next.join('\n'),
   ],
 });

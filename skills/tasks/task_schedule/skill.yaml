@@ -1,5 +1,6 @@
 name: task_schedule
-description: Run another skill later or regularly, and post its result here
+description: Run another skill later or regularly, and post its result
+title: Schedule a task
 when: someone wants something done on a timetable
 not_when: they only want to be reminded
 examples:
@@ -21,7 +22,7 @@ cases:
   - create a cron job that shows the queue length
   - 每天早上自动运行这个检查
 patterns:
-  - '(?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+'
+  - '(?:in #\S+ )?(?:every|each) (?:\d+ ?)?(?:min|hour|h |m |day|morning|evening|week|workday|month|\w+day).+'
   - "(?:daily|hourly|weekly|monthly) at .+"
   - "schedule .+"
   - '(?:in \d+ ?\w+|(?:tomorrow |tonight |on \w+ )?at \d\S*(?: [ap]m)?),? (?:!|run ).+'

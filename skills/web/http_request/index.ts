@@ -13,7 +13,12 @@ export default defineSkill({
     if (reads && body) throw new SkillError('invalid', `A ${method} request has no body. Add method=POST.`);
     const headers: Record<string, string> = body ? { 'Content-Type': typeOf(body) } : {};
     const preview = `${method} ${url}${body ? `\nContent-Type: ${typeOf(body)}\n\n${body}` : ''}`;
-    return { action: { url, method, headers, body: body || undefined }, preview, effect: reads ? 'read' : 'risky' };
+    return {
+      action: { url, method, headers, body: body || undefined },
+      args: { url },
+      preview,
+      effect: reads ? 'read' : 'risky',
+    };
   },
   run: (action, { network, key }) =>
     network.request({ ...action, headers: { ...action.headers, 'Idempotency-Key': key } }),

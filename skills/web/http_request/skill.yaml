@@ -1,5 +1,6 @@
 name: http_request
 description: Fetch a web address, or send a request to it
+title: ${input.method} ${input.url}
 when: someone gives a URL to fetch, check or post to
 examples:
   - { text: fetch https://example.com, args: { url: "https://example.com" } }

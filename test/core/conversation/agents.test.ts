@@ -180,6 +180,6 @@ test('an effect that failed is reported, whatever the model says', async () => {
   );
   expect(await bot.answer(await bot.ask('!helper'), 'approve')).toMatchObject({
     status: 'partial',
-    text: expect.stringContaining('save failed: Locked'),
+    text: expect.stringContaining('save skill” failed: Locked'),
   });
 });

@@ -104,7 +104,7 @@ test('loose corrections count where they plainly fit, also after a message that 
     'and worker-2 too',
   ]) {
     await say('restart worker-1 in prod');
-    expect((await say('zeppelin')).text).toContain('restart request is still open');
+    expect((await say('zeppelin')).text).toContain('last request is still open');
     expect([phrase, (await say(phrase)).args]).toEqual([phrase, { service: 'worker-2', env: 'prod' }]);
   }
   expect((await say('now lunch')).skill).toBeNull();

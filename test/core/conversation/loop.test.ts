@@ -38,8 +38,8 @@ describe('steps', () => {
       ['restart api prod', 'restart worker prod'],
     ]);
     expect((await bot.core.observe.record(request_id)).board.steps.map(({ label }) => label)).toEqual([
-      'service_restart (api prod)',
-      'service_restart (worker prod)',
+      'restart a service (api, prod)',
+      'restart a service (worker, prod)',
     ]);
   });
 
@@ -60,7 +60,7 @@ describe('steps', () => {
     const card = await bot.ask('deploy web to prod, whichever version it has now');
     expect(card.text).toContain('From the result of service_status: version “1.9.0”.');
     const before = calls().length;
-    expect((await bot.answer(card, 'approve')).text).toMatch(/version: 1.9.0.*deploy web prod 1.9.0$/s);
+    expect((await bot.answer(card, 'approve')).text).toMatch(/Version: 1.9.0.*deploy web prod 1.9.0$/s);
     expect([effects(), calls().length]).toEqual([['deploy web prod 1.9.0'], before]);
   });
 
@@ -207,7 +207,7 @@ describe('conditions', () => {
       status,
       text: expect.stringContaining(words),
     });
-    expect([calls('condition')[0].prompt, effects()]).toEqual([expect.stringContaining('healthy: false'), []]);
+    expect([calls('condition')[0].prompt, effects()]).toEqual([expect.stringContaining('Healthy: no'), []]);
   });
 
   test('with nothing to read, the model is not asked to judge', async () => {
@@ -251,7 +251,7 @@ describe('a model that agrees to anything', () => {
     'drops no negation: %s',
     async (text) => {
       const { bot } = await startTeam(eager('service_restart', prod('api')));
-      expect((await bot.ask(text)).text).toBe('Understood. I did not run service_restart.');
+      expect((await bot.ask(text)).text).toBe('Understood. I did not run “restart a service”.');
     },
   );
 
@@ -268,7 +268,7 @@ describe('a model that agrees to anything', () => {
     'cannot overrule the reading of “%s”',
     async (text) => {
       const { bot } = await startTeam(eager('service_restart', prod('api')));
-      expect((await bot.ask(text)).text).toContain('did not run service_restart');
+      expect((await bot.ask(text)).text).toContain('did not run “restart a service”');
     },
   );
 
@@ -344,12 +344,12 @@ describe('answers', () => {
 
   test('are marked as the model’s, with the result at hand', async () => {
     const { text, calls } = await ask('Ada broke it.', 'Ada is.');
-    expect(text).toBe('Ada is.\nThat is the model’s answer, from ticket_get (OPS-1).\nAda broke it.');
+    expect(text).toBe('Ada is.\nThat is the model’s answer, from “ticket get (OPS-1)”.\nAda broke it.');
     expect(calls('prose')[0].prompt).toContain('Ada broke it.');
   });
 
   test('have a long result beside them as a file', async () => {
-    expect((await ask('Ada broke it.\n'.repeat(30), 'Ada is.')).text).toMatch(/OPS-1\)\.\n\[ticket_get.txt\]$/);
+    expect((await ask('Ada broke it.\n'.repeat(30), 'Ada is.')).text).toMatch(/OPS-1\)”\.\n\[ticket_get.txt\]$/);
   });
 
   test('say so if the model could read only the start', async () => {

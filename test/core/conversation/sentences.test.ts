@@ -70,9 +70,9 @@ test('several calls share one card', async () => {
 test('a time makes a schedule of each call, and nothing runs now', async () => {
   const { bot, effects } = await setUp();
   const card = await bot.ask('deploy web 2.14.10 to prod at 6pm');
-  expect((await bot.answer(card, 'approve')).text).toMatch(/^Scheduled .*service_deploy.*2\.14\.10.*18:00/s);
+  expect((await bot.answer(card, 'approve')).text).toMatch(/^Scheduled deploy a service.*2\.14\.10.*18:00/s);
   const both = await bot.ask('every morning at 8 show me the api logs and the open incidents');
-  expect(both.text).toMatch(/Scheduled .*service_logs.*Scheduled .*incident_list/s);
+  expect(both.text).toMatch(/Scheduled .*log.*Scheduled .*incidents/s);
   expect((await bot.ask('restart api in prod before 6pm')).text).toContain('What does "before" mean for the time?');
   expect(effects()).toEqual([]);
 
@@ -84,7 +84,7 @@ test('what cannot be honoured is said', async () => {
   const { bot } = await setUp();
   await bot.ask('remember that I like tea');
   for (const [text, status, words] of [
-    ["Don't, forget about tea and forget about sky", 'no_skill', 'I did not run memory_forget'],
+    ["Don't, forget about tea and forget about sky", 'no_skill', 'I did not run “Erase what'],
     ['I already restarted api in prod', 'no_skill', 'I took that for news'],
     ['did someone restart api in prod?', 'no_skill', 'you only asked about it'],
     ['if the queue is long, restart worker in prod', 'refused', 'needs a language model'],
@@ -197,8 +197,8 @@ test('a guess is confirmed, whichever way it came and however often it is repeat
 test('a form shows what it has, and takes a correction of that', async () => {
   const { say } = await setUp();
   await say('show the api logs in staging');
-  expect((await say('deploy it')).text).toMatch(/service_deploy \(.*service api.*\) needs/);
-  expect((await say('web')).text).toMatch(/service_deploy \(.*service web.*\) needs/);
+  expect((await say('deploy it')).text).toMatch(/deploy a service \(api, staging\) needs/);
+  expect((await say('web')).text).toMatch(/deploy a service \(web, staging\) needs/);
   const card = await say('5.3.0');
   expect(card.text).toContain('service: web');
   expect(card.text).not.toContain('From the thread');

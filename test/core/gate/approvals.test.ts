@@ -56,7 +56,7 @@ test('one denial ends it, even after an approval', async () => {
   await bot.answer(asked, 'approve', 'lead');
   expect(await bot.answer(asked, 'deny', 'ops')).toMatchObject({
     status: 'denied',
-    text: 'terminal:ops denied it, so note did not run.',
+    text: 'terminal:ops denied it, so it did not run.',
   });
   expect(effects()).toEqual([]);
 });

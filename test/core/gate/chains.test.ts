@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { isWorthShowing } from '../../../core/posts/step-list.ts';
 import { serve } from '../../stand-ins/loopback.ts';
 import { startSlack } from '../../stand-ins/slack.ts';
 import { startSmtp } from '../../stand-ins/smtp.ts';
@@ -56,7 +57,9 @@ test('a question and a card in the middle repeat nothing, and a denial ends it',
   ];
   const { bot, effects } = await setUp(steps);
   const card = await bot.answer(await bot.ask('!chain'), 'red wine');
-  expect(card.text).toContain('✓ first (note): done\n✓ which: done\n? order (risky): waiting\n○ last (note)');
+  expect(card.text).toContain(
+    '✓ The note skill (first)\n✓ Which\n? The risky skill (red wine): waiting\n○ The note skill',
+  );
   expect((await bot.answer(card, 'approve')).status).toBe('done');
   const denied = await bot.answer(await bot.answer(await bot.ask('!chain'), 'tea'), 'deny');
   expect(denied).toMatchObject({ status: 'denied', text: expect.stringContaining('Noted first') });
@@ -74,7 +77,7 @@ test('the first failure stops it, and a person who may not run a step gets nowhe
   expect((await bot.ask('help', { user: 'dev' })).text).not.toContain('chain');
   expect(await bot.ask('!chain')).toMatchObject({
     status: 'failed',
-    text: expect.stringMatching(/– last.*Noted first.*Out of order/s),
+    text: expect.stringMatching(/– The note skill: skipped.*Noted first.*Out of order/s),
   });
   expect(effects()).toEqual(['first']);
 });
@@ -126,12 +129,18 @@ test('in chat, one message shows each step’s state', async () => {
     },
   });
   await chat.say('lead', '!chain');
-  const board = await postWith(chat, '? b (risky): waiting');
+  const board = await postWith(chat, 'The risky skill (b): waiting');
   await chat.click('lead', await cardNumber(chat, 1), 'Approve');
   await postWith(chat, 'Noted b');
   await bot.idle('slack');
-  expect(current(chat, board)).toMatchObject({ text: '✓ a (note): done\n✓ b (risky): done\nOutcome: done.' });
+  expect(current(chat, board)).toMatchObject({ text: '✓ The note skill (a)\n✓ The risky skill (b)\nOutcome: done.' });
   expect(chat.posts).toHaveLength(3);
+});
+
+test('a list of steps is not worth a post for work that went well before it was shown', () => {
+  const steps = [{ label: 'Look', state: 'done' }];
+  const worth = (status, shown) => isWorthShowing({ board: { shown }, outcome: { status } }, steps);
+  expect([worth('done'), worth('done', steps), worth('failed')]).toEqual([false, true, true]);
 });
 
 test('the shipped report chain mails last month’s totals from the sample data', async () => {

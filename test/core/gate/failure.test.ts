@@ -63,7 +63,7 @@ test('three failures in a row take a skill out of routing until a trial succeeds
   const project = makeProject({}, { ...down('look', { effect: 'pure', patterns: ['peek'] }), ...picky });
   const bot = await startBot(project);
   const say = async (text) => (await bot.ask(text)).text;
-  for (let count = 0; count < 4; count++) expect(await say('pick')).toMatch(/Not so[^\n]*$/);
+  for (let count = 0; count < 4; count++) expect(await say('pick')).toMatch(/Not so\.\n\(request \S+\)$/);
   expect([await say('peek'), await say('peek')].join()).not.toContain('out of routing');
   expect(await say('peek')).toContain('out of routing');
   project.write('up', '');

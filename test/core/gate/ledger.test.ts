@@ -115,7 +115,7 @@ test('an exception is a failure in one sentence, but a broken connection is a do
   const { bot } = await withNote({}, "throw Object.assign(new Error('It broke\\n  at stack'), { code: text });");
   expect(await bot.ask('!note ENOENT', { id: 'r1' })).toMatchObject({
     status: 'failed',
-    text: 'note failed: It broke (request r1).',
+    text: '“The note skill (ENOENT)” failed: It broke.\n(request r1)',
   });
   expect((await bot.ask('!note ECONNRESET')).status).toBe('unknown');
 });

@@ -40,7 +40,7 @@ test.each([
     { id: 'first', ...first },
     { id: 'second', skill: 'note', ...second },
   ]);
-  expect(report).toMatchObject({ status: 'failed', text: expect.stringMatching(/! first .*: partial.*only a part/s) });
+  expect(report).toMatchObject({ status: 'failed', text: expect.stringMatching(/^! .*: partial.*only a part/s) });
   expect(effects()).toEqual([]);
 });
 

@@ -101,7 +101,7 @@ test('an embeddings endpoint can serve; it sees each skill text once, and no sec
   const project = makeProject({}, files);
   const withSecret = { ...env, SMTP_URL: 'smtp://bot:plain-test-value-81@127.0.0.1:1' };
   const first = await startBot(project, withSecret);
-  const routing = await first.core.observe.route('duty plain-test-value-81');
+  const { routing } = await first.core.dryRun({ text: 'duty plain-test-value-81' });
   expect(routing.candidates[0].skill).toBe('pager');
   expect(JSON.stringify(server.requests)).not.toContain('plain-test-value-81');
 

@@ -46,7 +46,7 @@ test('a keyword is a whole word, in any script', async () => {
 test('a keyword alone never starts a skill with effects', async () => {
   const { bot } = await setUp([skill('wipe', { effect: 'write', keywords: ['wipe'] })]);
   expect(await bot.ask('wipe')).toMatchObject({ status: 'needs_choice', question: { options: ['wipe'] } });
-  expect(await bot.ask('do not wipe anything')).toMatchObject({ text: 'Understood. I did not run wipe.' });
+  expect(await bot.ask('do not wipe anything')).toMatchObject({ text: 'Understood. I did not run “The wipe skill”.' });
   expect((await bot.answer(await bot.ask('wipe'), 'wipe')).status).toBe('done');
 });
 
@@ -94,7 +94,7 @@ test('when nothing fits, only skills that are near and that the person may use a
   const { status, text } = await bot.ask('what cake does the canteen bake', { user: 'dev' });
   expect([status, text]).toEqual([
     expect.stringMatching(/no_skill|needs_choice|done/),
-    expect.stringContaining('menu'),
+    expect.stringContaining('cake of the day'),
   ]);
   expect(text).not.toContain('oven');
   expect((await bot.ask('why do zebras gallop')).text).toBe(

@@ -55,7 +55,7 @@ test('a pick made in a DM is not kept', async () => {
     files: skill('wipe', { effect: 'write', keywords: ['wipe'] }),
   });
   await chat.say('lead', 'wipe', { direct: true });
-  await chat.click('lead', await postWith(chat, 'Do you mean'), 'wipe');
+  await chat.click('lead', await postWith(chat, 'Do you mean'), 'The wipe skill');
   await postWith(chat, 'ran wipe');
   expect(await listPicks(bot.core.store)).toEqual([]);
 });

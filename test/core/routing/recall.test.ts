@@ -98,7 +98,7 @@ describe.skipIf(!inject('encoders'))('with the default encoders', () => {
       makeProject({ skills: builtInsOnly('calculator', 'file_read', 'shell_run') }, files),
       WITH_ENCODERS,
     );
-    const first = async (text) => (await bot.core.observe.route(text)).candidates[0].skill;
+    const first = async (text) => (await bot.core.dryRun({ text })).routing.candidates[0].skill;
     expect(await bot.ask('how much room remains on the hard drives?')).toMatchObject({ status: 'done', skill: 'disk' });
     expect(await first('磁盘还剩多少空间')).toBe('disk');
     expect(await first('Wie voll ist die Festplatte?')).toBe('disk');

@@ -112,11 +112,11 @@ test('results are validated, undeclared fields are dropped, and a skill can say 
     expect(await bot.ask(`!${name} {"n":1,"hidden":2}`)).toMatchObject({
       status: 'done',
       data: { n: 1 },
-      text: 'n: 1',
+      text: 'N: 1',
     });
     expect(await bot.ask(`!${name} {"n":"one"}`)).toMatchObject({ status: 'failed', data: null });
     const partial = await bot.ask(`!${name} {"status":"partial","data":{"n":2},"error":"one host was down"}`);
-    expect(partial).toMatchObject({ status: 'partial', text: 'n: 2\nOnly partly done: one host was down' });
+    expect(partial).toMatchObject({ status: 'partial', text: 'N: 2\nOnly partly done: one host was down' });
   }
 });
 

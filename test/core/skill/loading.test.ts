@@ -117,7 +117,7 @@ test('a skill that is off, or lacks what it requires, is not offered and says wh
     ...yamlSkill('second', { command, requires: { programs: ['no-such-program'] } }),
   };
   const bot = await startBot(makeProject({ skills: { calculator: { enabled: false } } }, files));
-  expect((await bot.ask('help')).text).toMatch(/Not set up:.*email_send: SMTP_URL is not set.*no-such-program/s);
+  expect((await bot.ask('help all')).text).toMatch(/email_send is not set up: SMTP_URL is not set.*no-such-program/s);
   expect((await bot.ask('help', { user: 'dev' })).text).not.toMatch(/first|second|calculator|email_send/);
   expect((await bot.ask('!first')).text).toContain('it needs the skill second');
   expect((await bot.ask('!second')).text).toContain('no-such-program is not installed');

@@ -63,7 +63,7 @@ test('arguments go in as JSON, and a failure or stray output is named', async ()
   const bot = await startBot(makeProject({}, files));
   expect((await bot.ask('!same text="你好 $HOME"')).data).toEqual({ text: '你好 $HOME' });
   expect((await bot.ask('!partly')).status).toBe('partial');
-  expect((await bot.ask('!throws')).text).toContain('failed: Error: No such team (');
+  expect((await bot.ask('!throws')).text).toContain('failed: Error: No such team.');
   expect((await bot.ask('!chatty')).text).toContain('one JSON value');
   expect(bot.core.catalog.problems).toEqual([expect.stringContaining('there is no file main.py')]);
 });

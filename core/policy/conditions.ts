@@ -1,0 +1,107 @@
+import { reasonOf } from '../base/errors.ts';
+import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { passes, typesOf } from '../base/shape.ts';
+import { textOf } from '../base/template.ts';
+import { TOO_SLOW, withinTimeLimit } from '../base/time-limit.ts';
+import type { ArgumentRule } from './rules.ts';
+
+/** A rule that may apply is neither used to loosen nor passed over, so doubt never opens anything. */
+type Match = 'yes' | 'no' | 'maybe';
+
+/** JSON Schema lets a value of any other type pass these keywords. */
+const KEYWORDS = {
+  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  string: ['pattern', 'format', 'minLength', 'maxLength'],
+  array: ['items', 'contains', 'minItems', 'maxItems'],
+};
+
+const typeAskedBy = (condition: Json) =>
+  isObject(condition)
+    ? (Object.entries(KEYWORDS).find(([, words]) => words.some((word) => word in condition))?.[0] ??
+      (condition.type === 'array' ? 'array' : undefined))
+    : undefined;
+
+const fold = (value: Json) => textOf(value).normalize('NFKC').trim().toLowerCase();
+
+/**
+ * The rules that could be the first to match, with undefined if possibly none does. With `isPartial`, an argument that
+ * is absent may still have any value.
+ */
+export function rulesFor(rules: ArgumentRule[], args: JsonObject, isPartial = false): (ArgumentRule | undefined)[] {
+  const possible: ArgumentRule[] = [];
+  for (const rule of rules) {
+    const matches = Object.entries(rule.when ?? {}).map(([name, condition]): Match => {
+      const value = Object.hasOwn(args, name) ? (args[name] ?? null) : null;
+      return value === null ? (isPartial ? 'maybe' : 'no') : matchOf(condition, value);
+    });
+    if (matches.includes('no')) continue;
+    possible.push(rule);
+    if (!matches.includes('maybe')) return possible;
+  }
+  return [...possible, undefined];
+}
+
+function matchOf(condition: Json, value: Json): Match {
+  const type = typeAskedBy(condition);
+  if (Array.isArray(value) && type !== 'array') {
+    const [only = 'no', another] = new Set(value.map((item) => matchOf(condition, item)));
+    return another ? 'maybe' : only;
+  }
+  // The service behind a skill may well take "PROD" for "prod".
+  if (!isObject(condition)) {
+    const values = [condition].flat();
+    return values.includes(value) ? 'yes' : values.map(fold).includes(fold(value)) ? 'maybe' : 'no';
+  }
+  if (type && type !== (Array.isArray(value) ? 'array' : typeof value)) return 'maybe';
+  const match = withinTimeLimit((): Match => {
+    if (passes(condition, value)) return 'yes';
+    return typeof value === 'string' && passes(condition, fold(value)) ? 'maybe' : 'no';
+  });
+  return match === TOO_SLOW ? 'maybe' : match;
+}
+
+/** Why a condition could never match an argument with this schema, if so. */
+export function faultInCondition(condition: Json, field: JsonObject): string | undefined {
+  const asked = typeAskedBy(condition);
+  const own = asked !== 'array' && isObject(field.items) ? field.items : field;
+  const types = typesOf(own).map((type) => (type === 'integer' ? 'number' : type));
+  const takes = (type: string) => types.length === 0 || types.includes(type);
+  if (isObject(condition)) {
+    try {
+      passes(condition, null);
+    } catch (error) {
+      return `not a valid JSON Schema (${reasonOf(error)})`;
+    }
+    return asked && !takes(asked) ? `that tests a value of type ${asked}, and this is a ${types[0]}` : undefined;
+  }
+  const values = [condition].flat();
+  const listed = Array.isArray(own.enum) ? own.enum : undefined;
+  const stranger = values.find((value) => (listed ? !listed.includes(value) : !takes(typeof value)));
+  if (values.length === 0 || stranger === null) return 'give a value, a list of values or a JSON Schema';
+  if (stranger === undefined) return undefined;
+  const advice = listed ? `Use one of ${listed.join(', ')}` : takes('string') ? 'Quote it' : `Give a ${types[0]}`;
+  return `it is never ${JSON.stringify(stranger)}. ${advice}`;
+}
+
+const BOUNDS = new Map(
+  Object.entries({
+    minimum: 'at least',
+    maximum: 'at most',
+    exclusiveMinimum: 'over',
+    exclusiveMaximum: 'under',
+    pattern: 'like',
+  }),
+);
+
+/** As in "env is prod and amount is at most 50". */
+export function describeWhen({ when = {} }: ArgumentRule): string {
+  const words = (condition: Json) =>
+    isObject(condition)
+      ? Object.entries(condition)
+          .map(([keyword, value]) => `${BOUNDS.get(keyword) ?? keyword} ${textOf(value)}`)
+          .join(' and ')
+      : [condition].flat().join(' or ');
+  return Object.entries(when)
+    .map(([name, condition]) => `${name} is ${words(condition) || 'given'}`)
+    .join(' and ');
+}

@@ -1,0 +1,26 @@
+import { propertiesOf } from '../base/shape.ts';
+import { unknown } from '../base/yaml-file.ts';
+import { faultInCondition } from '../policy/conditions.ts';
+import type { Fault } from './bodies/body.ts';
+import { allTermsOf } from './permission.ts';
+import type { Skill } from './skill.ts';
+
+/** A misspelt condition would never match, and so leave its action less guarded than the operator thinks. */
+export async function ruleFault(skill: Skill): Promise<Fault | undefined> {
+  // A skill that does not load cannot run either.
+  const loaded = skill.rules.length > 0 ? await skill.load().catch(() => undefined) : undefined;
+  const fields = propertiesOf(loaded?.body.input.schema ?? {});
+  for (const [at, { when = {} }] of loaded ? skill.rules.entries() : []) {
+    for (const [name, condition] of Object.entries(when)) {
+      const field = fields.get(name);
+      const problem = field ? faultInCondition(condition, field) : unknown('argument', name, [...fields.keys()]);
+      if (problem) return { path: ['rules', at, 'when', name], problem };
+    }
+  }
+  const isTooLate = allTermsOf(skill).some(
+    ({ approval }) => approval?.escalate && approval.escalate.afterMs >= approval.expiresMs,
+  );
+  const problem =
+    'a card would expire before it is escalated. Shorten escalate.after, or lengthen expires (default: 1h)';
+  return isTooLate ? { path: skill.manifest.approval ? ['approval'] : [], problem } : undefined;
+}
