@@ -39,9 +39,12 @@ skills:
       commands:
         - uptime
         - tail -n <number> <file>
-        - { run: date, approval: false }
-        # Needs a second person. In the terminal chat: /user lead
-        - { run: df -h, approval: { self: false } }
+        - date
+        - df -h
+    rules:
+      - { when: { command: date }, approval: false }
+      # Needs a second person. In the terminal chat: /user lead
+      - { when: { command: df -h }, approval: { self: false } }
 
   # Offered once SMTP_URL is set.
   email_send:

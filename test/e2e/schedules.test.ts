@@ -141,7 +141,7 @@ onBothStores('schedules', (storeEnv) => {
     const { chat, say, clock, bot, effects } = await setUp({ registry: { time_zones: { default: 'UTC' } } });
     await say('dev', 'remind me tomorrow about the interview', { direct: true });
     await say('dev', 'every weekday at 9 !note standup');
-    const [id] = /(?<=\()\w{6}/.exec((await postWith(chat, 'Scheduled *The note skill')).text);
+    const [id] = /(?<=\()[0-9a-f]{6}/.exec((await postWith(chat, 'Scheduled *The note skill')).text);
     await say('dev', "what's scheduled? skip tomorrow");
     const { text } = await postWith(chat, 'I will skip');
     expect(text).toMatch(/<@U_DEV>.*Next:\nTue, 12 Jan.*\nThu, 14 Jan/s);

@@ -26,7 +26,9 @@ function explain({ request_id, text, user, routing, status, steps, output }: Tra
   const isChosen = all.some(
     ({ kind, questions }) => kind === 'route' && questions.some(({ answers }) => answers.length > 0),
   );
-  const cause = last ? `${HOW[last.layer]} (${last.reason})` : 'It is a command, a follow-up or a schedule';
+  const cause = last
+    ? `${HOW[last.layer]}${last.layer === 'model' ? ` (${last.reason})` : ''}`
+    : 'It is a command, a follow-up or a schedule';
   const decisions = all
     .flatMap(({ questions }) => questions.flatMap(({ kind, answers }) => (kind === 'approval' ? answers : [])))
     .flatMap(({ user: person, value }, at): Span[] => [at > 0 ? ', ' : '', { person }, ` (${value})`]);
@@ -43,8 +45,11 @@ function explain({ request_id, text, user, routing, status, steps, output }: Tra
   ];
 }
 
-function describe({ skill, args, effect, allow, approval }: NonNullable<TraceStep['call']>): Part {
-  const values = Object.entries(Object(args)).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+function describe({ skill, title, args, effect, allow, approval }: NonNullable<TraceStep['call']>): Part {
+  // A step whose values may not be shown here has no title of its own.
+  const values = Object.entries(title === skill ? {} : Object(args)).map(
+    ([name, value]) => `${name} ${JSON.stringify(value)}`,
+  );
   return fields({
     Skill: [{ mono: skill }, values.length > 0 ? ` with ${values.join(', ')}` : ''],
     Rule: `${effect}, open to ${allow.join(' or ')}${approval ? `, approval by ${approval}` : ''}`,
