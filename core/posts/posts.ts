@@ -84,7 +84,8 @@ function boardOf(request: Request): AddressedPost[] {
   if (!board?.shown || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
   const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : { steps: board.shown }]);
   const progress = isHidden ? undefined : activity?.progress;
-  post.footer = [outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH)];
+  const state = outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH);
+  post.footer = outcome?.status === 'done' ? [] : [state];
   return [{ ...post, buttons: outcome ? [] : [requestButton(request, ACTIONS.stop, 'Stop')] }];
 }
 

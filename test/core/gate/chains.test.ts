@@ -133,7 +133,7 @@ test('in chat, one message shows each step’s state', async () => {
   await chat.click('lead', await cardNumber(chat, 1), 'Approve');
   await postWith(chat, 'Noted b');
   await bot.idle('slack');
-  expect(current(chat, board)).toMatchObject({ text: '✓ The note skill (a)\n✓ The risky skill (b)\nOutcome: done.' });
+  expect(current(chat, board)).toMatchObject({ text: '✓ The note skill (a)\n✓ The risky skill (b)' });
   expect(chat.posts).toHaveLength(3);
 });
 
