@@ -71,6 +71,12 @@ function basic(page: SlackPage): Payload {
   return { text: textOf(page).text, blocks: [...blocks, ...endOf(page)] };
 }
 
+/** An action must not be cut on one page and then approved on the next. */
+export const mayBePlain = (page: SlackPage) =>
+  page.buttons.length > 0 ||
+  !textOf(page).isCut ||
+  !page.items.some(({ pieces }) => pieces.some((each) => 'whole' in each));
+
 /** It has no buttons, so nothing can be approved from a part. */
 function plain(page: SlackPage): Payload {
   const { text, isCut } = textOf(page);

@@ -5,7 +5,7 @@ import { idOf } from '../../core/base/ids.ts';
 import type { Address, Place, Surface, Upload } from '../../core/base/surface.ts';
 import { fetchFile } from '../download.ts';
 import type { Identity } from './decode.ts';
-import { FORMS, type Payload, paginate, type SlackPage } from './encode.ts';
+import { FORMS, mayBePlain, type Payload, paginate, type SlackPage } from './encode.ts';
 import { threadOnSlack } from './history.ts';
 import { SLACK } from './ids.ts';
 import { classified, ifRefused, inAnyForm } from './refusals.ts';
@@ -63,7 +63,7 @@ export function slackSurface(client: webApi.WebClient, identity: () => Identity)
     if (!upload) {
       const post = (form: Form) =>
         client.chat.postMessage({ channel, thread_ts, ...marked(form(page), address), ...INERT });
-      return Id.parse((await inAnyForm([native, basic, plain], post)).ts);
+      return Id.parse((await inAnyForm([native, basic, ...(mayBePlain(page) ? [plain] : [])], post)).ts);
     }
     const place = thread_ts ? { channel_id: channel, thread_ts } : { channel_id: channel };
     const { blocks } = marked(basic(page), address);

@@ -9,11 +9,12 @@ export function wordsOf(text: string): string[] {
 /** The words with a space around each, so that `includes` finds whole words and phrases. */
 export const spaced = (text: string) => ` ${wordsOf(text).join(' ')} `;
 
-/** A key as a person would write it: `on_call` and `onCall` are "On call". */
+/** A key as a person would write it: `on_call` and `onCall` are "On call". Any other key may be data, and stays. */
 export function labelFor(key: string): string {
+  if (!/^\p{Ll}[\p{L}\d]*(_[\p{Ll}\d]+)*$/u.test(key)) return key;
   const words = key
     .replace(/(?<=[a-z\d])[A-Z](?![A-Z])/g, (letter) => ` ${letter.toLowerCase()}`)
-    .replace(/(?<=[a-z])(?=[A-Z]{2})|(?<=[^\s_-])[_-]+(?=\p{L})/gu, ' ')
+    .replace(/(?<=[a-z])(?=[A-Z]{2})|_(?=\p{L})/gu, ' ')
     .replace(/\b(id|url|ip|api|cpu)\b/g, (initials) => initials.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -79,16 +79,18 @@ async function permissionsOf(
     self,
     escalation: escalate?.to.length ? { ...(await holders(escalate.to)), minutes: escalate.afterMs / 60_000 } : null,
   });
-  const rules = rulesFor(skill.rules, skill.rules.length > 0 ? await listedValuesIn(deps, skill, topic) : {}, true);
-  const cases = [
-    ...rules.flatMap((rule) => (rule ? { rule, when: describeWhen(rule) } : [])),
-    ...(rules.includes(undefined)
-      ? [...skill.entries.map((rule) => ({ rule, when: 'its settings say so' })), { rule: {}, when: '' }]
-      : []),
-  ];
+  const rules = rulesFor(skill.rules, skill.rules.length > 0 ? await listedValuesIn(deps, skill, topic) : {}, {
+    isPartial: true,
+  });
+  const cases = rules.flatMap((rule) =>
+    [...skill.entries, undefined].map((entry) => ({
+      under: [entry, rule],
+      when: [rule && describeWhen(rule), entry && 'its settings say so'].filter(Boolean).join(' and '),
+    })),
+  );
   return Promise.all(
-    cases.map(async ({ rule, when }) => {
-      const { allow, approval } = termsUnder(skill, [rule]);
+    cases.map(async ({ under, when }) => {
+      const { allow, approval } = termsUnder(skill, under);
       return {
         skill: skill.name,
         title: titleOf(skill.manifest),

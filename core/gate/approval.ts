@@ -31,10 +31,15 @@ export function checkApprovable(step: GateStep, { skill, preview, approval }: Fr
 /** Returns only once this very action, of this very revision of the skill, is approved by people who still may. */
 export async function obtainApproval(step: GateStep, frozen: Frozen, approval: Approval): Promise<void> {
   const { deps, origin, record } = step;
-  // Those to whom it is escalated cannot have answered before that.
-  const deciders = [...approval.by, ...(approval.escalate?.to ?? [])];
-  const stillEntitled = async (users: string[]) =>
-    (await Promise.all(users.map((user) => deps.directory.hasRole(user, deciders)))).every(Boolean);
+  async function stillEntitled(users: string[]) {
+    // The card may be that of a whole plan, and so of another step.
+    const escalated = Object.values(step.request.questions).filter(({ escalated }) => escalated);
+    const rolesOf = (user: string) =>
+      escalated.some(({ votes }) => votes.some((vote) => vote.user === user))
+        ? [...approval.by, ...(approval.escalate?.to ?? [])]
+        : approval.by;
+    return (await Promise.all(users.map((user) => deps.directory.hasRole(user, rolesOf(user))))).every(Boolean);
+  }
   const asked = step.questions;
   // "Run again" counts as one approval. If more are needed, a new card is posted.
   const reruns = approval.count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;

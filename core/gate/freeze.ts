@@ -57,7 +57,7 @@ export async function freeze(
     const { prepare } = body;
     await fetchAttachments(step, fileArguments(body.input.schema, given));
     if (prepare) returned = await invoke(step, skill, body, (context) => prepare(checked.value, context)).inTime;
-    if (skill.rules.length > 0) realPaths = await realPathsOf(step, skill, body, values);
+    realPaths = await realPathsOf(step, skill, body, values);
   } catch (thrown) {
     step.stopIfCancelled();
     if (isBug(thrown)) throw broken(step, `${skill.folder}: prepare failed: ${inspect(thrown)}`);
@@ -72,26 +72,28 @@ export async function freeze(
     throw broken(step, `${skill.folder}: ${advice} ${z.prettifyError(prepared.error)}`);
   }
   const action = toJson(prepared.data.action);
-  const terms = termsOf(skill, { ...values, ...realPaths, ...prepared.data.args }, prepared.data);
+  const terms = termsOf(skill, values, { ...prepared.data, args: { ...realPaths, ...prepared.data.args } });
   if (!terms) {
     const advice = 'Ask for one at a time, spelt as usual';
     throw refusal(step, skill.name, `Those values could fall under different rules. ${advice}.`);
   }
   const needsConfirming = (call.confirm && hasEffects(terms.effect)) || (call.mayLeak && !keepsInside(skill));
   const notes = notesOn(call, given);
+  const { secrets } = step.deps;
+  const preview = secrets.mask(prepared.data.preview ?? outline(secrets.mask(action)));
   return {
     skill: skill.name,
     version: skill.manifest.version,
     revision,
     given,
     args,
-    heading: headingOf(skill.manifest, step.deps.secrets.mask(values), body.input.schema),
+    heading: headingOf(skill.manifest, secrets.mask(values), body.input.schema, body.prepare && preview),
     action,
-    preview: visible(step.deps.secrets.mask(prepared.data.preview ?? outline(step.deps.secrets.mask(action)))),
+    preview: visible(preview),
     ...(call.mayLeak && { mayLeak: true }),
     idempotent: skill.manifest.idempotent ?? false,
     ...terms,
-    ...(notes.length > 0 && { notes: step.deps.secrets.mask(notes) }),
+    ...(notes.length > 0 && { notes: secrets.mask(notes) }),
     approval: terms.approval ?? (needsConfirming ? approvalOf({ by: [step.origin.user] }) : null),
   };
 }
@@ -103,10 +105,11 @@ function notesOn({ args, sources = {}, note }: Call, given: JsonObject): string[
 }
 
 /** A rule judges the file that an argument leads to, however its path was written. */
-function realPathsOf(step: GateStep, skill: Skill, body: Body, args: JsonObject): Promise<JsonObject> {
+async function realPathsOf(step: GateStep, skill: Skill, body: Body, args: JsonObject): Promise<JsonObject> {
   const judged = [...propertiesOf(body.input.schema)].filter(
     ([name, field]) => takesFiles(field) && args[name] && skill.rules.some(({ when = {} }) => name in when),
   );
+  if (judged.length === 0) return {};
   return invoke(step, skill, body, async ({ files }) => {
     const resolve = (paths: Json = []): Promise<Json> =>
       Array.isArray(paths) ? Promise.all(paths.map(resolve)) : files.resolve(String(paths));

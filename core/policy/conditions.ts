@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { reasonOf } from '../base/errors.ts';
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
+import { isObject, type Json, JsonObject } from '../base/json.ts';
 import { passes, typesOf } from '../base/shape.ts';
 import { textOf } from '../base/template.ts';
 import { TOO_SLOW, withinTimeLimit } from '../base/time-limit.ts';
@@ -15,24 +16,54 @@ const KEYWORDS = {
   array: ['items', 'contains', 'minItems', 'maxItems'],
 };
 
-const typeAskedBy = (condition: Json) =>
-  isObject(condition)
-    ? (Object.entries(KEYWORDS).find(([, words]) => words.some((word) => word in condition))?.[0] ??
-      (condition.type === 'array' ? 'array' : undefined))
-    : undefined;
+const COMBINATORS = ['anyOf', 'allOf', 'oneOf', 'not', 'if', 'then', 'else'];
 
-const fold = (value: Json) => textOf(value).normalize('NFKC').trim().toLowerCase();
+function typesAskedBy(condition: Json): string[] {
+  if (!isObject(condition)) return [];
+  const own = Object.entries(KEYWORDS).flatMap(([type, words]) =>
+    words.some((word) => word in condition) ? type : [],
+  );
+  const inner = COMBINATORS.flatMap((word) => condition[word] ?? []).flatMap(typesAskedBy);
+  return [...own, ...(condition.type === 'array' ? ['array'] : []), ...inner];
+}
+
+/** The service behind a skill may well take "PROD" for "prod", and "#ops" for "ops". */
+const fold = (value: Json) => textOf(value).normalize('NFKC').trim().toLowerCase().replace(/^[#@]/, '');
+
+/** Folds the texts of a value, or those that a schema lists. */
+function folded(json: Json, isValue: boolean): Json {
+  if (Array.isArray(json)) return json.map((item) => folded(item, isValue));
+  if (!isObject(json)) return isValue && typeof json === 'string' ? fold(json) : json;
+  const inner = Object.entries(json).map(([key, item]) => [
+    key,
+    folded(item, isValue || ['const', 'enum'].includes(key)),
+  ]);
+  return Object.fromEntries(inner);
+}
+
+/** A relative path may name the file that an absolute one does. */
+const mayName = (written: Json, value: Json) =>
+  fold(written) === fold(value) || (fold(value).startsWith('/') && fold(value).endsWith(join('/', fold(written))));
 
 /**
  * The rules that could be the first to match, with undefined if possibly none does. With `isPartial`, an argument that
- * is absent may still have any value.
+ * is absent may still have any value. `typed` holds the arguments before a skill gave them its own spelling.
  */
-export function rulesFor(rules: ArgumentRule[], args: JsonObject, isPartial = false): (ArgumentRule | undefined)[] {
+export function rulesFor(
+  rules: ArgumentRule[],
+  args: JsonObject,
+  { isPartial = false, typed = args } = {},
+): (ArgumentRule | undefined)[] {
   const possible: ArgumentRule[] = [];
   for (const rule of rules) {
     const matches = Object.entries(rule.when ?? {}).map(([name, condition]): Match => {
-      const value = Object.hasOwn(args, name) ? (args[name] ?? null) : null;
-      return value === null ? (isPartial ? 'maybe' : 'no') : matchOf(condition, value);
+      const [value = null, asTyped = null] = [args, typed].map((each) =>
+        Object.hasOwn(each, name) ? each[name] : null,
+      );
+      if (value === null) return isPartial ? 'maybe' : 'no';
+      const match = matchOf(condition, value);
+      const isRespelt = asTyped !== null && asTyped !== value;
+      return match === 'no' && isRespelt && matchOf(condition, asTyped) !== 'no' ? 'maybe' : match;
     });
     if (matches.includes('no')) continue;
     possible.push(rule);
@@ -42,27 +73,28 @@ export function rulesFor(rules: ArgumentRule[], args: JsonObject, isPartial = fa
 }
 
 function matchOf(condition: Json, value: Json): Match {
-  const type = typeAskedBy(condition);
-  if (Array.isArray(value) && type !== 'array') {
+  const types = typesAskedBy(condition);
+  if (Array.isArray(value) && !types.includes('array')) {
     const [only = 'no', another] = new Set(value.map((item) => matchOf(condition, item)));
     return another ? 'maybe' : only;
   }
-  // The service behind a skill may well take "PROD" for "prod".
   if (!isObject(condition)) {
     const values = [condition].flat();
-    return values.includes(value) ? 'yes' : values.map(fold).includes(fold(value)) ? 'maybe' : 'no';
+    return values.includes(value) ? 'yes' : values.some((written) => mayName(written, value)) ? 'maybe' : 'no';
   }
-  if (type && type !== (Array.isArray(value) ? 'array' : typeof value)) return 'maybe';
+  if (types.some((type) => type !== (Array.isArray(value) ? 'array' : typeof value))) return 'maybe';
   const match = withinTimeLimit((): Match => {
-    if (passes(condition, value)) return 'yes';
-    return typeof value === 'string' && passes(condition, fold(value)) ? 'maybe' : 'no';
+    const loosely = passes(JsonObject.parse(folded(condition, false)), folded(value, true));
+    if (!passes(condition, value)) return loosely ? 'maybe' : 'no';
+    // Only a negation can pass a value for its spelling alone.
+    return loosely || !/"(not|oneOf|if)":/.test(JSON.stringify(condition)) ? 'yes' : 'maybe';
   });
   return match === TOO_SLOW ? 'maybe' : match;
 }
 
 /** Why a condition could never match an argument with this schema, if so. */
 export function faultInCondition(condition: Json, field: JsonObject): string | undefined {
-  const asked = typeAskedBy(condition);
+  const [asked] = typesAskedBy(condition);
   const own = asked !== 'array' && isObject(field.items) ? field.items : field;
   const types = typesOf(own).map((type) => (type === 'integer' ? 'number' : type));
   const takes = (type: string) => types.length === 0 || types.includes(type);

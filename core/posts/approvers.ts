@@ -20,7 +20,7 @@ function isCalledAt(request: Request, copies: string[], to: string | undefined):
 }
 
 /** The footer of an open card, and whom it notifies. `to` is the place of a copy. */
-export function termsOf(deps: PostDeps, request: Request, question: Question, to?: string) {
+export function approvalFooter(deps: PostDeps, request: Request, question: Question, to?: string) {
   const { by, except, count, votes, expiresAt, later, kind, isOwn, copies } = question;
   const { named, isCut } = namedOn(deps, question, surfaceOf(to ?? request.origin.user));
   const roles = by.filter((name) => !named.includes(name) && (!name.includes(':') || named.length === 0)).join(' or ');

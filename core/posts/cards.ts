@@ -4,7 +4,7 @@ import { keyOf } from '../engine/records.ts';
 import { EDIT } from '../gate/answer.ts';
 import { askerOf, hasStarted, optionsOf, outcomeIn, type Question, type Request } from '../request/record.ts';
 import { DISMISS } from '../request/step.ts';
-import { termsOf } from './approvers.ts';
+import { approvalFooter } from './approvers.ts';
 import { ACTIONS, choiceButton } from './buttons.ts';
 import type { PostDeps } from './post.ts';
 
@@ -47,7 +47,8 @@ export function cardOf(deps: PostDeps, request: Request, question: Question, to?
     return { body, footer: closingOf(request, question), buttons: again };
   }
   const buttons = buttonsOf(deps, request, question);
-  if (kind === 'approval' || kind === 'unknown') return { body, buttons, ...termsOf(deps, request, question, to) };
+  if (kind === 'approval' || kind === 'unknown')
+    return { body, buttons, ...approvalFooter(deps, request, question, to) };
   const { direct, surface } = request.origin;
   const hint = kind === 'form' && !direct && !question.private ? deps.surfaces.find(surface)?.replyHint : undefined;
   return { body, footer: hint ? [hint] : [], buttons };

@@ -36,13 +36,23 @@ export function titleIn(skills: Map<string, { manifest: Described }>, name: stri
   return manifest ? titleOf(manifest) : name;
 }
 
-/** Mask the arguments first: a value may be cut. */
-export function headingOf(skill: Described, args: JsonObject = {}, schema: JsonObject = {}): Heading {
+/** Whether a preview holds the value, as it is or as a URL or JSON would. */
+function isShownIn(preview: string, value: Json): boolean {
+  if (typeof value === 'object') return Object.values(value ?? {}).every((item) => isShownIn(preview, item));
+  const text = `${value}`.toWellFormed();
+  const forms = [text, encodeURIComponent(text), JSON.stringify(text).slice(1, -1)];
+  return forms.some((form) => preview.toLowerCase().includes(form.toLowerCase()));
+}
+
+/** Mask the arguments first: a value may be cut. One that the skill's `preview` leaves out may be secret, and stays out. */
+export function headingOf(skill: Described, args: JsonObject = {}, schema: JsonObject = {}, preview?: string): Heading {
   const declared = propertiesOf(schema);
   const fields = [...new Set([...declared.keys(), ...Object.keys(args)])].flatMap((name) => {
-    const { title, format } = declared.get(name) ?? {};
+    const { title, format, writeOnly } = declared.get(name) ?? {};
     const value = Object.hasOwn(args, name) ? inWords(args[name] ?? null) : '';
-    if (!value.trim()) return [];
+    const isHidden =
+      writeOnly || format === 'password' || (preview !== undefined && !isShownIn(preview, args[name] ?? null));
+    if (!value.trim() || isHidden) return [];
     const label = typeof title === 'string' ? title : labelFor(name);
     const isProse = value.length > MAX_VALUE_LENGTH || value.includes('\n') || format === REQUEST_FORMAT;
     return isProse

@@ -47,19 +47,21 @@ export function termsUnder(skill: Skill, rules: (Rule | undefined)[], raised?: E
 
 /** Those of every action that the skill could be asked for. */
 export function allTermsOf(skill: Skill): Terms[] {
-  const rules = rulesFor(skill.rules, {}, true);
+  const rules = rulesFor(skill.rules, {}, { isPartial: true });
   return [undefined, ...skill.entries].flatMap((entry) => rules.map((rule) => termsUnder(skill, [entry, rule])));
 }
 
 /** Those of one action. If several rules may apply it gets the strictest, and is undefined if none is that. */
 export function termsOf(
   skill: Skill,
-  args: JsonObject,
-  { effect, rule }: Pick<Prepared<unknown>, 'effect' | 'rule'> = {},
+  typed: JsonObject,
+  { args, effect, rule }: Pick<Prepared<unknown>, 'args' | 'effect' | 'rule'> = {},
 ): Terms | undefined {
   // A skill can point at one of the operator's entries. It cannot write one.
   const entry = rule && skill.entries.find((each) => digest(each) === digest(Rule.parse(rule)));
-  const possible = rulesFor(skill.rules, args).map((each) => termsUnder(skill, [entry, each], effect));
+  const possible = rulesFor(skill.rules, { ...typed, ...args }, { typed }).map((each) =>
+    termsUnder(skill, [entry, each], effect),
+  );
   return possible.find((terms) => possible.every((other) => isAsStrict(terms, other)));
 }
 

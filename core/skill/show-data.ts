@@ -10,8 +10,14 @@ const MAX_FIELDS = 40;
 /** A longer list of plain values gets a line for each. */
 const MAX_INLINE_LENGTH = 100;
 
+/** A lone key that says nothing about what it holds. */
+const ENVELOPE = /^(data|items|results?|values?|rows|records|content|text|output)$/;
+
 const ProcessOutput = z.strictObject({ exit_code: z.number(), stdout: z.string(), stderr: z.string() });
-const HttpResponse = z.strictObject({ status: z.int(), body: z.custom<Json>((body) => body !== undefined) });
+const HttpResponse = z.strictObject({
+  status: z.int().min(200).max(299),
+  body: z.custom<Json>((body) => body !== undefined),
+});
 
 const isPlain = (value: Json) => value === null || typeof value !== 'object';
 const isRecord = (value: Json): value is JsonObject => isObject(value);
@@ -25,8 +31,8 @@ export function showData(data: Json): Part[] {
   if ('body' in data && HttpResponse.safeParse(data).success) return showData(data.body ?? null);
   const output = 'exit_code' in data ? ProcessOutput.safeParse(data).data : undefined;
   if (output) return [output.stdout, output.stderr].flatMap((text) => (text.trim() ? { code: text.trimEnd() } : []));
-  const [only, another] = Object.values(data);
-  return only !== undefined && another === undefined && !isInline(only) ? showBlock(only) : showRecord(data);
+  const [[key, only] = ['', null], another] = Object.entries(data);
+  return ENVELOPE.test(key) && !another && !isInline(only) ? showBlock(only) : showRecord(data);
 }
 
 function showRecord(record: JsonObject): Part[] {

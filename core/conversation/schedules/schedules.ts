@@ -1,5 +1,5 @@
 import { digest, JsonObject } from '../../base/json.ts';
-import { coerce, requestArgumentOf, requiredOf } from '../../base/shape.ts';
+import { coerce, optionsIn, propertiesOf, requestArgumentOf, requiredOf } from '../../base/shape.ts';
 import { SkillError } from '../../base/skill-error.ts';
 import type { Channel, Origin } from '../../base/surface.ts';
 import type { TimedTask, TimingOptions } from '../../base/time/sentence.ts';
@@ -88,7 +88,10 @@ export class PersonSchedules implements Schedules {
       );
     // The gate judges each run. This spares the person a schedule that would only ever be refused.
     const terms = skill.entries.length === 0 ? termsOf(skill, args) : undefined;
-    const isJudged = skill.rules.every(({ when = {} }) => Object.keys(when).every((name) => name in args));
+    // A skill may respell free text before the rules see it.
+    const isFinal = (name: string) =>
+      typeof args[name] === 'number' || optionsIn(propertiesOf(input.schema).get(name) ?? {}).includes(`${args[name]}`);
+    const isJudged = skill.rules.every(({ when = {} }) => Object.keys(when).every(isFinal));
     if (terms && isJudged && !(await this.#deps.directory.hasRole(this.#caller.origin.user, terms.allow)))
       throw new SkillError('refused', `You may not do that with ${skill.name}. It is for ${terms.allow.join(' or ')}.`);
     return { skill: skill.name, args };

@@ -1,6 +1,6 @@
 import { defineSkill, request, SkillError, z } from 'skillbot';
 import { choose, databasesOf } from './database.ts';
-import { locate, namedIn } from './locate.ts';
+import { locate, namedIn, sourceOf } from './locate.ts';
 import { Value } from './query.ts';
 import { answerQuestion } from './question.ts';
 import { Result, resultOf } from './result.ts';
@@ -16,19 +16,27 @@ export default defineSkill({
     params: z.array(Value).max(100).default([]).describe('the values for $1, $2 and so on, if the query has them'),
   }),
   output: Result,
-  async run({ query, database: wanted, params }, context) {
+  // The database is chosen here, so that the operator's rules see it however it was named.
+  async prepare({ query, database: wanted, params }, context) {
     const all = databasesOf(context);
     const statement = statementIn(query, query === context.text.trim());
-    if (!statement) return answerQuestion(query, await locate(query, all, wanted), context);
     // A query that is wanted later must not run now.
-    if (statement.around.trim() && (await context.dates.find(statement.around)).period) {
+    if (statement?.around.trim() && (await context.dates.find(statement.around)).period) {
       throw new SkillError(
         'invalid',
         'To run a query later, write the time and then !sql_query SELECT …. Else leave the time out.',
       );
     }
+    const { name } = statement
+      ? choose(all, wanted || namedIn(statement.around, all))
+      : await locate(query, all, wanted);
+    return { action: { query, database: name, params }, args: { database: name } };
+  },
+  async run({ query, database: name, params }, context) {
+    const database = choose(databasesOf(context), name);
+    const statement = statementIn(query, query === context.text.trim());
+    if (!statement) return answerQuestion(query, await sourceOf(database), context);
     const { max_rows } = context.settings;
-    const database = choose(all, wanted || namedIn(statement.around, all));
     return resultOf(await database.read(statement.sql, params, max_rows + 1), { database: database.name }, max_rows);
   },
   reply({ database, columns, rows, query, heading }) {

@@ -24,22 +24,26 @@ export function namedIn(text: string, all: Database[]): string | undefined {
   return best && best.length > (second?.length ?? 0) ? best.name : undefined;
 }
 
+export const sourceOf = async (database: Database): Promise<Source> => ({
+  database,
+  tables: await outlineOf(database),
+});
+
 /** The database that a question is about: the one that is named, else the one whose tables clearly fit best. */
-export async function locate(question: string, all: Database[], wanted: string | undefined): Promise<Source> {
-  const open = async (database: Database) => ({ database, tables: await outlineOf(database) });
+export async function locate(question: string, all: Database[], wanted: string | undefined): Promise<Database> {
   const name = wanted || namedIn(question, all);
-  if (name || all.length === 1) return open(choose(all, name));
+  if (name || all.length === 1) return choose(all, name);
 
   // One database that is away must not stop questions about the others. The answer says which was used.
-  const sources = (await Promise.allSettled(all.map(open))).flatMap((each) =>
+  const sources = (await Promise.allSettled(all.map(sourceOf))).flatMap((each) =>
     each.status === 'fulfilled' ? each.value : [],
   );
   const [best, second] = sources
     .map((source) => ({ source, fit: fitOf(question, source) }))
     .sort((a, b) => b.fit - a.fit);
-  if (best && best.fit > (second?.fit ?? 0)) return best.source;
+  if (best && best.fit > (second?.fit ?? 0)) return best.source.database;
   const mentioned = all.filter((each) => placeOf(wordsOf(each.name), wordsOf(question)) >= 0);
-  return open(choose(all, mentioned.length === 1 ? mentioned[0]?.name : undefined));
+  return choose(all, mentioned.length === 1 ? mentioned[0]?.name : undefined);
 }
 
 /** How many of the question's words are in the names of tables that it names. Columns are too alike to decide. */

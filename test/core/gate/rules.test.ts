@@ -82,6 +82,12 @@ describe('doubt never loosens', () => {
     ['another case, where a rule tightens', [two({ env: 'prod' })], 'env=" PROD"', 2],
     ['another case, where a rule loosens', [free({ env: 'staging' })], 'env=Staging', 1],
     ['another case, for a pattern', [two({ env: { pattern: '^prod' } })], 'env=PROD-eu', 2],
+    ['another case, under a negation', [free({ env: { not: { const: 'prod' } } })], 'env=PROD', 1],
+    ['another value, under a negation', [free({ env: { not: { const: 'prod' } } })], 'env=Dev', 'done'],
+    ['another case, in the schema', [two({ env: { enum: ['Prod'] } })], 'env=prod', 2],
+    ['another case, in a list', [two({ hosts: { contains: { const: 'db' } } })], 'hosts=a,DB', 2],
+    ['a bound among alternatives', [free({ code: { anyOf: [{ maximum: 50 }, { const: 100 }] } })], 'code=5000', 1],
+    ['a channel’s sign', [two({ env: '#announce' })], 'env=announce', 2],
     ['a list that fits whole', [free({ hosts: ['a', 'b'] })], 'hosts=a,b', 'done'],
     ['a list with a stranger', [free({ hosts: ['a', 'b'] })], 'hosts=a,db', 1],
     ['a list with a harmless item', [two({ hosts: 'db' })], 'hosts=a,db', 2],
@@ -108,7 +114,10 @@ test('a command and a file are judged as they will be used, however they were wr
     },
     file_write: {
       settings: { roots: ['./files'] },
-      rules: [{ when: { path: { pattern: '/files/notes/' } }, approval: false }],
+      rules: [
+        { when: { path: 'notes/pay.txt' }, approval: { count: 2 } },
+        { when: { path: { pattern: '/files/notes/' } }, approval: false },
+      ],
     },
     file_read: {
       settings: { roots: ['./files'] },
@@ -123,10 +132,31 @@ test('a command and a file are judged as they will be used, however they were wr
     await fate('run  echo "pr"od', 'local'),
     await fate('!file_write path=notes/b.txt content=x', 'lead'),
     await fate('!file_write path=notes/../b.txt content=x', 'lead'),
+    await fate('!file_write path=./notes/../notes/pay.txt content=x', 'lead'),
     await fate('!file_read slips.txt', 'lead'),
     await fate('!file_read slips.txt', 'fay'),
     await fate('!file_read a.txt', 'fay'),
-  ]).toEqual(['done', 'refused', 'done', 2, 'done', 1, 'refused', 'done', 'refused']);
+  ]).toEqual(['done', 'refused', 'done', 2, 'done', 1, 2, 'refused', 'done', 'refused']);
+});
+
+test('a database is judged however it was named', async () => {
+  const rules = [{ when: { database: 'payroll' }, allow: ['finance'] }];
+  const sql_query = { allow: ['everyone'], settings: { databases: { payroll: './pay.db' } }, rules };
+  const { fate } = await setUp({ sql_query }, { 'pay.db': '' });
+  expect([await fate('!sql_query select 1'), await fate('!sql_query select 1', 'fay')]).toEqual(['refused', 'done']);
+});
+
+test('an argument that the skill’s preview leaves out is not shown beside it', async () => {
+  const reset = moduleSkill(
+    'reset',
+    {},
+    `input: z.object({ user: z.string(), word: z.string() }), run: () => null,
+     prepare: (action) => ({ action, preview: 'Set the password of ' + action.user })`,
+  );
+  const { bot } = await setUp({}, reset);
+  const card = await bot.ask('!reset user=bob word=hunter2x', { user: 'lead' });
+  const shown = card.text + (await bot.answer(card, 'approve', 'lead')).text;
+  expect([shown.includes('User: bob'), shown.includes('hunter2x')]).toEqual([true, false]);
 });
 
 test.each([
