@@ -1,13 +1,17 @@
+import { isObject, type JsonObject } from '../base/json.ts';
 import { optionsIn, propertiesOf } from '../base/shape.ts';
 import type { Origin } from '../base/surface.ts';
+import { openQuestions } from '../engine/record.ts';
 import { describeWhen, rulesFor } from '../policy/conditions.ts';
 import type { Approval } from '../policy/rules.ts';
+import type { Request } from '../request/record.ts';
 import { hasTopic, skillsAbout } from '../routing/topic.ts';
 import { titleOf } from '../skill/heading.ts';
 import { allTermsOf, termsUnder, worksIn } from '../skill/permission.ts';
 import type { Holders, Permission, Services, SkillSummary } from '../skill/services.ts';
 import type { Skill } from '../skill/skill.ts';
 import type { ConversationDeps } from './deps.ts';
+import { before, first } from './follow-ups/thread.ts';
 
 /** Help lists what is related. A question about approvals is about the closest skills alone. */
 const SHARES = { help: 1 / 3, permissions: 1 };
@@ -31,6 +35,9 @@ export function guideFor(deps: ConversationDeps, origin: Origin): Guide {
         ? [...config.catalog.withheld].map(([name, reason]) => ({ name, reason }))
         : [],
     async permissions(topic) {
+      const card = hasTopic(topic) ? undefined : await cardHere(deps, origin);
+      const asked = config.catalog.skills.get(card?.skill ?? '');
+      if (asked && isObject(card?.args)) return permissionsOf(deps, origin, asked, card.args);
       const here = [...config.catalog.skills.values()].filter((skill) => worksIn(skill, origin));
       const about = (skills: Skill[]) => skillsAbout(config.router, skills, topic, SHARES.permissions);
       const guarded = here.filter(mayNeedApproval);
@@ -41,9 +48,21 @@ export function guideFor(deps: ConversationDeps, origin: Origin): Guide {
         const asking = withParts(skill).filter((part) => allTermsOf(part).some(({ approval }) => approval));
         return asking.length > 0 ? asking : skill;
       });
-      return (await Promise.all([...new Set(steps)].map((skill) => permissionsOf(deps, origin, skill, topic)))).flat();
+      const describe = async (skill: Skill) =>
+        permissionsOf(deps, origin, skill, skill.rules.length > 0 ? await listedValuesIn(deps, skill, topic) : {});
+      return (await Promise.all([...new Set(steps)].map(describe))).flat();
     },
   };
+}
+
+/** The action on the thread's open card, which is what "this" means. */
+async function cardHere(deps: ConversationDeps, origin: Origin) {
+  const cardOf = (request: Request) => openQuestions(request).find(({ kind }) => kind === 'approval');
+  const found = await first(
+    before(deps, { origin }),
+    (each) => deps.visibility.showsExchange(origin, each) && !!cardOf(each),
+  );
+  return found?.request.steps[cardOf(found.request)?.step ?? '']?.frozen;
 }
 
 function summaryOf(skill: Skill): SkillSummary {
@@ -64,7 +83,7 @@ async function permissionsOf(
   deps: ConversationDeps,
   origin: Origin,
   skill: Skill,
-  topic: string,
+  args: JsonObject,
 ): Promise<Permission[]> {
   const holders = async (roles: string[]): Promise<Holders> => {
     const platforms = deps.directory.platformsFor(origin);
@@ -79,9 +98,7 @@ async function permissionsOf(
     self,
     escalation: escalate?.to.length ? { ...(await holders(escalate.to)), minutes: escalate.afterMs / 60_000 } : null,
   });
-  const rules = rulesFor(skill.rules, skill.rules.length > 0 ? await listedValuesIn(deps, skill, topic) : {}, {
-    isPartial: true,
-  });
+  const rules = rulesFor(skill.rules, args, { isPartial: true });
   const cases = rules.flatMap((rule) =>
     [...skill.entries, undefined].map((entry) => ({
       under: [entry, rule],

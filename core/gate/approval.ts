@@ -167,11 +167,11 @@ export function shown(frozen: Frozen, lead: Span[] = ['This runs'], number = '')
 }
 
 function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
-  if (actions.some(({ effect }) => effect === 'risky'))
-    return 'It needs approval because it has effects that may be hard to undo.';
   if (by.join() === requester && !actions.some(({ effect }) => hasEffects(effect)))
     return 'It needs your confirmation, since it would send out words that you did not give.';
   if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want.';
+  if (actions.some(({ effect }) => effect === 'risky'))
+    return 'It needs approval because it has effects that may be hard to undo.';
   return 'It needs approval because a rule for this skill demands it.';
 }
 

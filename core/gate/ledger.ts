@@ -83,6 +83,7 @@ export async function attempt(step: GateStep, cleared: Cleared): Promise<void> {
       skill: skill.name,
       step: path,
       ...(memory || schedules ? { detail: '' } : { detail: frozen.preview, title: captionFor(frozen) }),
+      edited_by: frozen.edit?.author,
       approved_by: frozen.approval ? step.record.approved?.by : undefined,
     });
     return attempts.push({ startedAt: step.now(), deadline }) - 1;

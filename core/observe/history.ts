@@ -73,6 +73,7 @@ export function historyFor(deps: ConversationDeps & PostDeps, origin: Origin): H
           action: isShown ? start.detail : '',
           title:
             (isShown && (start.title ?? start.detail.split('\n')[0])) || titleIn(deps.config.catalog.skills, skill),
+          edited_by: start.edited_by === requester ? null : (start.edited_by ?? null),
           approved_by: start.approved_by ?? [],
           result: settled,
         };

@@ -34,6 +34,8 @@ export async function pending(deps: ObserveDeps): Promise<Pending[]> {
     const awaited = shownOn(request, question).map((surface) => awaitedOn(roles, question, surface));
     return {
       ...summaryOf(deps, request),
+      // After an edit or a follow-up, the message no longer says what would run.
+      ...(question.kind === 'approval' && question.title && { text: deps.secrets.mask(question.title) }),
       question: deps.secrets.mask(describeQuestion(question)),
       awaited: [...awaited.flatMap(({ people }) => people), ...awaited.flatMap(({ groups }) => groups)],
       needed: question.count - question.votes.length,
@@ -45,15 +47,18 @@ export async function pending(deps: ObserveDeps): Promise<Pending[]> {
 export async function waitingFor(deps: ConversationDeps & PostDeps, here: Origin): ReturnType<History['waiting']> {
   const { config, directory, visibility, secrets } = deps;
   const questions: Waiting[] = [];
+  const own: Waiting[] = [];
   let hidden = 0;
   for (const [request, question] of await liveQuestions(deps)) {
     const { id, kind, by, title = askedIn(request), expiresAt = null, copies } = question;
     const isTheirs =
-      shownOn(request, question).includes(here.surface) && !isSpent(config.registry.roles, question, here.user);
-    if (!isTheirs || !(await directory.hasRole(here.user, by))) continue;
+      shownOn(request, question).includes(here.surface) &&
+      !isSpent(config.registry.roles, question, here.user) &&
+      (await directory.hasRole(here.user, by));
+    if (!isTheirs && request.origin.user !== here.user) continue;
     const standsHere = copies.includes(`${here.surface}:channel:${here.channel}`);
     if (standsHere || visibility.showsPlace(here, request.private ? undefined : request.origin.channel)) {
-      questions.push({
+      (isTheirs ? questions : own).push({
         request_id: request.origin.id,
         question_id: id,
         kind,
@@ -62,9 +67,9 @@ export async function waitingFor(deps: ConversationDeps & PostDeps, here: Origin
         expires_at: expiresAt,
         link: (await linkTo(deps, request, question, here.user).catch(() => undefined)) ?? null,
       });
-    } else hidden++;
+    } else if (isTheirs) hidden++;
   }
-  return { questions, hidden };
+  return { questions, hidden, own };
 }
 
 /** To the post that this person is surest to reach: their own copy, the approvals channel's, or the original. */

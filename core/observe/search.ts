@@ -1,3 +1,4 @@
+import { ConfigError } from '../base/errors.ts';
 import type { Filters, Found } from '../base/trace.ts';
 import { keyOf } from '../engine/records.ts';
 import { outcomeIn, type Request, spelledOut } from '../request/record.ts';
@@ -13,6 +14,8 @@ const PAGE = 100;
 export async function search(deps: ObserveDeps, filters: Filters): Promise<Found> {
   const { requests } = deps;
   const { q = '', person, thread, before } = filters;
+  const stranger = [person, filters.approver].find((id) => id && !id.includes(':'));
+  if (stranger) throw new ConfigError(`Write ${stranger} as an id with its platform in front, as in PLATFORM:ID.`);
   const exact = q ? await requests.read(keyOf(q.trim())) : undefined;
   if (exact) return { requests: [summaryOf(deps, exact.request)], next: null };
   const member = thread ? await requests.read(keyOf(thread)) : undefined;

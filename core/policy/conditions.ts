@@ -104,6 +104,8 @@ export function faultInCondition(condition: Json, field: JsonObject): string | u
     } catch (error) {
       return `not a valid JSON Schema (${reasonOf(error)})`;
     }
+    const bound = (word: string) => [condition[word], own[word]].filter((value) => typeof value === 'number');
+    if (Math.max(...bound('minimum')) > Math.min(...bound('maximum'))) return 'no value is within those bounds';
     return asked && !takes(asked) ? `that tests a value of type ${asked}, and this is a ${types[0]}` : undefined;
   }
   const values = [condition].flat();

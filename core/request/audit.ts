@@ -35,13 +35,17 @@ export const AuditEntry = z.object({
   detail: z.string(),
   /** The action in words. */
   title: z.string().optional(),
+  edited_by: z.string().optional(),
   approved_by: z.array(z.string()).optional(),
   /** Where it was asked for, unless that was in private. */
   channel: z.string().optional(),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export type AuditEvent = Pick<AuditEntry, 'event' | 'by' | 'skill' | 'step' | 'detail' | 'title' | 'approved_by'>;
+export type AuditEvent = Pick<
+  AuditEntry,
+  'event' | 'by' | 'skill' | 'step' | 'detail' | 'title' | 'edited_by' | 'approved_by'
+>;
 
 interface Occurrence {
   event: AuditEvent;

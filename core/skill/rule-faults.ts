@@ -17,6 +17,12 @@ export async function ruleFault(skill: Skill): Promise<Fault | undefined> {
       if (problem) return { path: ['rules', at, 'when', name], problem };
     }
   }
+  const catchAll = skill.rules.slice(0, -1).findIndex(({ when = {} }) => Object.keys(when).length === 0);
+  if (catchAll >= 0)
+    return {
+      path: ['rules', catchAll],
+      problem: 'this matches everything, so the next rule can never be reached. Move it to the end',
+    };
   const isTooLate = allTermsOf(skill).some(
     ({ approval }) => approval?.escalate && approval.escalate.afterMs >= approval.expiresMs,
   );

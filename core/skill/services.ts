@@ -131,6 +131,8 @@ export interface Change {
   action: string;
   /** The action in words, or where that may not be shown the skill in words. */
   title: string;
+  /** Whoever changed it on its card, unless that was the requester. */
+  edited_by: string | null;
   approved_by: string[];
   result: string;
 }
@@ -153,6 +155,9 @@ export interface History {
   latest(): Promise<Trace | undefined>;
   /** With `word`, those that have it in their skill or their action. */
   changes(since: number, word?: string): Promise<Change[]>;
-  /** The questions that this person can answer now, oldest first. Those that may not be shown here are only counted. */
-  waiting(): Promise<{ questions: Waiting[]; hidden: number }>;
+  /**
+   * The questions that this person can answer now, oldest first. Those that may not be shown here are only counted.
+   * `own` are the cards of their requests that wait for others.
+   */
+  waiting(): Promise<{ questions: Waiting[]; hidden: number; own: Waiting[] }>;
 }

@@ -100,7 +100,7 @@ test('what is pending is what can still be answered, and by whom', async () => {
   await bot.core.drain();
   await bot.core.cancel(request_id, 'terminal:local');
   expect(await bot.core.observe.pending()).toMatchObject([
-    { text: '!note a', awaited: ['terminal:local'], needed: 1, barred: 'terminal:lead' },
+    { text: 'The note skill (a)', awaited: ['terminal:local'], needed: 1, barred: 'terminal:lead' },
     { text: '!note', question: { kind: 'form' } },
   ]);
   bot.clock.ahead += 7_200_000;

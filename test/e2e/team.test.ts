@@ -114,7 +114,9 @@ describe.each([
     ]);
     expect(here.text).not.toContain('billing');
     expect(here.content ?? JSON.stringify(here.blocks)).toContain(card.id.replace('.', ''));
-    expect((await waiting('dev')).text).toBe('Nothing is waiting for you.');
+    expect((await waiting('dev')).text).toMatch(
+      /^Nothing is waiting for you.\n.*others to approve:\n• Restart api in prod/,
+    );
     expect((await waiting('ops', { direct: true })).text).toMatch(/^• Approve or deny: Restart billing in prod[^\n]*$/);
   });
 

@@ -34,7 +34,7 @@ export function converse(top: ConversationStep): Promise<Outcome | null> {
       case 'cancel':
         return cancelRequests(step, intent);
       case 'decide':
-        return { status: 'refused', reply: ['That answers no card. Use the buttons on an open one.'] };
+        return { status: 'refused', reply: ['Words do not approve or deny. Use the buttons on an open card.'] };
       default:
         return followUp(step, intent).then(() => null);
     }

@@ -2,7 +2,7 @@ import type { Part } from '../../base/content.ts';
 import { isObject } from '../../base/json.ts';
 import { propertiesOf } from '../../base/shape.ts';
 import { spaced } from '../../base/words.ts';
-import { askedFor, askedIn, hasStarted, PLAN, type Request, spelledOut } from '../../request/record.ts';
+import { askedFor, askedIn, hasStarted, isWork, PLAN, type Request, spelledOut } from '../../request/record.ts';
 import { cancel, type StoredRequest } from '../../request/requests.ts';
 import { Stop } from '../../request/step.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
@@ -10,7 +10,7 @@ import { dropPicks } from '../../routing/picks.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
 import { type Intent, withoutOkay } from './intent.ts';
 import { adopt, repeat, revisionOf } from './repeat.ts';
-import { type Arrival, subjectOf } from './thread.ts';
+import { type Arrival, pendingHere, subjectOf } from './thread.ts';
 
 const MAX_LABEL_LENGTH = 100;
 
@@ -21,8 +21,9 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
   const isVisible = (other: Request) => kind === 'repeat' && wasSeenInThread(other);
   const wanted = (other: Request) =>
     (other.origin.user === origin.user || isVisible(other)) && (kind === 'other' || other.skill !== undefined);
-  const earlier = await subjectOf(deps, step.request, wanted);
-  if (kind === 'other') return turnDown(step, earlier);
+  const latest = await subjectOf(deps, step.request, wanted);
+  if (kind === 'other') return turnDown(step, latest);
+  const earlier = (kind === 'amend' && latest && (await stillOpen(step, latest, change))) || latest;
   if (tentative && !(earlier && (await plainlyFits(deps, step.request, earlier.request, change)))) return;
 
   const isRequest = change !== '' && deps.config.router.isCall(change);
@@ -42,6 +43,14 @@ export async function followUp(step: ConversationStep, { kind, change, tentative
       text: change || askedIn(earlier?.request ?? step.request),
       preface,
     });
+}
+
+/** A question asked in between does not take over a correction that fits the sender's open request better. */
+async function stillOpen({ deps, request }: ConversationStep, latest: StoredRequest, change: string) {
+  if (!latest.request.outcome || !change) return undefined;
+  const open = await pendingHere(deps, request, isWork);
+  const fits = (other: StoredRequest) => plainlyFits(deps, request, other.request, change);
+  return open && (await fits(open)) && !(await fits(latest)) ? open : undefined;
 }
 
 /** "Now staging" is a follow-up only if its words are values for the earlier skill, and nothing else. */

@@ -5,18 +5,25 @@ const WANTED = { approval: 'Approve or deny', unknown: 'Say whether it happened'
 
 export default defineSkill({
   run: (_, { history }) => history.waiting(),
-  reply({ questions, hidden }) {
+  reply({ questions, hidden, own }) {
     const more = questions.length > MAX_LISTED ? [`There are ${questions.length - MAX_LISTED} newer ones.`] : [];
     const count = `${hidden}${questions.length > 0 ? ' more' : ''} ${hidden === 1 ? 'is' : 'are'}`;
     const elsewhere = hidden > 0 ? [`${count} waiting for you elsewhere. Ask me in a DM to see which.`] : [];
     const parts = [...questions.slice(0, MAX_LISTED).map(describe), ...more, ...elsewhere];
-    return parts.length > 0 ? parts : 'Nothing is waiting for you.';
+    const theirs = own.slice(0, MAX_LISTED).map((each) => ({ line: ['• ', ...titleOf(each)] }));
+    return [
+      ...(parts.length > 0 ? parts : ['Nothing is waiting for you.']),
+      ...(theirs.length > 0 ? ['You are waiting for others to approve:', ...theirs] : []),
+    ];
   },
 });
 
-function describe({ kind, title, link, requester, expires_at, question_id }: Waiting): Part {
+/** Without a post to open, it is answered by its id. */
+const titleOf = ({ title, link, question_id }: Waiting): Span[] =>
+  link ? [{ link, label: title }] : [{ strong: title }, ` (${question_id})`];
+
+function describe(question: Waiting): Part {
+  const { kind, requester, expires_at } = question;
   const until: Span[] = expires_at ? [', until ', { time: expires_at }] : [];
-  // Without a post to open, it is answered by its id.
-  const what: Span[] = link ? [{ link, label: title }] : [{ strong: title }, ` (${question_id})`];
-  return { line: [`• ${WANTED[kind]}: `, ...what, ', from ', { person: requester }, ...until] };
+  return { line: [`• ${WANTED[kind]}: `, ...titleOf(question), ', from ', { person: requester }, ...until] };
 }

@@ -8,6 +8,8 @@ examples:
   - do I have any open cards
   - what needs my sign-off
   - is anyone waiting on me
+  - what do I have to approve
+  - what am I still waiting on
   - 有什么等我审批的
 cases:
   - anything I need to approve?

@@ -13,7 +13,7 @@ export default defineSkill({
   run: async ({ question }, context) => ({ permissions: await context.permissions(question.replace(ASKING, ' ')) }),
   reply({ permissions }) {
     const skills = [...new Set(permissions.map(({ skill }) => skill))];
-    if (skills.length === 0) return 'I know of no such action that needs approval. Say "help" to see what I can do.';
+    if (skills.length === 0) return 'I cannot tell which action you mean. Say "help" to see what I can do.';
     // Skills with the same terms share an entry.
     const alike = new Map<string, Permission[][]>();
     for (const own of skills.map((name) => permissions.filter(({ skill }) => skill === name))) {
@@ -56,10 +56,12 @@ function termsOf({ allow, approval }: Permission): Span[] {
     `needs ${count > 1 ? `${count} approvals` : 'approval'} from `,
     ...named(approval),
     self ? '.' : ', not counting the requester.',
-    ...(escalation ? [` After ${escalation.minutes} min, `, ...named(escalation), ' may decide as well.'] : []),
+    ...(escalation ? [` After ${spanOf(escalation.minutes)}, `, ...named(escalation), ' may decide as well.'] : []),
     ...asking,
   ];
 }
+
+const spanOf = (minutes: number) => (Number.isInteger(minutes) ? `${minutes} min` : `${Math.round(minutes * 60)} s`);
 
 const either = (spans: Span[], word: string) => spans.flatMap((span, at) => (at > 0 ? [word, span] : [span]));
 

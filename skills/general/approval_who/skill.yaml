@@ -8,6 +8,8 @@ examples:
   - does a restart need approval
   - how many approvals does that command need
   - who is allowed to approve this kind of thing
+  - am I allowed to delete a customer
+  - whose permission do I need to order parts
   - 谁可以审批这个操作
 cases:
   - who needs to okay a file change
@@ -19,3 +21,4 @@ patterns:
   - 'who (?:else )?(?:can|may|must|has to|needs to|is (?:allowed|able) to) (?:approve|sign off)\b.*'
   - 'who (?:approves|signs off)\b.*'
 effect: pure
+access: { history: true }

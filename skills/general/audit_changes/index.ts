@@ -39,10 +39,10 @@ export default defineSkill({
     const local = (at: number | string) => new Date(at).toLocaleString('sv', { timeZone: zone }).slice(0, 16);
     const isApproved = changes.some(({ approved_by }) => approved_by.length > 0);
     const columns = ['When', 'What', 'Asked by', ...(isApproved ? ['Approved by'] : []), 'Result'];
-    const rows = changes.map(({ at, title, requester, approved_by, result }) => [
+    const rows = changes.map(({ at, title, requester, edited_by, approved_by, result }) => [
       local(at).slice(5),
       title,
-      { person: requester },
+      edited_by ? [{ person: requester }, ', edited by ', { person: edited_by }] : { person: requester },
       ...(isApproved ? [approved_by.flatMap((person, index) => [index > 0 ? ', ' : '', { person }])] : []),
       result,
     ]);

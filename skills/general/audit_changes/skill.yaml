@@ -10,6 +10,7 @@ examples:
   - who did what through the bot recently
   - what was restarted or deployed in the last few days
   - who approved what recently
+  - what did the team do today
   - give me a list of the actions you carried out this week
   - 这周都做了哪些变更
 cases:

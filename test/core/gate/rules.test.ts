@@ -162,6 +162,7 @@ test('an argument that the skill’s preview leaves out is not shown beside it',
 test.each([
   [{ rules: [{ when: { evn: 'prod' } }] }, /when\.evn.*env/],
   [{ rules: [{ when: { env: 'production' } }] }, /never "production". Use one of staging, prod/],
+  [{ rules: [{ approval: false }, { when: { env: 'prod' } }] }, /never be reached/],
   [{ rules: [{ when: { service: 7 } }] }, /Quote it/],
   [{ rules: [{ when: { service: { maximum: 5 } } }] }, /type number/],
   [{ rules: [{ when: { service: { max: 5 } } }] }, /not a valid JSON Schema/],
@@ -183,5 +184,13 @@ test('"who can approve" answers from the rules', async () => {
   expect(await answer('who must approve a staging restart')).toBe(
     'The restart skill\n• If env is staging: needs no approval.',
   );
-  expect(await answer('who can approve holidays?')).toContain('no such action');
+  expect(await answer('who can approve holidays?')).toContain('cannot tell which action');
+
+  const thread = { user: 'dev', thread: 'one' };
+  await bot.ask('restart api in prod', thread);
+  expect((await bot.ask('who can approve this?', thread)).text).toMatch(
+    /^The restart skill\n.*needs 2 approvals[^\n]*$/,
+  );
+  await bot.ask('what is 2+2', thread);
+  expect((await bot.ask('no, I meant staging', thread)).args).toEqual({ service: 'api', env: 'staging' });
 });
