@@ -47,6 +47,8 @@ const Environment = z.object({
 });
 export type Environment = z.infer<typeof Environment>;
 
+export const DEFAULT_PORT = 3000;
+
 export const OWN_SECRETS = [
   'SLACK_BOT_TOKEN',
   'SLACK_APP_TOKEN',

@@ -1,17 +1,25 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { type Finding, failed, ok, skipped, warning } from '../bots/finding.ts';
 import { reasonOf } from '../core/base/errors.ts';
+import { surfaceOf } from '../core/base/ids.ts';
 import { isObject, type Json } from '../core/base/json.ts';
 import { askModel, type Prompt, type Review } from '../core/model/model.ts';
 import { openModel } from '../core/model/open.ts';
 import { strictSchema } from '../core/model/strict-schema.ts';
+import { secretOf } from '../core/skill/door-faults.ts';
+import { audienceOf } from '../core/skill/permission.ts';
 import { readLabel } from '../core/storage/label.ts';
 import { readRecords, UNREADABLE, Unreadable } from '../core/storage/records.ts';
 import { openSqlite } from '../core/storage/sqlite.ts';
+import { DEFAULT_PORT } from './environment.ts';
 import { createLog } from './log.ts';
 import { modelServerOf } from './models.ts';
 import type { CliProject } from './project.ts';
 import { storeOf } from './project.ts';
+
+const MIN_SECRET_LENGTH = 16;
 
 /** Opens it as a start would, and writes to it. */
 export async function examineStore(project: CliProject): Promise<Finding[]> {
@@ -120,4 +128,48 @@ export async function examineSmtp({ environment: { SMTP_URL } }: CliProject): Pr
   } finally {
     transport.close();
   }
+}
+
+/** Whether each hook and client can get in, and whether each API takes a connection. No request is sent to one. */
+export async function examineDoors({ registry, catalog, secrets, environment }: CliProject): Promise<Finding[]> {
+  const { hooks, clients, openapi, roles } = registry;
+  const tokens = { slack: environment.SLACK_BOT_TOKEN, discord: environment.DISCORD_TOKEN };
+  const address = `http://${environment.HOST}:${environment.PORT ?? DEFAULT_PORT}`;
+  function examine(id: string, reference: string, channel: string | undefined, fine: string): Finding[] {
+    const secret = secretOf(reference, secrets);
+    const isServed = !channel || Object.entries(tokens).some(([name, token]) => token && name === surfaceOf(channel));
+    if (!isServed)
+      return [
+        failed(`${id} posts in ${channel}, on a platform that has no token`, 'Set the token, or change its channel.'),
+      ];
+    if (secret && secret.length < MIN_SECRET_LENGTH)
+      return [warning(`the secret of ${id} is short enough to guess`, 'Make one with: openssl rand -hex 24')];
+    // One that is not set is among the catalog's problems.
+    return secret ? [ok(`${id} ${fine}`)] : [];
+  }
+  const reached = Object.entries(openapi).map(async ([name, { url }]) => {
+    const { hostname, port, protocol, host } = new URL(url);
+    const socket = connect(Number(port) || (protocol === 'https:' ? 443 : 80), hostname.replace(/^\[|\]$/g, ''));
+    return once(socket, 'connect')
+      .then(
+        () => ok(`the API ${name} takes connections at ${host}`),
+        (error) => failed(`the API ${name} cannot be reached: ${reasonOf(error)}`, 'Check its url.'),
+      )
+      .finally(() => socket.destroy());
+  });
+  return [
+    ...Object.entries(hooks).flatMap(([name, hook]) =>
+      examine(`hook:${name}`, hook.secret, hook.channel, `takes events at ${address}/hooks/${name}`),
+    ),
+    ...Object.entries(clients).flatMap(([name, { token, channel }]) => {
+      const id = `client:${name}`;
+      const open = [...catalog.skills.values()].filter((skill) =>
+        roles.individuals(audienceOf(skill), 'client').includes(id),
+      );
+      return open.length > 0
+        ? examine(id, token, channel, `may use ${open.length} of the skills at ${address}/mcp`)
+        : warning(`${id} may use no skill`, `Add ${id} to the allow of a skill, or to a role.`);
+    }),
+    ...(await Promise.all(reached)),
+  ];
 }

@@ -26,10 +26,10 @@ export async function watchProject(project: CliProject, core: Skillbot, onReload
   let toolChanges = 0;
   project.project.onToolsChanged = () => toolChanges++;
   async function look(): Promise<string> {
-    const { file, paths } = core.registry;
+    const { file, paths, specs } = core.registry;
     const envFiles = (await readdir(home).catch(() => [])).filter((name) => ENV_FILE.test(name));
     const stamps = await Promise.all(
-      [file, learnedFile(home), ...envFiles.map((name) => join(home, name)), ...paths].map((path) =>
+      [file, learnedFile(home), ...envFiles.map((name) => join(home, name)), ...specs, ...paths].map((path) =>
         stampOf(path, MAX_DEPTH),
       ),
     );

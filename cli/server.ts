@@ -3,14 +3,13 @@ import type { Bot } from '../bots/bot.ts';
 import { keepPresence } from '../bots/presence.ts';
 import { TERMINAL } from '../bots/terminal/surface.ts';
 import { ConfigError, reasonOf } from '../core/base/errors.ts';
+import { hasDoors } from '../core/skill/doors.ts';
 import type { Skillbot } from '../core/skillbot.ts';
 import { createSkillbot } from '../core/skillbot.ts';
-import { discordSettings, slackSettings } from './environment.ts';
+import { DEFAULT_PORT, discordSettings, slackSettings } from './environment.ts';
 import { listen } from './listen.ts';
 import type { CliProject } from './project.ts';
 import { watchProject } from './reload.ts';
-
-const DEFAULT_PORT = 3000;
 
 /** A gateway takes messages and clicks in, and stores them. A worker advances what is stored, and posts. */
 export const ROLES = ['both', 'gateway', 'worker'] as const;
@@ -49,8 +48,11 @@ export async function startServer(
   // With a server about, terminal requests expire and recover although their command has exited.
   if (works) core.work(TERMINAL.ids.name);
   const presences = listens ? [...bots].map(([name, bot]) => keepPresence(core, name, bot)) : [];
+  const port = environment.PORT ?? (slackListener || (listens && hasDoors(core.registry)) ? DEFAULT_PORT : undefined);
   const stopWatching = await watchProject(project, core, () => {
     for (const bot of bots.values()) void bot.refresh?.(core);
+    if (listens && port === undefined && hasDoors(core.registry))
+      log.warn('Restart the bot, to open its port for hooks and clients.');
   });
   const [failed, signedIn] = [new Set<string>(), new Set<string>()];
 
@@ -64,6 +66,7 @@ export async function startServer(
       [...bots].find(([name, bot]) => !(listens ? bot.session() : signedIn.has(name)) && !failed.has(name)) ?? [];
     return fault ?? (name && `${name} is not connected`);
   }
+  let doors: Promise<RequestListener> | undefined;
   const listener: RequestListener = async (request, response) => {
     const reply = (status: number, text: string) =>
       void response.writeHead(status, { 'content-type': 'text/plain' }).end(`${text}\n`);
@@ -73,11 +76,16 @@ export async function startServer(
       const cause = await unreadiness();
       return cause ? reply(503, `not ready: ${project.secrets.mask(cause)}`) : reply(200, 'ready');
     }
+    if (listens && hasDoors(core.registry) && /^\/(hooks\/|mcp\/?$)/.test(path ?? '')) {
+      doors ??= import('../bots/doors/doors.ts').then(({ doorsOf }) => doorsOf(core));
+      return (await doors)(request, response);
+    }
     if (path !== '/slack/events' || request.method !== 'POST' || !slackListener) return reply(404, 'not found');
     return bots.get('slack')?.session() ? slackListener(request, response) : reply(503, 'not ready');
   };
-  const port = environment.PORT ?? (slackListener && DEFAULT_PORT);
   const http = port === undefined ? undefined : await listen(listener, environment.HOST, port, 'HOST or PORT');
+  if (http && listens && hasDoors(core.registry))
+    log.info(`Hooks and MCP clients are served on ${environment.HOST}:${http.port}`);
   const token = environment.SKILLBOT_CONSOLE_TOKEN;
   const page = token ? await (await import('./console.ts')).serveConsole(core, environment, token) : undefined;
   if (page) log.info(`The console is at ${page.url}`);

@@ -1,4 +1,3 @@
-import { timingSafeEqual } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener } from 'node:http';
 import { join } from 'node:path';
@@ -7,7 +6,7 @@ import type { Registry } from 'prom-client';
 import { z } from 'zod';
 import { milliseconds } from '../core/base/duration.ts';
 import { ConfigError, reasonOf } from '../core/base/errors.ts';
-import { digest } from '../core/base/json.ts';
+import { isSameSecret } from '../core/base/same-secret.ts';
 import type { Skillbot } from '../core/skillbot.ts';
 import { MAX_MESSAGE_LENGTH } from '../core/skillbot.ts';
 
@@ -58,7 +57,6 @@ interface Answer {
 /** The page holds no data, and needs no token. All else does. Nothing here changes a request. */
 export function consoleListener(core: Skillbot, { token, metrics, assets, scripts }: ConsoleSettings): RequestListener {
   const { observe, log } = core;
-  const expected = Buffer.from(digest(`Bearer ${token}`));
   const api: Record<string, (query: URLSearchParams, request: IncomingMessage) => Promise<unknown>> = {
     'GET /api/requests': (query) => observe.search(Filters.parse(fieldsOf(query))),
     'GET /api/pending': () => observe.pending(),
@@ -81,7 +79,7 @@ export function consoleListener(core: Skillbot, { token, metrics, assets, script
       const body = await readFile(join(extension === 'js' ? scripts : assets, file), 'utf8').catch(() => undefined);
       return body === undefined ? undefined : { type: TYPES[extension] ?? '', body };
     }
-    if (!timingSafeEqual(expected, Buffer.from(digest(request.headers.authorization ?? ''))))
+    if (!isSameSecret(`Bearer ${token}`, request.headers.authorization ?? ''))
       return { status: 401, body: 'A token is needed.' };
     if (pathname === '/metrics') return { type: 'text/plain; version=0.0.4', body: await metrics.metrics() };
     const value = await api[`${request.method} ${pathname}`]?.(searchParams, request);

@@ -17,6 +17,8 @@ import { formDialogOf, submitDialog } from './conversation/dialog.ts';
 import { isMeantForBot } from './conversation/follow-ups/converse.ts';
 import { type Intent, intentOf } from './conversation/follow-ups/intent.ts';
 import { fireDue } from './conversation/schedules/fire.ts';
+import { type Client, clientWith } from './doors/clients.ts';
+import { Hooks } from './doors/hooks.ts';
 import { isSettled } from './engine/engine.ts';
 import { dueIndex, keyOf } from './engine/records.ts';
 import { requestKeyOf } from './engine/step.ts';
@@ -40,6 +42,8 @@ import { SharedValue } from './storage/shared-value.ts';
 import type { Store } from './storage/store.ts';
 
 export { MAX_MESSAGE_LENGTH } from './conversation/handle.ts';
+export type { Client, Standing } from './doors/clients.ts';
+export type { Hook, Receipt } from './doors/hooks.ts';
 export { type LoadedProject, loadProject } from './options.ts';
 export type { Catalog, Click, Reaction, Registry, Report, Skill, SkillbotOptions, Texts };
 
@@ -79,6 +83,7 @@ export async function createSkillbot(options: SkillbotOptions = {}): Promise<Ski
  */
 export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
   readonly observe: Observer;
+  readonly hooks: Hooks;
   readonly store: Store;
   readonly log: Logger;
   readonly now: () => number;
@@ -101,6 +106,7 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     this.#resources = resources;
     this.#layers = assemble({ ...parts, onReleased });
     this.observe = new Observer(this.#layers.conversation);
+    this.hooks = new Hooks(this.#layers);
     [this.store, this.log, this.now, this.platforms] = [parts.store, parts.log, parts.now, parts.surfaces.platforms];
   }
 
@@ -135,6 +141,11 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     { skill, args = {}, line }: { skill: string; args?: JsonObject; line?: string },
   ): Promise<boolean> {
     return this.#layers.inbox.receive(origin, { kind: 'call', skill, args, line });
+  }
+
+  /** The MCP client that has this token. */
+  clientWith(token: string): Client | undefined {
+    return clientWith(this.#layers, token);
   }
 
   /** Whether a message in a thread, which does not mention the bot, is plainly meant for it. */

@@ -33,7 +33,8 @@ const textOf = (file) => readFileSync(join(ROOT, file), 'utf8');
 const imports = sources.flatMap((from) =>
   [...textOf(from).matchAll(/(?:from |import ?\(?)'(\.[^']+)'/g)].map(([, path]) => [from, join(dirname(from), path)]),
 );
-const folderOf = (file) => (dirname(file) === 'core' ? 'core/*' : LAYERS.flat().find((each) => file.startsWith(each)));
+const folderOf = (file) =>
+  ['core', 'core/doors'].includes(dirname(file)) ? 'core/*' : LAYERS.flat().find((each) => file.startsWith(each));
 const depthOf = (file) => LAYERS.findIndex((row) => row.includes(folderOf(file)));
 const where = (isWrong) => imports.filter(([from, to]) => isWrong(from, to)).map((pair) => pair.join(' → '));
 

@@ -44,12 +44,12 @@ function serverFindings({ guilds, application }: Client<true>): Finding[] {
   });
 }
 
-function registryFindings({ guilds, channels }: Client<true>, { roles, approvals }: Registry): Finding[] {
+function registryFindings({ guilds, channels }: Client<true>, { roles, channels: wanted }: Registry): Finding[] {
   const unknown = [
     ...roles
       .groups(roles.names, 'discord')
       .filter((group) => !guilds.cache.some(({ id, roles }) => id === idOf(group) || roles.cache.has(idOf(group)))),
-    ...approvals.channels.filter((channel) => channel.startsWith('discord:') && !channels.cache.has(idOf(channel))),
+    ...wanted.filter((channel) => channel.startsWith('discord:') && !channels.cache.has(idOf(channel))),
   ];
   const closed = warning(
     'only the people named in roles can use it',

@@ -14,7 +14,7 @@ const Faults = z.object({ errors: z.array(z.object({ message: z.string(), pointe
 
 export async function examineSlack(
   { token, transport, apiUrl }: SlackSettings,
-  { roles, approvals }: Registry,
+  { roles, channels }: Registry,
 ): Promise<Finding[]> {
   const options = {
     slackApiUrl: apiUrl,
@@ -43,12 +43,10 @@ export async function examineSlack(
     const opening = new webApi.WebClient(transport.appToken, options).apps.connections.open();
     findings.push(await opening.then(() => ok('Socket Mode is on'), blame('SLACK_APP_TOKEN', fix)));
   }
-  for (const channel of approvals.channels.filter((each) => each.startsWith('slack:'))) {
+  for (const channel of channels.filter((each) => each.startsWith('slack:'))) {
     const fix = 'Check its id, and /invite the bot to it.';
     const judge = ({ channel: found }: webApi.ConversationsInfoResponse) =>
-      found?.is_member
-        ? ok(`is in the approvals channel ${channel}`)
-        : failed(`is not in the approvals channel ${channel}`, fix);
+      found?.is_member ? ok(`is in the channel ${channel}`) : failed(`is not in the channel ${channel}`, fix);
     findings.push(await client.conversations.info({ channel: idOf(channel) }).then(judge, blame(channel, fix)));
   }
   for (const group of roles.groups(roles.names, 'slack').filter((each) => each.includes(':group:'))) {

@@ -13,8 +13,16 @@ const GIVE_UP_AFTER_MS = 90_000;
 /** Tries everything that the bot depends on. One failure does not hide another. */
 export async function doctor(options: GlobalOptions): Promise<Output> {
   const project = await openGuarded(options);
-  const { examineModel, examineSmtp, examineStore } = await import('../examine.ts');
-  const parts = { skills, slack, discord, store: examineStore, model: examineModel, smtp: examineSmtp };
+  const { examineDoors, examineModel, examineSmtp, examineStore } = await import('../examine.ts');
+  const parts = {
+    skills,
+    slack,
+    discord,
+    store: examineStore,
+    model: examineModel,
+    smtp: examineSmtp,
+    doors: examineDoors,
+  };
   const silence = [failed('no answer', 'Check its address and the network.')];
   const found = await Promise.all(
     Object.entries(parts).map(async ([name, examine]) => {

@@ -2,6 +2,7 @@ import { fstatSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
+import { hasDoors } from '../../core/skill/doors.ts';
 import { openGuarded } from '../guard.ts';
 import type { GlobalOptions } from '../output.ts';
 import { type Role, startServer } from '../server.ts';
@@ -13,10 +14,10 @@ export async function start({ role, ...options }: GlobalOptions & { role: Role }
   // On a large machine V8 lets garbage grow to three times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=50');
   const server = await startServer(await openGuarded({ ...options, serving: true }), { role });
-  const { log } = server.core;
+  const { log, registry } = server.core;
 
-  if (server.platforms.length === 0) {
-    const { stdin, stdout } = process;
+  const { stdin, stdout } = process;
+  if (server.platforms.length === 0 && (stdin.isTTY || !hasDoors(registry))) {
     // As under a service manager, where an exit in silence would only start it again.
     if (!stdin.isTTY && fstatSync(0).isCharacterDevice())
       log.warn('No platform has a token, and there is no terminal.');

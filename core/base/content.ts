@@ -153,6 +153,12 @@ export function visible(text: string): string {
     .replace(/[[\p{Cc}\p{Cf}]--[\n\t\u200c\u200d]]/gv, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
+/** What every platform takes in one upload. */
+export const MAX_ATTACHMENT_BYTES = 10 * 2 ** 20;
+
+export const filesIn = (parts: Part[]) =>
+  parts.flatMap((part) => (typeof part === 'object' && 'file' in part ? part.file : []));
+
 /** The start of a long text, with a note of how much is missing. */
 export function clip(parts: Part[], limit: number): Part[] {
   const total = plainText(parts).length;

@@ -26,3 +26,9 @@ export function isId(id: string, kind: 'principal' | 'channel', surfaces: Surfac
   const own = surfaces.find(({ name }) => id.startsWith(`${name}:`));
   return own?.[kind]?.test(id.slice(own.name.length + 1)) ?? false;
 }
+
+/** A hook or an MCP client. It asks on a surface, but has no account there, reads no post and answers no question. */
+export const isProgram = (id: string) => /^(hook|client):/.test(id);
+export const isClient = (id: string) => id.startsWith('client:');
+
+export const CHANNEL_ADVICE = 'expected a channel’s id with its platform in front, as in PLATFORM:ID';

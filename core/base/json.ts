@@ -18,14 +18,24 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The objects in a list, or none if it is no list. */
+export const objectsIn = (list: Json | undefined) =>
+  Array.isArray(list) ? list.filter((item): item is JsonObject => isObject(item)) : [];
+
 /** The value as it will come back from the store. */
 export function toJson(value: unknown): Json {
   return JSON.parse(JSON.stringify(value) ?? 'null');
 }
 
-/** Undefined for what is not JSON. An integer too large for a number, such as a 64-bit id, stays text. */
-export function parseJson(text: string): Json | undefined {
-  const keepDigits = (token: string) => (/^-?\d+$/.test(token) && !Number.isSafeInteger(+token) ? `"${token}"` : token);
+/**
+ * Undefined for what is not JSON. An integer too large for a number, such as a 64-bit id, stays text.
+ * For showing, so does any number that would be spelt otherwise.
+ */
+export function parseJson(text: string, numbers?: 'as written'): Json | undefined {
+  const isChanged = (token: string) =>
+    (/^-?\d+$/.test(token) && !Number.isSafeInteger(+token)) ||
+    (numbers && /^-?\d/.test(token) && `${+token}` !== token);
+  const keepDigits = (token: string) => (isChanged(token) ? `"${token}"` : token);
   try {
     return JSON.parse(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\deE]+/gs, keepDigits));
   } catch {

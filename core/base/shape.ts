@@ -66,7 +66,7 @@ const plainly: z.core.$ZodErrorMap = (issue) =>
 const validators = {
   input: validator({}),
   output: validator({ removeAdditional: true }),
-  foreign: validator({ strict: false }),
+  foreign: validator({ strict: false, useDefaults: false }),
 };
 
 /** A reload meets the same schemas again, and Ajv would compile and keep each anew. */
@@ -85,19 +85,26 @@ function validator(options: Options) {
 
 /**
  * Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output.
- * A foreign input was written for another program, and may have keywords that mean nothing here.
+ * A foreign input was written for another program. It is taken as it is, and its defaults are left to that program.
  */
 export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typeof validators): Shape {
   const key = side + JSON.stringify(schema);
-  const validate = compiled.get(key) ?? validators[side].compile(closed(schema));
+  const validate = compiled.get(key) ?? validators[side].compile(side === 'foreign' ? schema : closed(schema));
   compiled.set(key, validate);
   return {
     schema,
     check(given) {
-      const value = toJson(given);
+      const value = side === 'foreign' ? withRequiredDefaults(toJson(given), schema) : toJson(given);
       return validate(value) ? { ok: true, value } : { ok: false, problems: (validate.errors ?? []).map(ajvProblem) };
     },
   };
+}
+
+function withRequiredDefaults(value: Json, schema: JsonObject): Json {
+  const defaults = requiredOf(schema).map((name) => [name, propertiesOf(schema).get(name)?.default]);
+  return isObject(value)
+    ? { ...Object.fromEntries(defaults.filter(([, given]) => given !== undefined)), ...value }
+    : value;
 }
 
 /** Whether a value passes a schema as it is written. Throws if the schema itself is wrong. */
@@ -182,6 +189,8 @@ export function coerce(value: Json, schema: JsonObject): Json {
     );
   }
   if (typeof value !== 'string') return value;
+  // Where leaving a value out says the same, the word stays a word.
+  if (value === 'null' && types.includes('null') && schema.default !== null) return null;
   if (Array.isArray(schema.enum)) {
     const same = (option: Json) => String(option).toLowerCase() === value.toLowerCase();
     return schema.enum.includes(value)

@@ -14,6 +14,11 @@ export class Surfaces {
     this.platforms = platforms;
   }
 
+  /** The name of the first platform, or else of the first local surface. */
+  get main(): string {
+    return this.platforms[0] ?? [...this.#byName.keys()][0] ?? '';
+  }
+
   find(name: string): Surface | undefined {
     return this.#byName.get(name);
   }

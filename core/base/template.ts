@@ -1,14 +1,23 @@
-import { isObject, type Json, mapStrings } from './json.ts';
+import { isObject, type Json, mapStrings, type Path } from './json.ts';
 import { SkillError } from './skill-error.ts';
 
 const TOKEN = /\$\$\{|\$\{([^}]*)\}/g;
 const WHOLE = /^\$\{([^}]*)\}$/;
 
-export type Scope = Partial<Record<'input' | 'output' | 'settings' | 'secrets' | 'steps' | 'now', Json>>;
+export type Scope = Partial<
+  Record<'input' | 'output' | 'settings' | 'secrets' | 'steps' | 'now' | 'event' | 'headers', Json>
+>;
 
 /** The references in a template, such as `input.env`. */
 export function referencesIn(template: string): string[] {
   return [...template.matchAll(TOKEN)].flatMap((match) => match[1] ?? []);
+}
+
+/** Each text in a value, with its place. */
+export function stringsIn(value: Json, path: Path): [Path, string][] {
+  if (typeof value === 'string') return [[path, value]];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
 }
 
 /** A reference that is a whole value keeps its type, and drops its key or item if absent. */

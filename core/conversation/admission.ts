@@ -1,7 +1,10 @@
+import { isClient, isProgram } from '../base/ids.ts';
 import type { Origin } from '../base/surface.ts';
 import { dueIndex, keyOf } from '../engine/records.ts';
 import type { Config } from '../request/config.ts';
 import { indexes, type Requests } from '../request/requests.ts';
+
+const MINUTE_MS = 60_000;
 
 /** Keeps one person, or one flood, from taking all that the bot has. */
 export class AdmissionControl {
@@ -32,8 +35,17 @@ export class AdmissionControl {
 
   async #overloadOf(origin: Origin, ahead: string[]): Promise<string | undefined> {
     const requests = this.#requests;
-    const { per_person, queue } = this.#config.registry.limits;
+    const { per_person, per_hook, queue: room } = this.#config.registry.limits;
+    // Half of the queue is kept for people.
+    const queue = isProgram(origin.user) ? Math.ceil(room / 2) : room;
     const arriving = ahead.filter((key) => this.#arriving.get(origin.user)?.has(key));
+    const isHook = isProgram(origin.user) && !isClient(origin.user);
+    // Each event is a post, and a platform takes about one a second in a channel.
+    const recent = isHook
+      ? await requests.store.range(indexes.person(origin), { from: requests.now() - MINUTE_MS, limit: per_hook })
+      : [];
+    if (isHook && new Set([...recent, ...arriving]).size >= per_hook)
+      return `${origin.user} was sent ${per_hook} events within a minute, which is the limit.`;
     const [open, depth] = await Promise.all([
       requests.store.range(indexes.open(origin), { limit: per_person }),
       requests.countActive(dueIndex(origin.surface)),

@@ -20,13 +20,15 @@ export function callOf(
   const hasOthersFile = request.borrowed?.some(({ source }) => !source.startsWith(PASTED)) ?? false;
   const isOthersWords = request.origin.forwarded === askedIn(request);
   const { mayLeak, sources, note } = pick;
+  const offeredBy = request.input.kind === 'call' ? request.input.offeredBy : undefined;
   const call = {
     skill,
     args,
     mayLeak,
     sources,
-    note,
-    confirm: pick.confirm || hasOthersFile || isOthersWords || request.origin.late === 'retracted',
+    note: offeredBy ? `Its values come from what ${offeredBy} was sent.` : note,
+    confirm:
+      pick.confirm || offeredBy !== undefined || hasOthersFile || isOthersWords || request.origin.late === 'retracted',
   };
   if (when === undefined) return call;
   const { skills } = deps.config.catalog;

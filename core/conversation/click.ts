@@ -1,11 +1,12 @@
 import type { Part } from '../base/content.ts';
 import type { Button, Dialog } from '../base/surface.ts';
 import { answer, findQuestion, type Verdict } from '../gate/answer.ts';
-import { ACTIONS, choiceIndexOf } from '../posts/buttons.ts';
+import { ACTIONS, choiceIndexOf, offerIndexOf } from '../posts/buttons.ts';
 import type { Request, Texts } from '../request/record.ts';
 import { cancel } from '../request/requests.ts';
 import type { ConversationDeps } from './deps.ts';
 import { openDialog } from './dialog.ts';
+import { takeOffer } from './events.ts';
 import type { Inbox } from './inbox.ts';
 
 export interface Click extends Pick<Button, 'target' | 'value'> {
@@ -22,6 +23,7 @@ export const reactionTo = (verdict: Verdict): Reaction =>
 
 export async function click(deps: ConversationDeps, inbox: Inbox, given: Click): Promise<Reaction> {
   const { target, value, user, source } = given;
+  if (offerIndexOf(value) >= 0) return takeOffer(deps, inbox, given);
   switch (value) {
     case ACTIONS.fill:
     case ACTIONS.edit:

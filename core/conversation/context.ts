@@ -5,6 +5,7 @@ import type { Context } from '../routing/context.ts';
 import type { Source } from '../routing/reading/borrow.ts';
 import type { Moment } from '../routing/reading/times.ts';
 import type { ConversationDeps } from './deps.ts';
+import { eventBehind } from './events.ts';
 import { type Arrival, before } from './follow-ups/thread.ts';
 
 /** Where there is no thread, as in a DM, "it" cannot mean what was asked longer ago than this. */
@@ -85,10 +86,24 @@ async function readThread(deps: ConversationDeps, arrival: Arrival): Promise<Ent
     answers.push(
       { at, args: isWork(request) ? askedFor(request).args : undefined },
       { at, line, text: hasResult ? text : undefined },
-      { at, line: written(user === origin.user ? 'the asker' : 'someone', spelledOut(request.input)).line },
+      {
+        at,
+        line:
+          request.input.kind === 'event'
+            ? undefined
+            : written(user === origin.user ? 'the asker' : 'someone', spelledOut(request.input)).line,
+      },
       { at, attachments, isTopic: true, ...written('someone', forwarded) },
     );
   }
+  // However long ago it was, the thread is about it. What the operator's templates took from it is surer than its words.
+  const event = await eventBehind(deps, origin);
+  const told: Entry[] = event
+    ? [
+        { at: event.at, args: event.args },
+        { at: event.at, isTopic: true, ...written('someone', event.text) },
+      ]
+    : [];
   const forwarded: Entry = { at: Number.POSITIVE_INFINITY, isTopic: true, ...written('someone', origin.forwarded) };
-  return [forwarded, ...answers, ...entries.reverse()].sort((a, b) => b.at - a.at);
+  return [forwarded, ...answers, ...told, ...entries.reverse()].sort((a, b) => b.at - a.at);
 }

@@ -132,7 +132,7 @@ export function fieldsOf(schema: JsonObject, args: JsonObject, asked: string[]):
       property.description,
       types.includes('array') && 'separated by commas',
       types.includes('object') && 'as JSON',
-      property.default !== undefined && `default: ${textOf(property.default)}`,
+      property.default != null && `default: ${textOf(property.default)}`,
     ];
     return {
       name,

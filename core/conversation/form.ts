@@ -89,7 +89,7 @@ async function readReply(
   text: string,
 ): Promise<z.infer<typeof Reply> | undefined> {
   const { skill, schema, options, args } = form;
-  const [, key = ''] = /^\s*(\w+)=/.exec(text) ?? [];
+  const [, key = ''] = /^\s*([^\s=]+)=/.exec(text) ?? [];
   if (propertiesOf(schema).has(key))
     return { args: { ...args, ...mapStrings(parseArguments(text, schema, []), unfenced) } };
   if (!text) return undefined;

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { line } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
+import { isClient } from '../base/ids.ts';
 import { type Outcome, scheduleOf, spelledOut } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import { bind, bindStrictly } from './bind.ts';
 import { callOf } from './call.ts';
 import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
+import { runEvent } from './events.ts';
 import { converse } from './follow-ups/converse.ts';
 import { refuseIfResent } from './resent.ts';
 import { route } from './route.ts';
@@ -17,6 +19,8 @@ export const MAX_MESSAGE_LENGTH = 12_000;
 export async function handle(top: ConversationStep, restoredAt: number): Promise<Outcome> {
   try {
     checkArrival(top, restoredAt);
+    if (top.request.input.kind === 'event') return await runEvent(top, top.request.input);
+    if (isClient(top.origin.user) && !scheduleOf(top.request)) return await carryOut(top);
     return (await (scheduleOf(top.request) ? onSchedule(top) : converse(top))) ?? (await carryOut(top));
   } catch (error) {
     if (error instanceof Stop) return error.outcome;

@@ -1,4 +1,6 @@
+import { isProgram } from '../base/ids.ts';
 import type { Origin } from '../base/surface.ts';
+import { keyOf } from '../engine/records.ts';
 import type { Input } from '../request/record.ts';
 import { newRequest } from '../request/requests.ts';
 import { AdmissionControl } from './admission.ts';
@@ -8,6 +10,9 @@ import { questionAnswered } from './follow-ups/reply.ts';
 
 /** A message that took this long to arrive was held up, whether or not the platform says so. */
 const HELD_UP_AFTER_MS = 20_000;
+
+/** A program's request was not stored, since there are too many. */
+export class Overloaded extends Error {}
 
 /** Where every request from a person or a program comes in. */
 export class Inbox {
@@ -24,10 +29,18 @@ export class Inbox {
     const deps = this.#deps;
     const now = deps.requests.now();
     const marked = now - origin.sentAt > HELD_UP_AFTER_MS ? { ...origin, redelivered: true } : origin;
-    const request = { ...newRequest(marked, input, now), inLine: !overtakes(intentOf(deps, input)) };
+    const request = {
+      ...newRequest(marked, input, now),
+      inLine: isProgram(origin.user) || !overtakes(intentOf(deps, input)),
+    };
     return this.#admission.admit(origin, (overloadOf) =>
       deps.requests.receive(request, async () => {
         const overload = await overloadOf();
+        // A program can be told at once, and sends it again. A stored refusal would be one more post.
+        if (overload && isProgram(origin.user)) {
+          if (await deps.requests.read(keyOf(origin.id))) return {};
+          throw new Overloaded(overload);
+        }
         // A cancellation or an answer relieves the load, so neither is turned away.
         const isRefused = overload && request.inLine && !(await questionAnswered(deps, { origin, input }));
         return isRefused ? { overload, inLine: false } : {};

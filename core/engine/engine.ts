@@ -10,6 +10,7 @@ import { type Handler, takeTurn } from './turn.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
 const POLL_MS = 25;
+const MAX_POLL_MS = 250;
 
 export interface EngineOptions<R extends Durable, Event> extends LeaseTerms {
   store: Store;
@@ -112,6 +113,26 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
     const settling = this.#settle(key).finally(() => this.#settling.delete(settling));
     this.#settling.add(settling);
     return settling;
+  }
+
+  /** Resolves once the request has ended or needs a person, or else after this time. It leaves the work to the workers. */
+  async watch(key: string, withinMs: number): Promise<R | undefined> {
+    const timeUp = new AbortController();
+    const limit = sleep(withinMs, undefined, { signal: timeUp.signal }).then(
+      () => timeUp.abort(),
+      () => {},
+    );
+    try {
+      for (let pause = POLL_MS; ; pause = Math.min(pause * 1.5, MAX_POLL_MS)) {
+        await Promise.race([this.#turns.get(key)?.catch(() => {}), limit]);
+        const request = (await this.read(key))?.request;
+        const isThere = request && (request.outcome !== undefined || openQuestions(request).length > 0);
+        if (!request || isThere || timeUp.signal.aborted || this.#isClosed) return request;
+        await Promise.race([sleep(pause), limit]);
+      }
+    } finally {
+      timeUp.abort();
+    }
   }
 
   /** Begins no further turn for `settle`, and waits for the turns that have begun. */

@@ -1,5 +1,5 @@
 import { line, type Part, people } from '../base/content.ts';
-import { surfaceOf } from '../base/ids.ts';
+import { isProgram, surfaceOf } from '../base/ids.ts';
 import { requestKeyOf } from '../engine/step.ts';
 import type { Config } from '../request/config.ts';
 import type { Directory } from '../request/directory.ts';
@@ -77,6 +77,8 @@ export async function objectionIfGiven(deps: AnswerDeps, request: Request, quest
 
 /** Only on a platform where the question was shown. Whoever asked may edit their own request. */
 async function isEntitled(deps: AnswerDeps, request: Request, question: Question, { user, value }: Given) {
+  // A program never answers, and what it asked for runs as it was asked or not at all.
+  if (isProgram(user) || (value === EDIT && isProgram(request.origin.user))) return false;
   if (value === EDIT && user === request.origin.user) return true;
   return shownOn(request, question).includes(surfaceOf(user)) && (await deps.directory.hasRole(user, question.by));
 }

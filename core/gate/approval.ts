@@ -1,4 +1,5 @@
 import { line, note, type Part, type Span } from '../base/content.ts';
+import { isProgram } from '../base/ids.ts';
 import { digest, type JsonObject } from '../base/json.ts';
 import { type Approval, hasEffects } from '../policy/rules.ts';
 import { captionFor, type Frozen, headingFor, outcomeIn } from '../request/record.ts';
@@ -45,13 +46,13 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
   const reruns = approval.count > 1 ? asked.filter((each) => each.kind === 'unknown').length : 0;
   if (reruns === 0 && record.approved?.digest === digest(frozen) && (await stillEntitled(record.approved.by))) return;
 
-  const form = { skill: frozen.skill, args: frozen.given };
+  const form = { skill: frozen.skill, args: isProgram(origin.user) ? {} : frozen.given };
   for (let round = 1; ; round++) {
     const topic = `${digest(frozen)}.${reruns}.${round}`;
     const again = round > 1 || record.approved || asked.some((each) => each.topic !== topic);
     const body = [
       ...(frozen.edit?.notes ?? (again ? ['I am asking again: the earlier approval no longer holds.'] : [])),
-      ...shown(frozen, [{ person: origin.user }, ' asks to run']),
+      ...shown(frozen, [...requesterOf(step), ' asks to run']),
     ];
     const approvers = await askApprovers(step, [frozen], approval, { topic, body, form });
     if (!(await stillEntitled(approvers))) continue;
@@ -66,6 +67,11 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
     }
     return markApproved(step, frozen, approvers);
   }
+}
+
+function requesterOf({ origin: { user }, deps }: GateStep): Span[] {
+  const person = deps.config.registry.roles.principalOf(user);
+  return [{ person: user }, ...(person ? [', for ', { person }, ','] : [])];
 }
 
 function markApproved(step: Step, frozen: Frozen, by: string[]): void {
@@ -83,7 +89,7 @@ export async function approveTogether(step: GateStep, actions: [Step, Frozen][])
   )
     return;
   const body = [
-    line`${{ person: step.origin.user }} asks to run ${all.length > 1 ? `these ${all.length} steps, in order` : 'this step of a plan'}:`,
+    line`${requesterOf(step)} asks to run ${all.length > 1 ? `these ${all.length} steps, in order` : 'this step of a plan'}:`,
     ...all.flatMap((frozen, at) => shown(frozen, undefined, all.length > 1 ? `${at + 1}. ` : '')),
   ];
   const by = await askApprovers(step, all, approval, { topic: digest(all), body, form: { skill: 'plan', args: {} } });

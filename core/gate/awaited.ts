@@ -8,7 +8,7 @@ export const isLive = ({ cancelledBy }: Request, { state, expiresAt }: Question,
 
 /** The surfaces on which it was shown, which are those that it can be answered on. */
 export const shownOn = ({ origin }: Request, { copies }: Question) => [
-  ...new Set([origin.user, ...copies].map(surfaceOf)),
+  ...new Set([origin.surface, ...copies.map(surfaceOf)]),
 ];
 
 /** Whether this person has asked for it and may not decide, or has given their answer. */

@@ -1,6 +1,7 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { visible } from '../base/content.ts';
+import { isProgram } from '../base/ids.ts';
 import { isObject, type Json, JsonObject, toJson } from '../base/json.ts';
 import { fileArguments, propertiesOf, takesFiles } from '../base/shape.ts';
 import { approvalOf, Effect, hasEffects, Rule } from '../policy/rules.ts';
@@ -94,8 +95,13 @@ export async function freeze(
     idempotent: skill.manifest.idempotent ?? false,
     ...terms,
     ...(notes.length > 0 && { notes: secrets.mask(notes) }),
-    approval: terms.approval ?? (needsConfirming ? approvalOf({ by: [step.origin.user] }) : null),
+    approval: terms.approval ?? (needsConfirming ? approvalOf({ by: confirmersOf(step) }) : null),
   };
+}
+
+/** A program cannot confirm, so that falls to its person and the admins. */
+function confirmersOf({ origin: { user }, deps }: GateStep): string[] {
+  return isProgram(user) ? [deps.config.registry.roles.principalOf(user) ?? [], 'admin'].flat() : [user];
 }
 
 /** A value that was edited on the card no longer has its source. */

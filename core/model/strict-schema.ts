@@ -1,6 +1,9 @@
 import { isObject, type Json, type JsonObject } from '../base/json.ts';
 import { propertiesOf, requiredOf } from '../base/shape.ts';
 
+/** Of the schema of one nested object, in characters. */
+const MAX_SIZE = 1500;
+
 /**
  * The model's copy of a schema, in the subset that every server's constrained decoding takes: all keys required,
  * none extra, and no patterns, formats or bounds. Any argument can be null, so that the model need not invent one,
@@ -10,10 +13,16 @@ export function strictSchema(schema: JsonObject, required?: 'demanded'): JsonObj
   return strictObject(schema, required ? requiredOf(schema) : []);
 }
 
+/** Flat, and with each option once. */
+function anyOf(options: JsonObject[]): JsonObject {
+  const flat = options.flatMap((option) => option.anyOf ?? option);
+  return { anyOf: [...new Map(flat.map((option) => [JSON.stringify(option), option])).values()] };
+}
+
 function strictObject(schema: JsonObject, mandatory: string[]): JsonObject {
   const entries = [...propertiesOf(schema)].map(([name, inner]): [string, Json] => [
     name,
-    mandatory.includes(name) ? strict(inner) : { anyOf: [strict(inner), { type: 'null' }] },
+    mandatory.includes(name) ? strict(inner) : anyOf([strict(inner), { type: 'null' }]),
   ]);
   const required = entries.map(([name]) => name);
   return { type: 'object', properties: Object.fromEntries(entries), required, additionalProperties: false };
@@ -23,12 +32,19 @@ function strict(schema: JsonObject): JsonObject {
   const { type, items } = schema;
   const options =
     schema.anyOf ?? schema.oneOf ?? (Array.isArray(type) ? type.map((each) => ({ ...schema, type: each })) : null);
-  if (Array.isArray(options)) return { anyOf: options.map((option) => strict(isObject(option) ? option : {})) };
-  if (propertiesOf(schema).size > 0) return strictObject(schema, requiredOf(schema));
+  if (Array.isArray(options)) return anyOf(options.map((option) => strict(isObject(option) ? option : {})));
+  if (type === 'null') return { type };
+  const isSmall =
+    JSON.stringify(schema, (key, value) => (key === 'description' ? undefined : value)).length <= MAX_SIZE;
+  if (propertiesOf(schema).size > 0 && isSmall) return strictObject(schema, requiredOf(schema));
   if (type === 'array') return { type, items: strict(isObject(items) ? items : {}) };
   const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
-  // An object with free keys cannot be said in this subset. It comes as JSON text, which binding converts.
-  return { type: !type || type === 'object' ? 'string' : type, ...(values && { enum: values }) };
+  // An object with free keys cannot be said in this subset, and a large one would fill the prompt.
+  // It comes as JSON text, which binding converts.
+  return {
+    type: !type || type === 'object' ? 'string' : type,
+    ...(Array.isArray(values) && { enum: values.filter((value) => value !== null) }),
+  };
 }
 
 /** A strict schema in as few tokens as will do: `{"env": "prod"|"staging", "count": integer|null}`. */

@@ -6,7 +6,7 @@ import type { ConversationDeps } from '../conversation/deps.ts';
 import { dueIndex } from '../engine/records.ts';
 import { awaitedOn, isLive, isSpent, shownOn } from '../gate/awaited.ts';
 import { placeOf } from '../posts/outbox.ts';
-import { isChannel, type PostDeps } from '../posts/post.ts';
+import { isChannel, type PostDeps, platformOf } from '../posts/post.ts';
 import { postsOf } from '../posts/posts.ts';
 import { askedIn, type Question, type Request } from '../request/record.ts';
 import { isReadAlone } from '../request/visibility.ts';
@@ -77,7 +77,7 @@ async function linkTo(deps: PostDeps, request: Request, question: Question, user
   const posts = postsOf(deps, request).filter(
     ({ id, to, question: asked }) =>
       asked?.id === question.id &&
-      surfaceOf(to ?? request.origin.user) === surfaceOf(user) &&
+      platformOf(request, to) === surfaceOf(user) &&
       request.deliveries[`${id}#0`]?.reference,
   );
   const post =

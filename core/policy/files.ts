@@ -38,6 +38,8 @@ export interface Files {
   attach(name: string, content: string | Uint8Array): Promise<Attachment>;
   /** The bytes that `attach` kept. */
   bytesOf(attachment: Attachment): Promise<Buffer>;
+  /** The empty folder that `exec` starts in. It is removed when the call ends. */
+  scratch(): Promise<string>;
 }
 
 export interface FileBoundary {

@@ -9,7 +9,16 @@ export class Roles {
 
   readonly #surfaces: SurfaceIds[];
 
-  constructor(roles: Record<string, string[]>, people: Record<string, string[]>, surfaces: SurfaceIds[]) {
+  readonly #programs: Map<string, string | undefined>;
+
+  /** `programs` has the id of each hook and client, with the person that it works for, if any. */
+  constructor(
+    roles: Record<string, string[]>,
+    people: Record<string, string[]>,
+    surfaces: SurfaceIds[],
+    programs = new Map<string, string | undefined>(),
+  ) {
+    this.#programs = programs;
     this.#surfaces = surfaces;
     this.#people = Object.entries(people);
     const admin = [...(roles.admin ?? []), ...surfaces.flatMap(({ operator }) => operator ?? [])];
@@ -23,7 +32,7 @@ export class Roles {
   }
 
   knows(name: string): boolean {
-    return this.#roles.has(name) || isId(name, 'principal', this.#surfaces);
+    return this.#roles.has(name) || this.#programs.has(name) || isId(name, 'principal', this.#surfaces);
   }
 
   async includes(names: string[], user: string, belongs: Surface['belongs']): Promise<boolean> {
@@ -62,7 +71,13 @@ export class Roles {
     return accounts.find((other) => surfaceOf(other) === surface) ?? name;
   }
 
-  #personOf(account: string): string {
+  /** The person that a client works for. */
+  principalOf(program: string): string | undefined {
+    return this.#programs.get(program);
+  }
+
+  #personOf(id: string): string {
+    const account = this.principalOf(id) ?? id;
     return this.#people.find(([, accounts]) => accounts.includes(account))?.[1][0] ?? account;
   }
 

@@ -4,7 +4,7 @@ import { MAX_NAMED_APPROVERS } from '../gate/answer.ts';
 import { awaitedOn, isSpent } from '../gate/awaited.ts';
 import type { Question, Request } from '../request/record.ts';
 import { isReadAlone, soleReaderOf } from '../request/visibility.ts';
-import { type AddressedPost, isChannel, type PostDeps, say } from './post.ts';
+import { type AddressedPost, isChannel, type PostDeps, platformOf, say } from './post.ts';
 
 /** Those who can be named on a surface, and so notified. A group of all its members is too many. */
 function namedOn({ config: { registry }, surfaces }: PostDeps, question: Question, surface: string) {
@@ -22,7 +22,7 @@ function isCalledAt(request: Request, copies: string[], to: string | undefined):
 /** The footer of an open card, and whom it notifies. `to` is the place of a copy. */
 export function approvalFooter(deps: PostDeps, request: Request, question: Question, to?: string) {
   const { by, except, count, votes, expiresAt, later, kind, isOwn, copies } = question;
-  const { named, isCut } = namedOn(deps, question, surfaceOf(to ?? request.origin.user));
+  const { named, isCut } = namedOn(deps, question, platformOf(request, to));
   const roles = by.filter((name) => !named.includes(name) && (!name.includes(':') || named.length === 0)).join(' or ');
   const some: Span[] = [...people(named), isCut ? ', …' : ''];
   const who = roles && named.length > 0 ? [roles, ' (', ...some, ')'] : [roles, ...some];
@@ -48,7 +48,7 @@ export function remindersOf(deps: PostDeps, request: Request, question: Question
     (to) => isCalledAt(request, escalated.copies, to) && !(to && isSpent(deps.config.registry.roles, then, to)),
   );
   return (places.length > 0 ? places : [undefined]).map((to) => {
-    const { named } = namedOn(deps, then, surfaceOf(to ?? request.origin.user));
+    const { named } = namedOn(deps, then, platformOf(request, to));
     const more = escalated.to.length > 0 ? ` Now ${escalated.to.join(' or ')} may decide as well.` : '';
     const words = line`${people(named)}${named.length > 0 ? ': ' : ''}${{ strong: title }} still needs a decision.${more}`;
     return { ...say(`${slot}:reminder:${to ?? ''}`, [words], to ?? soleReaderOf(request)), notify: named };

@@ -12,3 +12,7 @@ export const ACTIONS = {
 /** A form's values can be longer than a button's id, so they go by their place in the list. */
 export const choiceButton = (index: number) => `=${index}`;
 export const choiceIndexOf = (value: string) => Number(/^=(\d+)$/.exec(value)?.[1] ?? -1);
+
+/** The same for the calls that an event offers. */
+export const offerButton = (index: number) => `!do${index}`;
+export const offerIndexOf = (value: string) => Number(/^!do(\d+)$/.exec(value)?.[1] ?? -1);

@@ -8,12 +8,12 @@ import { digest } from '../base/json.ts';
 import { SkillError } from '../base/skill-error.ts';
 import { type Address, type Origin, type Place, RateLimited, Undeliverable, type Upload } from '../base/surface.ts';
 import type { Attachments } from '../request/attachments.ts';
-import type { Delivery, Request } from '../request/record.ts';
+import { anchorOf, type Delivery, EVENT_POST, type Request } from '../request/record.ts';
 import { newRequest, type Requests } from '../request/requests.ts';
 import type { Step } from '../request/step.ts';
 import type { Chat } from '../skill/services.ts';
 import { Names } from './names.ts';
-import { type AddressedPost, isChannel, type PostDeps } from './post.ts';
+import { type AddressedPost, isChannel, type PostDeps, platformOf } from './post.ts';
 import { postsOf, readable } from './posts.ts';
 
 const MIN_PAUSE_MS = 1000;
@@ -197,7 +197,7 @@ export class Outbox {
   async #nextPage({ request, requestKey }: Step, down: Set<string>): Promise<Page | undefined> {
     const { surfaces } = this.#deps;
     for (const post of postsOf(this.#deps, request)) {
-      const platform = surfaceOf(post.to ?? request.origin.user);
+      const platform = platformOf(request, post.to);
       if (down.has(platform) || !surfaces.platforms.includes(platform)) continue;
       const [body, footer] = [await this.#names.fill(post.body), await this.#names.fill(post.footer)];
       for (const [index, content] of surfaces
@@ -218,7 +218,7 @@ export class Outbox {
   }
 }
 
-export function placeOf({ origin: { channel, anchor } }: Request, { to }: Pick<AddressedPost, 'to'>): Place {
-  if (!to) return { channel, anchor };
+export function placeOf(request: Request, { id, to }: Pick<AddressedPost, 'id' | 'to'>): Place {
+  if (!to) return { channel: request.origin.channel, anchor: id === EVENT_POST ? undefined : anchorOf(request) };
   return isChannel(to) ? { channel: idOf(to) } : { person: to };
 }

@@ -1,9 +1,10 @@
 import type { Attachment, Part } from '../base/content.ts';
+import { surfaceOf } from '../base/ids.ts';
 import type { Post } from '../base/surface.ts';
 import type { Surfaces } from '../base/surfaces.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import type { Config } from '../request/config.ts';
-import type { Question } from '../request/record.ts';
+import type { Question, Request } from '../request/record.ts';
 
 export interface TextFile {
   name: string;
@@ -26,6 +27,8 @@ export const say = (id: string, body: Part[], to?: string): AddressedPost => ({
   buttons: [],
   to,
 });
+
+export const platformOf = ({ origin }: Request, to: string | undefined) => (to ? surfaceOf(to) : origin.surface);
 
 export const isChannel = (to: string) => to.includes(':channel:');
 

@@ -1,14 +1,22 @@
 import { abridge, line, mapPeople, note, type Part, visible } from '../base/content.ts';
-import { surfaceOf } from '../base/ids.ts';
+import { isClient, isProgram } from '../base/ids.ts';
 import { digest, mapStrings } from '../base/json.ts';
 import { markdown } from '../base/markdown.ts';
 import { openQuestions } from '../engine/record.ts';
-import { hasStarted, headingFor, mainCallOf, type Request, scheduleOf, succeeded } from '../request/record.ts';
+import {
+  EVENT_POST,
+  hasStarted,
+  headingFor,
+  mainCallOf,
+  type Request,
+  scheduleOf,
+  succeeded,
+} from '../request/record.ts';
 import { activityShownOf, goesByDm, needsIntroduction, soleReaderOf } from '../request/visibility.ts';
 import { remindersOf } from './approvers.ts';
-import { ACTIONS } from './buttons.ts';
+import { ACTIONS, offerButton } from './buttons.ts';
 import { cardOf, correctionButton, hasLapsed, isRunning, MAX_PROGRESS_LENGTH, requestButton } from './cards.ts';
-import { type AddressedPost, type PostDeps, say } from './post.ts';
+import { type AddressedPost, type PostDeps, platformOf, say } from './post.ts';
 import { withRedirects } from './redirect.ts';
 import { shorten } from './shorten.ts';
 import { isWorthShowing, listedSteps } from './step-list.ts';
@@ -44,9 +52,13 @@ export function postsOf(deps: PostDeps, request: Request): AddressedPost[] {
   posts.push(...statusOf(deps, request), ...replyPosts(deps, request));
   for (const [id, body] of lateResults(request)) posts.push(...withFiles(say(id, body, alone)));
 
-  const rerouted = posts.flatMap((post) => withRedirects(deps, request, post));
+  // A client fetches its own answers, so only the copies for approvers are posted.
+  const isRead = ({ to }: AddressedPost) => (to ? !isProgram(to) : !isClient(origin.user));
+  const rerouted = [...eventPosts(request), ...posts]
+    .filter(isRead)
+    .flatMap((post) => withRedirects(deps, request, post));
   return rerouted.map((post) => {
-    const surface = surfaceOf(post.to ?? origin.user);
+    const surface = platformOf(request, post.to);
     return { ...post, body: readable(deps, post.body, surface), footer: readable(deps, post.footer, surface) };
   });
 }
@@ -64,6 +76,13 @@ export function wordsOf(deps: PostDeps, request: Request): Part[] {
   return readable(deps, [...(isFirst ? prefaceOf(request) : []), ...list, ...words], request.origin.surface);
 }
 
+function eventPosts(request: Request): AddressedPost[] {
+  const { input } = request;
+  if (input.kind !== 'event') return [];
+  const buttons = input.buttons.map(({ label }, at) => requestButton(request, offerButton(at), label));
+  return withFiles({ ...say(EVENT_POST, input.body), buttons });
+}
+
 function prefaceOf(request: Request): Part[] {
   const { basis, origin } = request;
   const late = origin.late ? [line`You sent this while I was offline, ${{ time: origin.sentAt }}.`] : [];
@@ -74,6 +93,9 @@ function prefaceOf(request: Request): Part[] {
 const notesOf = ({ notes = [], questions }: Request) =>
   questions.some(({ kind }) => kind === 'approval') ? [] : notes;
 
+const elsewhere = ({ origin }: Request) =>
+  isProgram(origin.user) ? 'That is private, so it is not shown here.' : 'I have sent you a direct message.';
+
 /** Whether a status stands in the slot. */
 const wasPosted = ({ deliveries, board }: Request, slot: number) => `${slot}#0` in deliveries && board?.slot !== slot;
 
@@ -82,7 +104,7 @@ function boardOf(request: Request): AddressedPost[] {
   const { board, outcome, activity } = request;
   const isHidden = goesByDm(request);
   if (!board?.shown || (isHidden && !(`${board.slot}#0` in request.deliveries))) return [];
-  const post = say(`${board.slot}`, [isHidden ? 'I have sent you a direct message.' : { steps: board.shown }]);
+  const post = say(`${board.slot}`, [isHidden ? elsewhere(request) : { steps: board.shown }]);
   const progress = isHidden ? undefined : activity?.progress;
   const state = outcome ? `Outcome: ${outcome.status}.` : abridge(progress ?? 'Under way.', MAX_PROGRESS_LENGTH);
   post.footer = outcome?.status === 'done' ? [] : [state];
@@ -94,8 +116,8 @@ function place(request: Request, slot: number, post: Omit<AddressedPost, 'id'>, 
   const to = goesByDm(request, isPrivate) ? request.origin.user : undefined;
   const isCard = post.question?.kind === 'approval' || post.question?.kind === 'unknown';
   if (!to && !isCard && request.board?.slot !== slot) return [{ ...post, id: `${slot}` }];
-  const pointer = say(`${slot}`, [to ? 'I have sent you a direct message.' : 'This needs a decision.']);
-  return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) ? [pointer] : [])];
+  const pointer = say(`${slot}`, [to ? elsewhere(request) : 'This needs a decision.']);
+  return [{ ...post, id: `${slot}:own`, to }, ...(wasPosted(request, slot) || (to && isProgram(to)) ? [pointer] : [])];
 }
 
 /** No status is posted while a card is open or running, because the card shows it. */
@@ -143,7 +165,12 @@ function replyPosts({ config: { catalog } }: PostDeps, request: Request): Addres
   const isOwnReminder = request.input.kind === 'reminder' && !request.input.scheduled.to;
   const notify = isOwnReminder && succeeded(outcome) ? [origin.user] : [];
   const body = [...asked, ...(slot === 0 ? prefaceOf(request) : []), ...notesOf(request), ...outcome.reply];
-  return place(request, slot, { body, footer: [], buttons, notify }, request.private).flatMap(withFiles);
+  return place(
+    request,
+    slot,
+    { body, footer: [], buttons: isProgram(origin.user) ? [] : buttons, notify },
+    request.private,
+  ).flatMap(withFiles);
 }
 
 function withFiles(post: AddressedPost): AddressedPost[] {

@@ -1,7 +1,7 @@
 import { clip } from '../base/content.ts';
-import { surfaceOf } from '../base/ids.ts';
+import { isProgram } from '../base/ids.ts';
 import type { Request } from '../request/record.ts';
-import { type AddressedPost, isChannel, type PostDeps, say } from './post.ts';
+import { type AddressedPost, isChannel, type PostDeps, platformOf, say } from './post.ts';
 
 /** As much as is worth sending as text when a file cannot be attached. */
 const MAX_PAGED_LENGTH = 16_000;
@@ -31,9 +31,11 @@ function wasRefused({ deliveries }: Request, { id, question }: AddressedPost): b
 }
 
 /** Who gets a post by DM when the channel refuses it. */
-function readersOf({ config: { registry } }: PostDeps, { origin }: Request, { to, question }: AddressedPost): string[] {
-  const { by = [], copies = [] } = question ?? {};
-  const approvers = registry.roles.individuals(by, surfaceOf(to ?? origin.user));
+function readersOf({ config: { registry } }: PostDeps, request: Request, { to, question }: AddressedPost): string[] {
+  const { origin } = request;
+  // A program reads no DM, and an alert that the channel refuses must reach someone.
+  const { by = isProgram(origin.user) ? ['admin'] : [], copies = [] } = question ?? {};
+  const approvers = registry.roles.individuals(by, platformOf(request, to));
   const others = approvers.filter((person) => person !== origin.user && !copies.includes(person));
-  return to ? others : [origin.user, ...others];
+  return to || isProgram(origin.user) ? others : [origin.user, ...others];
 }

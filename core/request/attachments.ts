@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Attachment, PASTED } from '../base/content.ts';
+import { type Attachment, MAX_ATTACHMENT_BYTES, PASTED } from '../base/content.ts';
 import { milliseconds } from '../base/duration.ts';
 import { reasonOf } from '../base/errors.ts';
 import { digest } from '../base/json.ts';
@@ -8,8 +8,6 @@ import type { Surfaces } from '../base/surfaces.ts';
 import type { Store } from '../storage/store.ts';
 import type { Config } from './config.ts';
 
-/** What every platform takes in one upload. */
-export const MAX_ATTACHMENT_BYTES = 10 * 2 ** 20;
 const KEPT = 'sha256:';
 
 const keyOf = ({ source }: Attachment) => `file:${digest(source)}`;

@@ -70,7 +70,7 @@ export class Directory {
     const { time_zones, roles } = this.#config.registry;
     return (
       Object.entries(time_zones).find(([account]) => roles.areOnePerson(account, user))?.[1] ??
-      (await this.#surfaces.get(surfaceOf(user)).timeZoneOf(user)) ??
+      (await this.#surfaces.find(surfaceOf(user))?.timeZoneOf(user)) ??
       time_zones.default ??
       new Intl.DateTimeFormat().resolvedOptions().timeZone
     );

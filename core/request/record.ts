@@ -186,6 +186,16 @@ export const Input = z.discriminatedUnion('kind', [
     /** The arguments are taken as they are, and nobody is asked for what they lack. */
     isStrict: z.boolean().optional(),
     scheduled: Scheduled.optional(),
+    /** The hook whose button was pressed. The arguments came from its event, and not from the person. */
+    offeredBy: z.string().optional(),
+  }),
+  /** What a hook was sent, as its templates put it: a post, a call to make, and calls to offer. */
+  z.object({
+    kind: z.literal('event'),
+    text: z.string(),
+    body: z.array(Part),
+    run: z.object({ skill: z.string(), args: StoredObject }).optional(),
+    buttons: z.array(z.object({ label: z.string(), skill: z.string(), args: StoredObject })),
   }),
   z.object({ kind: z.literal('reminder'), text: z.string(), scheduled: Scheduled }),
   /** A button on the posts of the request with the key `about`. */
@@ -256,6 +266,12 @@ export function spelledOut(input: Input): string {
 export const askedIn = ({ basis, input }: Request) => basis?.text ?? spelledOut(input);
 
 export const scheduleOf = ({ input }: Request) => ('scheduled' in input ? input.scheduled : undefined);
+
+/** The id of the post that tells of an event. */
+export const EVENT_POST = 'event';
+
+/** The platform's message that the request's posts reply to. An event's post starts a thread for the rest. */
+export const anchorOf = ({ origin, deliveries }: Request) => origin.anchor ?? deliveries[`${EVENT_POST}#0`]?.reference;
 
 /** The first step of a kind. */
 export const stepOf = ({ steps }: Request, kind: StepKind) => Object.values(steps).find((step) => step.kind === kind);

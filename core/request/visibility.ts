@@ -26,7 +26,8 @@ export const isReadAlone = (request: Request) => request.private || Boolean(requ
 export const soleReaderOf = (request: Request) => (request.private ? request.origin.user : undefined);
 
 /** Whether the reply must name the command, because the thread did not see it being used. */
-export const needsIntroduction = (request: Request) => Boolean(request.origin.unseen) && !request.private;
+export const needsIntroduction = ({ origin, input, private: isPrivate }: Request) =>
+  Boolean(origin.unseen || ('offeredBy' in input && input.offeredBy)) && !isPrivate;
 
 /** What running work reports, as far as its thread may see it. */
 export const activityShownOf = (request: Request) => (request.private ? {} : (request.activity ?? {}));

@@ -1,9 +1,14 @@
 import type { JsonObject } from '../base/json.ts';
 import { propertiesOf, typesOf } from '../base/shape.ts';
 
-/** An optional `key=`, then code, a quoted value or a run of non-blanks. Chat clients curl quotes. */
-const TOKEN =
-  /(?:([a-z_]\w*)=)?(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|(```.*?```|`[^`]*`))(?!\S)|(\S*))/gis;
+/** Code, a quoted value or a run of non-blanks. Chat clients curl quotes. */
+const VALUE = /(?:(?:"((?:\\.|[^"\\])*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|(```.*?```|`[^`]*`))(?!\S)|(\S*))/s;
+
+/** An optional `key=`, and a value. Another program's argument may have any name, such as `page-size`. */
+function tokenFor(names: string[]): RegExp {
+  const odd = names.filter((name) => /\W/.test(name)).map((name) => name.replace(/\W/g, '\\$&'));
+  return new RegExp(`(?:(${['[a-z_]\\w*', ...odd].join('|')})=)?${VALUE.source}`, 'gis');
+}
 
 interface Token {
   key: string | undefined;
@@ -19,7 +24,7 @@ interface Token {
  */
 export function parseArguments(line: string, schema: JsonObject, positions: string[]): JsonObject {
   const declared = propertiesOf(schema);
-  const tokens = tokenize(line);
+  const tokens = tokenize(line, [...declared.keys()]);
   const args = new Map<string, string>();
 
   /** How many of the following tokens belong to this one's value. */
@@ -47,8 +52,8 @@ export function parseArguments(line: string, schema: JsonObject, positions: stri
   return Object.fromEntries(args);
 }
 
-function tokenize(line: string): Token[] {
-  return [...line.matchAll(TOKEN)].flatMap((match) => {
+function tokenize(line: string, names: string[]): Token[] {
+  return [...line.matchAll(tokenFor(names))].flatMap((match) => {
     const [whole, key, escaped, ...plain] = match;
     const value = escaped?.replace(/\\(["\\])/g, '$1') ?? plain.find((each) => each !== undefined) ?? '';
     const start = match.index + (key === undefined ? 0 : key.length + 1);

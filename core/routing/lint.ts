@@ -3,6 +3,7 @@ import type { Path } from '../base/json.ts';
 import { aliasesOf, coerce, optionsIn, propertiesOf, requiredOf, type Shape } from '../base/shape.ts';
 import { spaced, wordsOf } from '../base/words.ts';
 import { unknown } from '../base/yaml-file.ts';
+import { sharesOf, tokensIn } from '../model/budget.ts';
 import type { Catalog } from '../skill/catalog.ts';
 import { chainFault } from '../skill/links.ts';
 import type { Registry } from '../skill/registry.ts';
@@ -39,18 +40,23 @@ interface Finding {
 /** Mistakes that no single file shows, or that only make routing worse. Loads every body that is on offer. */
 export async function lint(catalog: Catalog, registry: Registry): Promise<Remark[]> {
   const remarks: Remark[] = [];
+  for (const skill of [...catalog.skills.values()].filter(({ folder }) => !folder))
+    await skill
+      .load()
+      .catch((error) => remarks.push({ skills: [skill], message: `${skill.name}: ${reasonOf(error)}`, fatal: true }));
   const matchRules = ruleMatcher([...catalog.skills.values()].map(routable));
   const telling = new Map(catalog.all.map((skill) => [skill, tellingWords(skill)]));
   for (const skill of catalog.all.filter(({ folder }) => folder)) {
     const loaded = catalog.skills.has(skill.name)
-      ? await skill
-          .load()
+      ? await Promise.all([skill.load(), ...skill.tools.map((tool) => tool.load())])
+          .then(([own]) => own)
           .catch((error) => void remarks.push({ skills: [skill], message: reasonOf(error), fatal: true }))
       : undefined;
     const inChain = loaded && skill.manifest.steps ? await chainFault(skill, catalog) : undefined;
     const findings: Finding[] = [
       ...(inChain ? [{ ...inChain, fatal: true as const }] : []),
       ...wording(skill, telling),
+      ...(skill.manifest.agent && loaded ? lengthOf(loaded.instructions, registry) : []),
       ...references(skill, catalog),
       ...runaways(skill, loaded?.body.input),
       ...capturedExamples(skill, matchRules, catalog),
@@ -67,6 +73,15 @@ export async function lint(catalog: Catalog, registry: Registry): Promise<Remark
     }
   }
   return remarks;
+}
+
+function* lengthOf(prompt: string, { model }: Registry): Generator<Finding> {
+  const needed = Math.ceil((tokensIn(prompt) / sharesOf(model.context).instructions) * model.context);
+  if (needed > model.context)
+    yield {
+      path: ['agent'],
+      problem: `the model sees only a part of this prompt. Shorten it, or raise model.context to ${needed}`,
+    };
 }
 
 function tellingWords({ manifest }: Skill): Set<string> {

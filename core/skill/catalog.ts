@@ -4,8 +4,10 @@ import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { ConfigError } from '../base/errors.ts';
 import { readText, unknown, YamlFile } from '../base/yaml-file.ts';
-import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills.ts';
+import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills/manifest.ts';
+import { doorFaults } from './door-faults.ts';
 import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
+import type { Imported } from './import/import.ts';
 import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
 import type { Registry } from './registry.ts';
@@ -31,8 +33,8 @@ export interface CatalogSources extends Loaders, Means {
   builtIn: string | undefined;
   /** Those that a program gave. */
   given: SkillFolder[];
-  /** The tools of MCP servers. */
-  imported: Pick<Catalog, 'all' | 'problems'>;
+  /** The tools of MCP servers, and the operations of APIs. */
+  imported: Imported;
   /** The catalog that this one replaces. A skill that has broken since keeps what it had there. */
   previous?: Catalog | undefined;
 }
@@ -74,7 +76,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
 
   const seen = new Set<string>();
   const pause = pauses();
-  const read = async (paths: string[]) => readFolders(await findFolders(paths, seen, pause), useLastGood, pause);
+  const read = async (paths: string[]) => readFolders(await findFolders(paths, seen, pause), paths, useLastGood, pause);
   const [builtIns, teams] = [await read(builtIn ? [builtIn] : []), await read(registry.paths)];
   const given = sources.given.map((found) => [found.manifest.name, found] as const);
   // A broken skill still shadows: the built-in one may be more open than the team wanted.
@@ -85,7 +87,9 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
   for (const skill of imported.all) {
     if (!catalog.skills.has(skill.name) && !catalog.withheld.has(skill.name)) catalog.skills.set(skill.name, skill);
     else
-      catalog.problems.push(`The tool ${skill.name} has the name of a skill, so it is left out. Rename one of them.`);
+      catalog.problems.push(
+        `The imported ${skill.name} has the name of a skill, so it is left out. Rename one of them.`,
+      );
   }
 
   async function link(skill: Skill): Promise<void> {
@@ -123,6 +127,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
   withholdUnmet(catalog, sources);
   for (const skill of catalog.skills.values())
     skill.parts = skill.callees.flatMap((name) => catalog.skills.get(name) ?? []);
+  catalog.problems.push(...(await doorFaults(registry, catalog, sources.secrets)));
   return catalog;
 }
 
@@ -140,13 +145,16 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
   ];
   for (const { name, path } of mentions.filter((mention) => !known.includes(mention.name))) {
     // A server may be down, or have dropped a tool, and that must not keep the bot from starting.
-    const isTool = Object.keys(registry.mcp).some((server) => name.startsWith(`${server}_`));
-    const problem = isTool
-      ? 'its server does not offer this tool now. The entry applies once it does'
+    const [source = ''] = name.split('_');
+    const isAway =
+      Object.hasOwn(registry.mcp, source) ||
+      (Object.hasOwn(registry.openapi, source) && !known.some((each) => each.startsWith(`${source}_`)));
+    const problem = isAway
+      ? `${source} does not offer this now. The entry applies once it does`
       : unknown('skill', name, known);
     const { message } = registry.source.error(path, problem);
     catalog.problems.push(message);
-    if (!isTool) throw new ConfigError(catalog.problems.join('\n'));
+    if (!isAway) throw new ConfigError(catalog.problems.join('\n'));
   }
 }
 
@@ -166,22 +174,21 @@ async function findFolders(paths: string[], seen: Set<string>, pause: () => Prom
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) continue;
     seen.add(realpathSync(path));
     await pause();
-    const isSkill = ['skill.yaml', 'skill.yml', 'skill.md', AGENT_SKILL_FILE].some((name) =>
-      existsSync(join(path, name)),
-    );
-    const inside = isSkill
+    const has = (names: string[]) => names.some((name) => existsSync(join(path, name)));
+    const isOwn = has(['skill.yaml', 'skill.yml']);
+    // A collection often has a SKILL.md of its own, above those of its skills.
+    const inside = isOwn
       ? []
       : readdirSync(path)
           .filter((name) => !isGenerated(name))
           .sort();
+    if (isOwn || has(['skill.md', AGENT_SKILL_FILE])) found.push(path);
     found.push(
-      ...(isSkill
-        ? [path]
-        : await findFolders(
-            inside.map((name) => join(path, name)),
-            seen,
-            pause,
-          )),
+      ...(await findFolders(
+        inside.map((name) => join(path, name)),
+        seen,
+        pause,
+      )),
     );
   }
   return found;
@@ -190,10 +197,10 @@ async function findFolders(paths: string[], seen: Set<string>, pause: () => Prom
 /** By file, what was last read there. Parsing is most of the cost of a reload. */
 const parsed = new LRUCache<string, { text: string; found: SkillFolder }>({ max: 20_000 });
 
-function textIn(folder: string): [file: string, text: string] {
+function textIn(folder: string, roots: string[]): [file: string, text: string] {
   const [own, foreign] = [join(folder, 'skill.yaml'), join(folder, AGENT_SKILL_FILE)];
   if (existsSync(own)) return [own, readText(own)];
-  if (existsSync(foreign)) return [foreign, JSON.stringify(readAgentSkill(folder))];
+  if (existsSync(foreign)) return [foreign, JSON.stringify(readAgentSkill(folder, roots))];
   const [found, wanted] = existsSync(join(folder, 'skill.yml'))
     ? ['skill.yml', 'skill.yaml']
     : ['skill.md', AGENT_SKILL_FILE];
@@ -202,12 +209,12 @@ function textIn(folder: string): [file: string, text: string] {
 
 type UseLastGood = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
 
-async function readFolders(folders: string[], useLastGood: UseLastGood, pause: () => Promise<void>) {
+async function readFolders(folders: string[], roots: string[], useLastGood: UseLastGood, pause: () => Promise<void>) {
   const all = new Map<string, SkillFolder>();
   for (const folder of folders) {
     let name = basename(folder);
     try {
-      const [file, text] = textIn(folder);
+      const [file, text] = textIn(folder, roots);
       const known = parsed.get(file)?.text === text ? parsed.get(file)?.found : undefined;
       const source = known?.source ?? new YamlFile(file, text);
       if (!known) source.keepAsText(TEXT_PATHS);

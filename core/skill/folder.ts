@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { z } from 'zod';
 import { reasonOf } from '../base/errors.ts';
-import { type Json, JsonObject, type Path, toJson } from '../base/json.ts';
+import { JsonObject, type Path, toJson } from '../base/json.ts';
 import { bounded, jsonShape, propertiesOf, type Shape, zodShape } from '../base/shape.ts';
-import { expand, expandText, referencesIn, secretsIn, withSecrets } from '../base/template.ts';
+import { expand, expandText, referencesIn, secretsIn, stringsIn, withSecrets } from '../base/template.ts';
 import { readText, unknown, type YamlFile } from '../base/yaml-file.ts';
 import { hasEffects } from '../policy/rules.ts';
 import type { Secrets } from '../policy/secrets.ts';
-import { AGENT_SKILL_FILE, bodyOf, toolsOf } from './agent-skills.ts';
+import { AGENT_SKILL_FILE, bodyOf } from './agent-skills/manifest.ts';
+import { toolsOf } from './agent-skills/tools.ts';
 import type { Fault } from './bodies/body.ts';
 import { commandBody, commandFaults } from './bodies/command.ts';
 import { httpBody, httpFaults } from './bodies/http.ts';
@@ -75,7 +76,11 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
     if (module || script) await install(folder);
     if (module) return modules.definition(module);
     if (skill.makesSteps) return { run: () => Promise.reject(new Error('Its steps are run by the gate')) };
-    return http ? httpBody(http) : script ? scriptBody(script, input) : commandBody(command ?? [], input);
+    return http
+      ? httpBody((input) => ({ template: http, input }))
+      : script
+        ? scriptBody(script, input)
+        : commandBody(command ?? [], input);
   }
 
   function instructions(): string {
@@ -123,7 +128,7 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
   if (fault) throw blame(fault);
   checkRoles(source, registry.roles, { rule: { ...own, ...override }, path: [] });
   checkChannels(source, registry.surfaces, own.channels, ['channels']);
-  if (basename(prompt) === AGENT_SKILL_FILE) skill.tools = toolsOf(skill, loaders.hasSandbox());
+  if (basename(prompt) === AGENT_SKILL_FILE) skill.tools = toolsOf(skill, loaders);
   if (module) modules.remember(module);
   // Settings that wait for a secret cannot be judged yet, and the skill is not offered.
   if (secretsIn(given).length > 0) return skill;
@@ -171,10 +176,4 @@ function referenceFaults({ manifest }: Skill, inputIsKnown: boolean): Fault[] {
       }),
     ),
   );
-}
-
-function stringsIn(value: Json, path: Path): [Path, string][] {
-  if (typeof value === 'string') return [[path, value]];
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, item]) => stringsIn(item, [...path, key]));
 }

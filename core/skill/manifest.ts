@@ -9,9 +9,11 @@ import { ChainStep } from './bodies/chain.ts';
 const MAX_CHAIN_STEPS = 20;
 const DAY_MS = 86_400_000;
 
+export const MAX_NAME_LENGTH = 64;
+
 export const SkillName = z
   .string()
-  .regex(/^[a-z][a-z0-9_]{0,30}$/, 'use up to 31 lower-case letters, digits and underscores, starting with a letter');
+  .regex(/^[a-z][a-z0-9_]{0,63}$/, 'use up to 64 lower-case letters, digits and underscores, starting with a letter');
 
 const Words = z.string().trim().min(1, 'must not be empty');
 /** A list, or a reference to one such as `${settings.roots}`. */

@@ -14,9 +14,11 @@ import type { SkillDefinition } from './define.ts';
 import { installDependencies } from './dependencies.ts';
 import { inheritedOf, installerEnvironment, type Variables } from './environment.ts';
 import type { SkillFolder } from './folder.ts';
+import { joined } from './import/import.ts';
 import { learnedFile } from './learned.ts';
 import { Manifest } from './manifest.ts';
 import { McpServers } from './mcp/servers.ts';
+import { importApi } from './openapi/operations.ts';
 import type { OwnFiles } from './own-files.ts';
 import { type Registry, type RegistryFile, readRegistry } from './registry.ts';
 
@@ -75,13 +77,19 @@ export class Project {
     const { home, registry: given, surfaces, secrets, variables, ...options } = this.options;
     const source =
       typeof given === 'string' ? new YamlFile(resolve(home, given)) : inMemory(join(home, 'registry'), given);
-    const registry = readRegistry(source, surfaces);
+    const written = readRegistry(source, surfaces);
+    const [tools, ...apis] = await Promise.all([
+      this.#servers.skills(written),
+      ...Object.entries(written.openapi).map(([name, settings]) => importApi(name, settings, written, secrets)),
+    ]);
+    const groups = Object.assign({}, ...apis.map((api) => api.groups), written.groups);
+    const registry = { ...written, groups, specs: apis.flatMap(({ files }) => files) };
     const catalog = await loadCatalog({
       registry,
       previous,
       builtIn: options.withBuiltIns ? BUILT_IN_SKILLS : undefined,
       given: options.skills.map(folderOf),
-      imported: await this.#servers.skills(registry),
+      imported: joined([tools, ...apis]),
       modules: this.#modules,
       install: (folder) => installDependencies(folder, installerEnvironment(variables)),
       secrets,

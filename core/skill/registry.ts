@@ -2,14 +2,15 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { Duration, milliseconds } from '../base/duration.ts';
-import { isGroup, isId, type SurfaceIds } from '../base/ids.ts';
+import { CHANNEL_ADVICE, isGroup, isId, isProgram, type SurfaceIds } from '../base/ids.ts';
 import type { Path } from '../base/json.ts';
 import { unknown, type YamlFile } from '../base/yaml-file.ts';
 import { Roles } from '../policy/roles.ts';
 import { ArgumentRule, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
+import { ClientSettings, checkDoors, DoorName, HookSettings, programsOf } from './doors.ts';
+import { ApiSettings, ServerSettings, SourceName } from './import/settings.ts';
 import { type Learned, readLearned } from './learned.ts';
 import { Manifest, SkillName, TEXT_PATHS } from './manifest.ts';
-import { ServerName, ServerSettings } from './mcp/settings.ts';
 
 /** A platform may redeliver for up to a day, and the ledger must outlive that. */
 const MIN_RETENTION = '2d';
@@ -48,7 +49,10 @@ export const RegistryFile = z.strictObject({
   people: section(z.record(z.string(), z.array(Id))),
   approvals: section(z.strictObject({ channels: z.array(Id).default([]) })),
   time_zones: section(z.record(z.string(), TimeZone)),
-  mcp: section(z.record(ServerName, ServerSettings)),
+  mcp: section(z.record(SourceName, ServerSettings)),
+  openapi: section(z.record(SourceName, ApiSettings)),
+  hooks: section(z.record(DoorName, HookSettings)),
+  clients: section(z.record(DoorName, ClientSettings)),
   groups: section(z.record(z.string(), z.strictObject({ description: z.string() }))),
   routing: section(
     z.strictObject({
@@ -76,6 +80,7 @@ export const RegistryFile = z.strictObject({
       tokens: z.int().min(1).default(50_000),
       time: Duration.default('10m'),
       per_person: z.int().min(1).default(100),
+      per_hook: z.int().min(1).default(30),
       per_skill: z.int().min(1).default(128),
       queue: z.int().min(1).default(10_000),
     }),
@@ -92,9 +97,13 @@ export interface Registry extends Omit<z.infer<typeof RegistryFile>, 'paths' | '
   /** The folder that relative paths start from. */
   home: string;
   paths: string[];
+  /** The OpenAPI files, and those that they refer to. They are known once the skills are loaded. */
+  specs: string[];
   roles: Roles;
   /** Every surface whose ids it may hold, connected or not. */
   surfaces: SurfaceIds[];
+  /** Those that it has the bot post in. */
+  channels: string[];
   learned: Map<string, Learned>;
 }
 
@@ -108,10 +117,12 @@ export function readRegistry(source: YamlFile, surfaces: SurfaceIds[]): Registry
   source.keepAsText(
     source.keysAt(['mcp']).flatMap((name) => ['command', 'env', 'headers'].map((key) => ['mcp', name, key])),
   );
+  source.keepAsText(source.keysAt(['openapi']).map((name) => ['openapi', name, 'headers']));
   const written = source.parse(RegistryFile);
   const home = dirname(file);
-  const roles = new Roles(written.roles, written.people, surfaces);
+  const roles = new Roles(written.roles, written.people, surfaces, programsOf(written));
   checkIds(source, written, surfaces);
+  checkDoors(source, written, surfaces);
   const accounts = Object.entries(written.people).flatMap(([name, own]) => own.map((account) => ({ name, account })));
   const shared = accounts.find(({ name, account }) =>
     accounts.some((other) => other.account === account && other.name !== name),
@@ -124,16 +135,32 @@ export function readRegistry(source: YamlFile, surfaces: SurfaceIds[]): Registry
       for (const entry of rulesIn(override[key], ['skills', name, key])) checkRoles(source, roles, entry);
   }
   const groups = { ...written.groups };
-  for (const [name, { description, ...rule }] of Object.entries(written.mcp)) {
-    checkRoles(source, roles, { rule, path: ['mcp', name] });
-    checkChannels(source, surfaces, rule.channels, ['mcp', name, 'channels']);
-    if (description) groups[name] ??= { description };
+  for (const kind of ['mcp', 'openapi'] as const) {
+    for (const [name, { description, ...rule }] of Object.entries(written[kind])) {
+      checkRoles(source, roles, { rule, path: [kind, name] });
+      checkChannels(source, surfaces, rule.channels, [kind, name, 'channels']);
+      if (description) groups[name] ??= { description };
+    }
   }
   for (const [index, path] of (written.paths ?? []).entries()) {
     if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
   }
+  const doors = [...Object.values(written.hooks), ...Object.values(written.clients)];
+  const channels = [...new Set([...written.approvals.channels, ...doors.flatMap(({ channel }) => channel ?? [])])];
   const paths = (written.paths ?? ['skills']).map((path) => resolve(home, path));
-  return { ...written, groups, source, file, home, paths, roles, surfaces, learned: readLearned(home) };
+  return {
+    ...written,
+    groups,
+    source,
+    file,
+    home,
+    paths,
+    specs: [],
+    channels,
+    roles,
+    surfaces,
+    learned: readLearned(home),
+  };
 }
 
 function checkIds(source: YamlFile, written: z.infer<typeof RegistryFile>, surfaces: SurfaceIds[]): void {
@@ -146,14 +173,15 @@ function checkIds(source: YamlFile, written: z.infer<typeof RegistryFile>, surfa
   );
   const examples = surfaces.flatMap((surface) => surface.examples).join(', ');
   for (const [path, id] of [...listed('roles'), ...listed('people'), ...zones]) {
+    if (path[0] === 'roles' && programsOf(written).has(id)) continue;
+    if (isProgram(id) && path[0] === 'roles')
+      throw source.error(path, unknown('hook or client', id, [...programsOf(written).keys()]));
     if (!isId(id, 'principal', surfaces)) throw source.error(path, `expected one of ${examples}`);
     if (path[0] !== 'roles' && isGroup(id)) throw source.error(path, 'expected one person’s account, not a group');
   }
   const stranger = written.approvals.channels.findIndex((id) => !isId(id, 'channel', surfaces));
   if (stranger >= 0) throw source.error(['approvals', 'channels', stranger], CHANNEL_ADVICE);
 }
-
-const CHANNEL_ADVICE = 'expected a channel’s id with its platform in front, as in PLATFORM:ID';
 
 export function checkChannels(
   source: YamlFile,
@@ -176,5 +204,7 @@ export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rul
   for (const [keys, names] of lists) {
     const stranger = names?.find((name) => !roles.knows(name));
     if (stranger !== undefined) throw source.error([...path, ...keys], unknown('role', stranger, roles.names));
+    if (keys[0] === 'approval' && names?.some(isProgram))
+      throw source.error([...path, ...keys], 'a hook or a client can never approve. Name people');
   }
 }

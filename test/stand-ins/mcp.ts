@@ -1,6 +1,6 @@
 import { serve } from './loopback.ts';
 
-/** An MCP server over streamable HTTP that lists its tools in pages of 100, and echoes each call. */
+/** An MCP server over streamable HTTP that lists its tools in pages of 100, and echoes each call unless its tool has a `result`. */
 export async function startMcp(tools) {
   let session = 0;
   const calls = [];
@@ -28,7 +28,10 @@ export async function startMcp(tools) {
       });
     calls.push({ name: params.name, args: params.arguments, authorization: headers.authorization });
     if (params.name === 'hang') await new Promise(() => {});
-    return result({ content: [{ type: 'text', text: `Called ${params.name}` }], isError: params.name === 'fail' });
+    const own = tools.find((tool) => tool.name === params.name)?.result;
+    return result(
+      own ?? { content: [{ type: 'text', text: `Called ${params.name}` }], isError: params.name === 'fail' },
+    );
   });
   return { ...http, calls, forgetSessions: () => session++ };
 }

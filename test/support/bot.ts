@@ -113,7 +113,7 @@ export async function runJson(project, args, env = {}) {
 
 /** `skillbot start` as a process, once it is ready. */
 export async function spawnBot(project, env, ...options) {
-  const port = await freePort();
+  const port = env.PORT ?? (await freePort());
   const command = spawnCommand(project, ['start', ...options], { ...env, PORT: `${port}` });
   const status = () =>
     fetch(`http://127.0.0.1:${port}/readyz`).then(

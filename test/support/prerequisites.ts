@@ -47,12 +47,27 @@ function buildReleased() {
   return status === 0 ? '' : `commit ${RELEASED} could not be built: ${stderr}`;
 }
 
+const VENV = join(ROOT, 'node_modules/.cache/python-mcp-2.4.1');
+export const PYTHON_WITH_MCP = join(VENV, 'bin/python');
+
+/** Installs the official Python SDK, once. Gives what went wrong. */
+function installPythonMcp() {
+  const script =
+    'test -e "$1/done" || { python3 -m venv "$1" && "$1/bin/pip" install --quiet mcp==2.4.1 && touch "$1/done"; }';
+  const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', VENV]);
+  return status === 0 ? '' : `the Python SDK for MCP could not be installed: ${stderr}`;
+}
+
 export async function setup(project) {
   const lacks = {
     redis: which.sync('redis-server', { nothrow: true }) ? '' : 'redis-server is not installed.',
     sandbox: findConfiners(process.env.PATH).bwrap ? '' : 'bubblewrap is not installed, or may not make namespaces.',
     postgres: postgresFolder() ? '' : 'PostgreSQL is not installed.',
     chromium: chromiumPath() ? '' : 'Chromium is not installed.',
+    alertmanager: which.sync('prometheus-alertmanager', { nothrow: true })
+      ? ''
+      : 'prometheus-alertmanager is not installed.',
+    python: installPythonMcp(),
     released: buildReleased(),
     encoders: await fetchEncoders(),
   };

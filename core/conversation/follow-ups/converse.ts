@@ -1,7 +1,9 @@
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import type { Message } from '../../base/surface.ts';
-import { argsOf, Outcome, type Request } from '../../request/record.ts';
+import { argsOf, Outcome } from '../../request/record.ts';
+import type { Source } from '../../routing/reading/borrow.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
+import { eventBehind } from '../events.ts';
 import { courtesyIn } from '../manners.ts';
 import { cancelRequests } from './cancel.ts';
 import { followUp, plainlyFits, takeNext } from './follow-up.ts';
@@ -48,18 +50,21 @@ export async function isMeantForBot(deps: ConversationDeps, { text, ...origin }:
   const intent = intentOf(deps, arrival.input);
   if (intent?.kind === 'decide' || (intent?.kind === 'cancel' && intent.tentative)) return false;
   if (intent?.kind === 'cancel') return (await pendingHere(deps, arrival)) !== undefined;
+  const event = intent ? undefined : await eventBehind(deps, origin);
+  if (event && (await leansOn(deps, text, [{ args: event.args }, { text: event.text }]))) return true;
   const latest = (await subjectOf(deps, arrival, () => true))?.request;
   if (latest?.origin.user !== origin.user) return false;
   const age = latest.outcome ? deps.requests.now() - latest.receivedAt : 0;
   if (intent && !intent.tentative) return age < ATTENTION_MS.plain;
   if (age > ATTENTION_MS.loose) return false;
-  return (intent && (await plainlyFits(deps, arrival, latest, intent.change))) || carriesOn(deps, text, latest);
+  if (intent && (await plainlyFits(deps, arrival, latest, intent.change))) return true;
+  return tokensOf(text).some((token) => is(token, 'reference')) && leansOn(deps, text, [{ args: argsOf(latest) }]);
 }
 
-/** Whether the words ask for something and nothing else, and lean on the earlier request: "show me its logs". */
-async function carriesOn({ config: { router } }: ConversationDeps, text: string, earlier: Request): Promise<boolean> {
-  if (text.length > MAX_SEQUEL_LENGTH || !tokensOf(text).some((token) => is(token, 'reference'))) return false;
-  const context = { thread: async () => [{ args: argsOf(earlier) }] };
+/** Whether the words ask for something and nothing else, and lean on what came before: "show me its logs". */
+async function leansOn({ config: { router } }: ConversationDeps, text: string, earlier: Source[]): Promise<boolean> {
+  if (text.length > MAX_SEQUEL_LENGTH) return false;
+  const context = { thread: async () => earlier };
   const {
     verdict,
     candidates: [best],

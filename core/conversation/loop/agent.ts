@@ -1,37 +1,43 @@
-import { plainText } from '../../base/content.ts';
+import { filesIn, note, type Part, plainText } from '../../base/content.ts';
 import { isObject, Json, JsonObject } from '../../base/json.ts';
 import { markdown } from '../../base/markdown.ts';
 import { coerce } from '../../base/shape.ts';
 import { expand, lookUp, type Scope, textOf } from '../../base/template.ts';
 import { scopeOf } from '../../gate/chain.ts';
 import type { Cleared } from '../../gate/deps.ts';
-import { fit, sharesOf } from '../../model/budget.ts';
+import { sharesOf } from '../../model/budget.ts';
 import { askModel } from '../../model/model.ts';
 import { strictSchema, withoutNulls } from '../../model/strict-schema.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
 import type { FixedCall } from '../../skill/bodies/agent.ts';
 import { referencesOf } from '../../skill/bodies/chain.ts';
 import { outline, showData } from '../../skill/show-data.ts';
+import type { Skill } from '../../skill/skill.ts';
 import { wordResult } from '../../skill/wording.ts';
 import { contextOf } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 import { fill } from './arguments.ts';
 import { checkReadable, condense, modelIsDown } from './condense.ts';
 import { type Done, Dossier, type Source } from './dossier.ts';
+import { type Excerpt, excerptOf } from './excerpt.ts';
 import { checkBudget } from './limits.ts';
 import { type Brief, Loop } from './loop.ts';
 import { askMove, promptFor, type Voice } from './move.ts';
 
 const ANSWER_TOKENS = 600;
+const MAX_POSTED_FILES = 10;
 
 /** A sub-agent at work: the loop, with its author's prompt and skills. */
 export class AgentRun {
   readonly #step: ConversationStep;
   readonly #cleared: Cleared;
+  readonly #excerpt: Excerpt;
 
   constructor(step: ConversationStep, cleared: Cleared) {
     this.#step = step;
     this.#cleared = cleared;
+    const room = sharesOf(step.deps.config.registry.model.context).instructions;
+    this.#excerpt = excerptOf(cleared.instructions, textOf(cleared.frozen.args), room);
   }
 
   async run(): Promise<Outcome> {
@@ -63,7 +69,20 @@ export class AgentRun {
       ...(dossier.isPartial ? ['This rests on a result that was only partial.'] : []),
       ...dossier.calls.flatMap(({ acts, outcome }) => (acts && !succeeded(outcome) ? outcome.reply : [])),
     ];
-    return { status: caveats.length > 0 ? 'partial' : 'done', data, reply: [...words, ...caveats] };
+    return {
+      status: caveats.length > 0 ? 'partial' : 'done',
+      data,
+      reply: [...words, ...caveats, ...filesFrom(dossier, skill), ...this.#shortfall],
+    };
+  }
+
+  get #shortfall(): Part[] {
+    const percent = Math.floor(this.#excerpt.share * 100);
+    return percent < 100
+      ? [
+          note`Only ${`${percent}%`} of this skill’s instructions fitted the model’s prompt. An admin can raise model.context.`,
+        ]
+      : [];
   }
 
   #briefWith(dossier: Dossier): Brief {
@@ -99,11 +118,11 @@ export class AgentRun {
   }
 
   get #voice(): Voice {
-    const { instructions, skill } = this.#cleared;
+    const { skill } = this.#cleared;
     const { model, temperature, seed, prompt } = skill.manifest.agent ?? {};
-    const shown = fit(instructions, sharesOf(this.#step.deps.config.registry.model.context).instructions);
-    const more = shown === instructions ? '' : `\n(These instructions go on in ${prompt}.)`;
-    return { instructions: shown + more, model, temperature, seed, priority: 'subtask' };
+    const { text, share } = this.#excerpt;
+    const more = share < 1 && skill.tools.length > 0 ? `\n(Parts are left out. The whole is in ${prompt}.)` : '';
+    return { instructions: text + more, model, temperature, seed, priority: 'subtask' };
   }
 
   /** Only what passes the skill's `output` comes back. With no `output`, the result is text. */
@@ -146,4 +165,17 @@ export class AgentRun {
       outcome: await this.#step.deps.gate.call(this.#step, id, { skill, args, confirm: true, mayLeak, note }),
     };
   }
+}
+
+/** What its own scripts made, each name in its last version. */
+function filesFrom({ calls }: Dossier, { tools }: Skill): Part[] {
+  const own = calls.filter(({ skill }) => tools.some(({ name }) => name === skill));
+  const files = [
+    ...new Map(own.flatMap(({ outcome }) => filesIn(outcome.reply)).map((file) => [file.name, file])).values(),
+  ];
+  const more =
+    files.length > MAX_POSTED_FILES
+      ? [`These are the last ${MAX_POSTED_FILES} of the ${files.length} files that it made.`]
+      : [];
+  return [...more, ...files.slice(-MAX_POSTED_FILES).map((file) => ({ file }))];
 }

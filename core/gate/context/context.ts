@@ -147,6 +147,7 @@ function filesFor(
       throw new SkillError('refused', `${name} holds one of the bot’s secrets, so it cannot be sent.`);
     },
     bytesOf: (attachment) => deps.attachments.bytesOf(origin.surface, attachment, signal),
+    scratch: scratch.open,
   };
   return files;
 }

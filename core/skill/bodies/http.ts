@@ -23,22 +23,27 @@ export function httpFaults(template: HttpTemplate): Fault[] {
   return [];
 }
 
+/** A template, and the values for its references to `input`. */
+export interface Filling {
+  template: HttpTemplate;
+  input: JsonObject;
+}
+
 /** The action is the arguments: the template and settings are in the approval's digest, and secrets are never stored. */
-export function httpBody(template: HttpTemplate): Pick<Body, 'prepare' | 'run'> {
-  const scopeOf = (input: unknown, { settings }: SkillContext, secrets: JsonObject): Scope => ({
-    input: JsonObject.parse(input),
-    settings: JsonObject.parse(settings),
-    secrets,
-  });
+export function httpBody(fill: (args: JsonObject) => Filling): Required<Pick<Body, 'prepare' | 'run'>> {
+  function requestFor(args: unknown, { settings }: SkillContext, secrets: JsonObject) {
+    const { template, input } = fill(JsonObject.parse(args));
+    return build(template, { input, settings: JsonObject.parse(settings), secrets });
+  }
   return {
     prepare(args, context) {
       const hidden = Object.fromEntries(Object.keys(context.secrets).map((name) => [name, MASK]));
-      const { method, url, headers, body } = build(template, scopeOf(args, context, hidden));
+      const { method, url, headers, body } = requestFor(args, context, hidden);
       const head = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
       return { action: args, preview: [`${method} ${url}`, ...head, ...(body ? ['', body] : [])].join('\n') };
     },
     run(args, context) {
-      const request = build(template, scopeOf(args, context, context.secrets));
+      const request = requestFor(args, context, context.secrets);
       return context.network.request({ ...request, headers: { 'Idempotency-Key': context.key, ...request.headers } });
     },
   };

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { JsonObject, parseJson } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
@@ -15,15 +15,28 @@ export function scriptFaults(script: Script, folder: string): Fault[] {
   return missing ? [{ path: ['script'], problem: `there is no file ${script} beside skill.yaml. Create it` }] : [];
 }
 
+const RUNNERS: Record<string, string> = {
+  '.py': 'python3',
+  '.js': 'node',
+  '.mjs': 'node',
+  '.cjs': 'node',
+  '.sh': 'sh',
+  '.bash': 'bash',
+};
+
+/** A shell script's first line goes before its ending, and one without such a line was most likely written for bash. */
+function runnerOf(file: string): string | undefined {
+  const runner = RUNNERS[extname(file)];
+  if (runner ? runner !== 'sh' : extname(file) !== '') return runner;
+  const [, named] = /^#!.*?\b(sh|bash|zsh|python3?|node)\b/.exec(readFileSync(file, 'latin1')) ?? [];
+  return named?.replace(/^python$/, 'python3') ?? (runner && (existsSync('/bin/bash') ? 'bash' : runner));
+}
+
+export const isScript = (file: string) => statSync(file).isFile() && runnerOf(file) !== undefined;
+
 export function vectorOf(script: Script, folder: string): string[] {
-  const runners: Record<string, string> = {
-    '.py': 'python3',
-    '.js': 'node',
-    '.mjs': 'node',
-    '.cjs': 'node',
-    '.sh': 'sh',
-  };
-  const argv = typeof script === 'string' ? [runners[extname(script)] ?? [], join(folder, script)].flat() : script;
+  const argv =
+    typeof script === 'string' ? [runnerOf(join(folder, script)) ?? [], join(folder, script)].flat() : script;
   const [program = '', ...rest] = argv;
   const own = /^python3?$/.test(program) && existsSync(join(folder, VENV_PYTHON)) ? join(folder, VENV_PYTHON) : program;
   return [program === 'node' ? process.execPath : own, ...rest];

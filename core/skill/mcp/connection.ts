@@ -13,10 +13,10 @@ import { z } from 'zod';
 import { codesOf, reasonOf } from '../../base/errors.ts';
 import { Json, type JsonObject } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
+import type { ServerSettings } from '../import/settings.ts';
 import type { OwnFiles } from '../own-files.ts';
 import type { Registry } from '../registry.ts';
 import type { Machine } from './confine.ts';
-import type { ServerSettings } from './settings.ts';
 
 const CONNECT_TIMEOUT_MS = 20_000;
 /** The skill's own time-out governs. */
@@ -32,7 +32,14 @@ const Content = z.object({
   data: z.string().optional(),
   mimeType: z.string().optional(),
   uri: z.string().optional(),
-  resource: z.object({ uri: z.string(), text: z.string().optional() }).optional(),
+  resource: z
+    .object({
+      uri: z.string(),
+      text: z.string().optional(),
+      blob: z.string().optional(),
+      mimeType: z.string().optional(),
+    })
+    .optional(),
 });
 const ToolResult = z.object({
   content: z.array(Content).default([]),
@@ -122,12 +129,19 @@ export class Connection {
     return session;
   }
 
+  /** The older handshake comes first, because some older servers never answer the newer one. */
   async #connect(onClose: () => void): Promise<Client> {
-    const client = new Client({ name: 'skillbot', version: '1' });
-    client.onclose = onClose;
-    client.setNotificationHandler('notifications/tools/list_changed', () => this.#host.onToolsChanged());
-    await client.connect(this.#transport(), { timeout: CONNECT_TIMEOUT_MS });
-    return client;
+    const open = async (mode: 'legacy' | 'auto') => {
+      const client = new Client({ name: 'skillbot', version: '1' }, { versionNegotiation: { mode } });
+      client.setNotificationHandler('notifications/tools/list_changed', () => this.#host.onToolsChanged());
+      await client.connect(this.#transport(), { timeout: CONNECT_TIMEOUT_MS });
+      return Object.assign(client, { onclose: onClose });
+    };
+    return open('legacy').catch((error) =>
+      error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400)
+        ? open('auto')
+        : Promise.reject(error),
+    );
   }
 
   #transport() {

@@ -2,11 +2,11 @@ import { reasonOf } from '../../base/errors.ts';
 import { digest, type Json } from '../../base/json.ts';
 import { secretsIn, withSecrets } from '../../base/template.ts';
 import type { Secrets } from '../../policy/secrets.ts';
-import type { Catalog } from '../catalog.ts';
+import { type Imported, importSkills, joined } from '../import/import.ts';
 import type { Registry } from '../registry.ts';
 import { confined, watchIdentity } from './confine.ts';
 import type { Connection, Host } from './connection.ts';
-import { toolsAsSkills } from './tools.ts';
+import { toolsOf } from './tools.ts';
 
 const RETRY_AFTER_MS = 30_000;
 
@@ -28,12 +28,12 @@ export class McpServers {
     this.#secrets = secrets;
   }
 
-  async skills(registry: Registry): Promise<Pick<Catalog, 'all' | 'problems'>> {
+  async skills(registry: Registry): Promise<Imported> {
     const before = this.#known;
     this.#known = new Map();
     const found = await Promise.all(Object.keys(registry.mcp).map((name) => this.#import(name, registry, before)));
     for (const [id, { connection }] of before) if (!this.#known.has(id)) void connection.close();
-    return { all: found.flatMap(({ all }) => all), problems: found.flatMap(({ problems }) => problems) };
+    return joined(found);
   }
 
   async close(): Promise<void> {
@@ -76,8 +76,8 @@ export class McpServers {
       clearTimeout(this.#retry);
       this.#retry = setTimeout(this.#host.onToolsChanged, RETRY_AFTER_MS).unref();
     }
-    const imported =
-      known.tools && toolsAsSkills({ name, settings, connection: known.connection }, known.tools, registry);
-    return { all: imported?.all ?? [], problems: [...problems, ...(imported?.problems ?? [])] };
+    if (!known.tools) return { all: [], problems };
+    const tools = toolsOf({ name, settings, connection: known.connection }, known.tools);
+    return joined([{ all: [], problems }, await importSkills({ section: 'mcp', name, settings }, tools, registry)]);
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, inject, test } from 'vitest';
+import { filesIn } from '../../../core/base/content.ts';
 import { tokensIn } from '../../../core/model/budget.ts';
 import { move, startModelFor } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
@@ -159,6 +160,64 @@ test.skipIf(!inject('sandbox'))(
     );
     expect(prompts.slice(0, 3)).toEqual(['THE-BODY', 'THE-BODY', 'THE-BODY,THE-REFERENCE']);
     expect(prompts[3]).toMatch(/Hello you$/);
+  },
+);
+
+const folder = (path, body = 'Do it.') => ({
+  [`skills/${path}/SKILL.md`]: `---\nname: ${path.split('/').at(-1)}\ndescription: Work on ${path}\n---\n${body}`,
+});
+
+test('folders inside such a folder load too, and only those that were put together share a group', async () => {
+  const paths = ['pdf', 'slides', 'kit', 'kit/skills/draw', 'office/sheets'];
+  const { bot } = await setUp(Object.assign({}, ...paths.map((path) => folder(path))), {});
+  const groups = bot.core.catalog.all.flatMap(({ name, group, isBuiltIn }) => (isBuiltIn ? [] : `${name} ${group}`));
+  expect(groups).toEqual(['kit kit', 'draw kit', 'sheets office', 'pdf pdf', 'slides slides']);
+});
+
+test('of a long prompt the model gets the sections that matter, and the person is told', async () => {
+  const sections = ['merging', 'splitting', 'rotating', 'signing', 'watermarks'].map(
+    (topic) => `## ${topic}\n\n${`About ${topic}. `.repeat(70)}`,
+  );
+  const { bot, calls } = await setUp(folder('pdf', sections.join('\n\n')), { steps: [next('finish')], prose: 'Done.' });
+  expect((await bot.ask('!pdf add watermarks')).text).toMatch(/^Done.\nOnly \d\d% of this skill’s instructions/);
+  expect(['merging', 'signing', 'watermarks'].map((topic) => calls('steps')[0].prompt.includes(`## ${topic}`))).toEqual(
+    [true, false, true],
+  );
+});
+
+test.skipIf(!inject('sandbox'))(
+  'scripts get their libraries, their shell and each other’s files, and what they make is posted',
+  async () => {
+    const files = {
+      ...folder('maker'),
+      ...Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`skills/maker/assets/font-${at}.txt`, 'font'])),
+      'skills/maker/scripts/requirements.txt': '',
+      'skills/maker/scripts/shared.py': 'WORD = "made"',
+      'skills/maker/scripts/make.py': `import os, sys
+from scripts.shared import WORD
+os.mkdir("out"); os.symlink("/etc/passwd", "link.txt")
+open("out/a.txt", "w").write(f"{WORD} {open(sys.argv[1]).read()} {'.venv' in sys.prefix}")`,
+      'skills/maker/scripts/pack.sh':
+        'words=(and packed); [[ -f out/a.txt ]] && echo "$(cat out/a.txt) ${words[*]}" > b.txt',
+    };
+    const args = [
+      { file: '.', page: 2 },
+      { script: 'scripts/make.py', arguments: ['assets/font-1.txt'] },
+      { script: 'scripts/pack.sh' },
+    ];
+    const steps = ['maker:read', 'maker:run', 'maker:run', 'finish'].map(next);
+    const { bot, calls } = await setUp(
+      files,
+      { steps, arguments: args, prose: 'Made.' },
+      { model: { context: 16_000 } },
+    );
+    const done = await bot.answer(await bot.answer(await bot.ask('!maker go'), 'approve'), 'approve');
+    const made = filesIn((await bot.core.observe.record(done.request_id)).outcome.reply);
+    expect([made.map(({ name }) => name), `${await bot.core.bytesOf(made[1])}`]).toEqual([
+      ['a.txt', 'b.txt'],
+      'made font True and packed\n',
+    ]);
+    expect(calls('steps')[1].prompt).toContain('assets/font-99.txt');
   },
 );
 

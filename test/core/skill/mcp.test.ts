@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../stand-ins/loopback.ts';
+import { createMcpHandler, Server } from '@modelcontextprotocol/server';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { digest } from '../../../core/base/json.ts';
+import { freePort, serve } from '../../stand-ins/loopback.ts';
 import { startMcp } from '../../stand-ins/mcp.ts';
 import { move, startModel } from '../../stand-ins/model.ts';
 import { startBot } from '../../support/bot.ts';
+import { PYTHON_WITH_MCP } from '../../support/prerequisites.ts';
 import { makeProject } from '../../support/project.ts';
 
 const REFERENCE = fileURLToPath(
@@ -84,7 +87,7 @@ test('130 tools over two pages get distinct, stable names, and the originals go 
   const tools = [...odd, ...Array.from({ length: 125 }, (_, n) => `t${n}`)].map((name) => tool(name));
   const { bot, server } = await setUp(tools);
   const names = namesIn(bot);
-  expect(new Set(names.filter((name) => /^[a-z][a-z0-9_]{0,30}$/.test(name))).size).toBe(130);
+  expect(new Set(names.filter((name) => /^[a-z][a-z0-9_]{0,63}$/.test(name))).size).toBe(130);
   expect(namesIn((await setUp(tools.toReversed())).bot)).toEqual(names.toReversed());
   for (const name of names.slice(0, odd.length)) await bot.ask(`!${name}`);
   expect(server.calls.map(({ name }) => name)).toEqual(odd);
@@ -124,4 +127,81 @@ test('a server that is down does not keep the bot from starting', async () => {
   );
   expect(bot.logs.join('')).toContain('Could not connect to the MCP server srv');
   expect((await bot.ask('what is 1 + 1')).status).toBe('done');
+});
+
+test('a tool gets its plain name, and an entry under its former one is not lost in silence', async () => {
+  const tools = ['API-get-user', 'getHTTPStatus', 'API-post-page'].map((name) => tool(name));
+  const former = `srv_api_post_page_${digest('API-post-page').slice(0, 4)}`;
+  const { bot } = await setUp(tools, { effect: 'read' }, { skills: { [former]: { effect: 'risky' } } });
+  expect(namesIn(bot)).toEqual(['srv_api_get_user', 'srv_get_http_status']);
+  expect(bot.core.catalog.problems[0]).toContain('Rename that entry to srv_api_post_page');
+});
+
+test('schemas of other dialects are read as they were meant', async () => {
+  const properties = {
+    note: { type: 'string', default: null },
+    'page-size': { type: 'integer', minimum: 0, exclusiveMinimum: true },
+    code: { type: 'string', pattern: '^\\w\\-\\d$' },
+    year: { type: 'str', pattern: '(?P<year>\\d+)', required: true },
+    extra: { type: 'object', properties: {} },
+    path: { type: 'string', format: 'file' },
+  };
+  const { bot, server } = await setUp([tool('find', properties)]);
+  await bot.ask('!srv_find page-size=5 code=a-1 extra={"a":1} path=/etc/hosts');
+  expect(server.calls[0].args).toEqual({ 'page-size': 5, code: 'a-1', extra: { a: 1 }, path: '/etc/hosts' });
+  for (const wrong of ['page-size=0', 'code=a1'])
+    expect((await bot.ask(`!srv_find ${wrong}`)).status).toBe('needs_input');
+});
+
+test.skipIf(!inject('python'))('a Python server’s nested models can be filled', async () => {
+  const command = [PYTHON_WITH_MCP, fileURLToPath(new URL('../../doors/server.py', import.meta.url))];
+  const bot = await startBot(makeProject({ mcp: { srv: { command, effect: 'read', sandbox: false } } }));
+  expect(
+    (await bot.ask('!srv_place_order item={"sku":"nut-1","count":"2","parts":[{"sku":"a-1"}]} speed=FAST note=null'))
+      .text,
+  ).toBe("2 of nut-1 with 1 parts, fast, 'null'");
+  expect((await bot.ask('!srv_place_order item={"sku":"nut"}')).status).toBe('needs_input');
+});
+
+test('a server that speaks only the current protocol is used', async () => {
+  const handler = createMcpHandler(
+    () => {
+      const server = new Server({ name: 'new', version: '1' }, { capabilities: { tools: {} } });
+      server.setRequestHandler('tools/list', () => ({ tools: [tool('ping')] }));
+      server.setRequestHandler('tools/call', () => ({ content: [{ type: 'text', text: 'pong' }] }));
+      return server;
+    },
+    { legacy: 'reject' },
+  );
+  const { url } = await serve(async ({ method, headers, body }) => {
+    const response = await handler.fetch(new Request(url, { method, headers, body: body || undefined }));
+    return { status: response.status, headers: Object.fromEntries(response.headers), chunks: response.body };
+  });
+  expect((await (await startBot(makeProject({ mcp: { srv: { url, effect: 'read' } } }))).ask('!srv_ping')).text).toBe(
+    'pong',
+  );
+});
+
+test('pictures and blobs become files, and a file’s numbers stay as they were written', async () => {
+  const data = btoa('picture '.repeat(20));
+  const image = { type: 'image', data, mimeType: 'image/png' };
+  const results = {
+    image: { content: [image], structuredContent: { content: [image] } },
+    blob: { content: [{ type: 'resource', resource: { uri: 'file:///tmp/report.pdf', blob: data } }] },
+    inline: { content: [{ type: 'text', text: `Here: data:image/jpeg;base64,${data}` }] },
+    read: { content: [{ type: 'text', text: '{"version": 1.10, "size": 1e3}' }] },
+  };
+  const { bot } = await setUp(Object.entries(results).map(([name, result]) => ({ ...tool(name), result })));
+  for (const [name, file] of [
+    ['image', 'image-1.png'],
+    ['blob', 'report.pdf'],
+    ['inline', 'image-1.jpeg'],
+  ]) {
+    const report = await bot.ask(`!srv_${name}`);
+    expect([report.data.files, JSON.stringify(report).includes(data)]).toMatchObject([
+      [{ name: file, size: 160 }],
+      false,
+    ]);
+  }
+  expect((await bot.ask('!srv_read')).text).toBe('Version: 1.10\nSize: 1e3');
 });
