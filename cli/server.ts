@@ -6,14 +6,11 @@ import { ConfigError, reasonOf } from '../core/base/errors.ts';
 import { hasDoors } from '../core/skill/doors.ts';
 import type { Skillbot } from '../core/skillbot.ts';
 import { createSkillbot } from '../core/skillbot.ts';
+import type { Role } from './choices.ts';
 import { DEFAULT_PORT, discordSettings, slackSettings } from './environment.ts';
 import { listen } from './listen.ts';
 import type { CliProject } from './project.ts';
 import { watchProject } from './reload.ts';
-
-/** A gateway takes messages and clicks in, and stores them. A worker advances what is stored, and posts. */
-export const ROLES = ['both', 'gateway', 'worker'] as const;
-export type Role = (typeof ROLES)[number];
 
 export interface Server {
   core: Skillbot;

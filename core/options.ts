@@ -43,7 +43,7 @@ export interface SkillbotOptions {
   /** Default: warnings and errors, to standard error. */
   log?: Logger;
   now?: () => number;
-  /** How long the requests of a process that has died stay stuck. Default: 6000. */
+  /** How long the requests of a process that has died stay stuck. Default: 2400. */
   leaseMs?: number | undefined;
   /** The project, if it has been loaded already from the same options. */
   loaded?: LoadedProject;

@@ -13,7 +13,7 @@ import type { Contents } from './skill/project.ts';
 import { readLabel } from './storage/label.ts';
 import { openStore } from './storage/open.ts';
 
-export const DEFAULT_LEASE_MS = 6000;
+export const DEFAULT_LEASE_MS = 2400;
 const NO_ENCODERS = { names: [], hubUrl: '', cacheFolder: '', endpoint: { baseUrl: '', apiKey: '' } };
 
 /** Opens what the options name: the project, the store, the model and the encoders. */

@@ -1,7 +1,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Attachment } from '../../core/base/content.ts';
-import { JsonObject } from '../../core/base/json.ts';
+import { type Json, JsonObject } from '../../core/base/json.ts';
 import { propertiesOf } from '../../core/base/shape.ts';
 import { SkillError } from '../../core/base/skill-error.ts';
 import type { Client, Skill, Skillbot, Standing } from '../../core/skillbot.ts';
@@ -10,7 +10,7 @@ export const STATUS_TOOL = 'request_status';
 /** Clients commonly give up on a call after a minute. */
 const WAIT_MS = 25_000;
 
-export const INSTRUCTIONS = `These tools are a team's own skills. Some need a person's approval in chat, which can take a while: such a call is "pending", and ${STATUS_TOOL} gives its result later. Give each action a request_id of your own, and send the same one if you retry.`;
+export const INSTRUCTIONS = `These tools are a team's own skills. Some need a person's approval in chat, which can take a while: such a call is "pending", and ${STATUS_TOOL} gives its result later. Give each action a request_id of your own (skillbot_request_id, where a tool has that), and send the same one if you retry.`;
 
 const RequestId = z.string().regex(/^[\w.:@/+=-]{1,128}$/);
 const REQUEST_ID = {
@@ -40,6 +40,15 @@ const schemaOf = (skill: Skill) =>
     () => undefined,
   );
 
+/** A skill's own `request_id` names something of the skill's. */
+const idArgumentOf = (schema: JsonObject = {}) =>
+  propertiesOf(schema).has('request_id') ? 'skillbot_request_id' : 'request_id';
+
+const isRounded = (value: Json): boolean =>
+  typeof value === 'object'
+    ? Object.values(value ?? {}).some(isRounded)
+    : Number.isInteger(value) && !Number.isSafeInteger(value);
+
 export async function listTools(client: Client): Promise<Tool[]> {
   const skills = (await client.skills()).filter(({ name }) => name !== STATUS_TOOL);
   return [...(await Promise.all(skills.map(toolOf))).flat(), STATUS];
@@ -56,7 +65,7 @@ async function toolOf(skill: Skill): Promise<Tool[]> {
     {
       name: skill.name,
       description: sentences.flatMap((each) => each?.replace(/\.?$/, '.') ?? []).join(' '),
-      inputSchema: { ...schema, type: 'object', properties: { ...own, request_id: own.request_id ?? REQUEST_ID } },
+      inputSchema: { ...schema, type: 'object', properties: { ...own, [idArgumentOf(schema)]: REQUEST_ID } },
       annotations: {
         readOnlyHint: reads,
         destructiveHint: skill.reach === 'risky',
@@ -76,7 +85,7 @@ export async function callTool(
   given: unknown = {},
 ): Promise<Standing | CallToolResult> {
   const all = JsonObject.parse(given);
-  const { request_id, ...rest } = all;
+  const { request_id } = all;
   const gone = () => failure(`You have no request ${request_id}.`);
   if (name === STATUS_TOOL) return (await client.standing(`${request_id}`)) ?? gone();
 
@@ -84,11 +93,9 @@ export async function callTool(
   const [skill] = await client.skills(known ? [known] : []);
   // A skill that is not open to it gets the same answer as one that does not exist.
   if (!skill) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${name}.`);
-  // A skill's own argument of that name names something of the skill's.
-  const [args, id] = propertiesOf((await schemaOf(skill)) ?? {}).has('request_id')
-    ? [all, undefined]
-    : [rest, request_id || undefined];
-  const checked = RequestId.optional().safeParse(id);
+  if (isRounded(all)) return failure('A number of more than 15 digits loses some on the way. Give it as text.');
+  const { [idArgumentOf(await schemaOf(skill))]: id, ...args } = all;
+  const checked = RequestId.optional().safeParse(id || undefined);
   if (!checked.success)
     return failure('A request_id is text of up to 128 letters, digits and the signs . _ : @ / + = -');
   try {

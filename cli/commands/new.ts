@@ -9,7 +9,6 @@ import { openProject } from '../project.ts';
 import { copySchemas } from '../schemas.ts';
 
 const TEMPLATES = join(PACKAGE_ROOT, 'templates/skills');
-export const KINDS = ['typescript', 'http', 'command', 'python', 'node', 'chain', 'agent'];
 
 export async function scaffold(
   name: string,

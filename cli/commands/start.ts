@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { TerminalChat } from '../../bots/terminal/chat.ts';
 import { hasDoors } from '../../core/skill/doors.ts';
+import type { Role } from '../choices.ts';
 import { openGuarded } from '../guard.ts';
 import type { GlobalOptions } from '../output.ts';
-import { type Role, startServer } from '../server.ts';
+import { startServer } from '../server.ts';
 
 /** What is still running after this is taken up by the next process, as after a crash. */
 const DRAIN_MS = 25_000;

@@ -63,39 +63,45 @@ const plainly: z.core.$ZodErrorMap = (issue) =>
       ? `must be one of ${issue.values.join(', ')}`
       : undefined;
 
-const validators = {
-  input: validator({}),
-  output: validator({ removeAdditional: true }),
-  foreign: validator({ strict: false, useDefaults: false }),
-};
+const OPTIONS = { input: {}, output: { removeAdditional: true }, foreign: { strict: false, useDefaults: false } };
+type Side = keyof typeof OPTIONS;
+/** Each is made when it is first needed, which most commands never do. */
+const validators: Partial<Record<Side, Ajv2020>> = {};
 
 /** A reload meets the same schemas again, and Ajv would compile and keep each anew. */
 const compiled = new Map<string, ValidateFunction>();
 
-function validator(options: Options) {
-  const ajv = new Ajv2020({
+function validatorFor(side: Side): Ajv2020 {
+  const options: Options = {
     allErrors: true,
     useDefaults: true,
-    ...options,
+    ...OPTIONS[side],
     addUsedSchema: false,
     logger: false,
-  });
-  return formats.default(ajv).addFormat(FILE_FORMAT, true).addFormat(REQUEST_FORMAT, true).addKeyword(ALIASES);
+  };
+  validators[side] ??= formats
+    .default(new Ajv2020(options))
+    .addFormat(FILE_FORMAT, true)
+    .addFormat(REQUEST_FORMAT, true)
+    .addKeyword(ALIASES);
+  return validators[side];
 }
 
 /**
  * Throws if the schema itself is wrong. Undeclared fields are rejected in an input and dropped from an output.
  * A foreign input was written for another program. It is taken as it is, and its defaults are left to that program.
  */
-export function jsonShape({ $schema: _, ...schema }: JsonObject, side: keyof typeof validators): Shape {
+export function jsonShape({ $schema: _, ...schema }: JsonObject, side: Side): Shape {
   const key = side + JSON.stringify(schema);
-  const validate = compiled.get(key) ?? validators[side].compile(side === 'foreign' ? schema : closed(schema));
+  const validate = compiled.get(key) ?? validatorFor(side).compile(side === 'foreign' ? schema : closed(schema));
   compiled.set(key, validate);
   return {
     schema,
     check(given) {
       const value = side === 'foreign' ? withRequiredDefaults(toJson(given), schema) : toJson(given);
-      return validate(value) ? { ok: true, value } : { ok: false, problems: (validate.errors ?? []).map(ajvProblem) };
+      return validate(side === 'foreign' ? withLongIntegers(value, schema) : value)
+        ? { ok: true, value }
+        : { ok: false, problems: likeliest(validate.errors ?? []).map(ajvProblem) };
     },
   };
 }
@@ -107,10 +113,24 @@ function withRequiredDefaults(value: Json, schema: JsonObject): Json {
     : value;
 }
 
+export const isInteger = (schema: JsonObject) =>
+  typesOf(schema)
+    .filter((type) => type !== 'null')
+    .join() === 'integer';
+
+/** A 64-bit id does not fit a number, so it stays text, and is only checked as one. */
+function withLongIntegers(value: Json, schema: JsonObject): Json {
+  const isLong = (name: string, item: Json) =>
+    typeof item === 'string' && /^-?[1-9]\d{15,19}$/.test(item) && isInteger(propertiesOf(schema).get(name) ?? {});
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, isLong(name, item) ? Number(item) : item]))
+    : value;
+}
+
 /** Whether a value passes a schema as it is written. Throws if the schema itself is wrong. */
 export function passes(schema: JsonObject, value: Json): boolean {
   const key = `test${JSON.stringify(schema)}`;
-  const validate = compiled.get(key) ?? validators.input.compile(schema);
+  const validate = compiled.get(key) ?? validatorFor('input').compile(schema);
   compiled.set(key, validate);
   return validate(toJson(value));
 }
@@ -128,11 +148,32 @@ function closed(schema: JsonObject): JsonObject {
   };
 }
 
+/** Of the alternatives that a value fails, only the one that it comes closest to is worth telling. */
+function likeliest(errors: ErrorObject[]): ErrorObject[] {
+  const union = errors.find(({ keyword }) => keyword === 'anyOf');
+  if (!union) return errors;
+  const branchOf = ({ schemaPath, instancePath }: ErrorObject) =>
+    schemaPath.startsWith(`${union.schemaPath}/`) && instancePath.startsWith(union.instancePath)
+      ? Number.parseInt(schemaPath.slice(union.schemaPath.length + 1), 10)
+      : undefined;
+  // A wrong type, or a wrong constant, says that another alternative was meant.
+  const costOf = (branch: number | undefined) =>
+    errors.reduce(
+      (sum, error) => sum + (branchOf(error) === branch ? ({ type: 100, enum: 10, const: 10 }[error.keyword] ?? 1) : 0),
+      0,
+    );
+  const [best] = errors.flatMap((error) => branchOf(error) ?? []).sort((a, b) => costOf(a) - costOf(b));
+  return likeliest(errors.filter((error) => error !== union && [undefined, best].includes(branchOf(error))));
+}
+
 function ajvProblem({ instancePath, params, message = 'is not valid' }: ErrorObject): Problem {
   const path = instancePath.split('/').slice(1);
   if (params.missingProperty) return problem([...path, params.missingProperty], 'is missing');
   if (params.additionalProperty) return problem([...path, params.additionalProperty], 'is not expected');
-  return problem(path, params.allowedValues ? `must be one of ${params.allowedValues.join(', ')}` : message);
+  return problem(
+    path,
+    params.allowedValues ? `must be one of ${params.allowedValues.map(String).join(', ')}` : message,
+  );
 }
 
 function problem(path: PropertyKey[], message: string): Problem {
@@ -199,7 +240,8 @@ export function coerce(value: Json, schema: JsonObject): Json {
   }
   if (types.length === 0 || types.includes('string')) return value;
   if (types.includes('boolean') && /^(true|false|yes|no)$/i.test(value)) return /^[ty]/i.test(value);
-  const parsed = nestsTooDeep(value) ? undefined : parseJson(value);
+  const json = types.includes('array') && value.trim().startsWith('{') ? `[${value}]` : value;
+  const parsed = nestsTooDeep(json) ? undefined : parseJson(json);
   if (types.includes('array')) {
     return coerce(
       Array.isArray(parsed)

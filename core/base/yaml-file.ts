@@ -19,27 +19,42 @@ export function readText(file: string): string {
 export class YamlFile {
   readonly file: string;
   readonly #lines = new LineCounter();
-  readonly #document: Document;
+  readonly text: string;
+  readonly #textPaths: Path[] = [];
+  #parsed: Document | undefined;
 
+  /** It is parsed when it is first needed. */
   constructor(file: string, text = readText(file)) {
     this.file = file;
-    this.#document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
-    const [fault] = this.#document.errors;
-    if (fault) {
-      const advice = text.includes('\u00a0')
-        ? 'The file has no-break spaces. Replace them with plain ones'
-        : /^```/m.test(text)
-          ? 'Remove the ``` lines'
-          : 'Check the indentation, and quote values that hold ": " or "${" inside brackets';
-      throw new ConfigError(`${file}:${this.#lines.linePos(fault.pos[0]).line}: ${fault.message}. ${advice}.`);
-    }
+    this.text = text;
+  }
+
+  get #document(): Document {
+    this.#parsed ??= this.#parse();
+    for (const node of this.#textPaths
+      .splice(0)
+      .map((path) => this.#parsed?.getIn(path, true))
+      .filter(isNode))
+      visit(node, { Scalar: (_, scalar) => void Object.assign(scalar, { value: scalar.source }) });
+    return this.#parsed;
+  }
+
+  #parse(): Document {
+    const { file, text } = this;
+    const document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
+    const [fault] = document.errors;
+    if (!fault) return document;
+    const advice = text.includes('\u00a0')
+      ? 'The file has no-break spaces. Replace them with plain ones'
+      : /^```/m.test(text)
+        ? 'Remove the ``` lines'
+        : 'Check the indentation, and quote values that hold ": " or "${" inside brackets';
+    throw new ConfigError(`${file}:${this.#lines.linePos(fault.pos[0]).line}: ${fault.message}. ${advice}.`);
   }
 
   /** Takes the values at these paths as they are spelt: YAML would make 755 of 0755, and 1.1 of 1.10. */
   keepAsText(paths: Path[]): void {
-    for (const node of paths.map((path) => this.#document.getIn(path, true)).filter(isNode)) {
-      visit(node, { Scalar: (_, scalar) => void Object.assign(scalar, { value: scalar.source }) });
-    }
+    this.#textPaths.push(...paths);
   }
 
   keysAt(path: Path): string[] {
@@ -52,9 +67,10 @@ export class YamlFile {
   }
 
   parse<T>(schema: z.ZodType<T>): T {
+    const document = this.#document;
     let value: unknown;
     try {
-      value = this.#document.toJS() ?? {};
+      value = document.toJS() ?? {};
     } catch (error) {
       throw this.error([], `${error instanceof Error ? error.message : error}. Quote a value that starts with *`);
     }

@@ -2,10 +2,11 @@ import { PASTED } from '../base/content.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Call } from '../gate/deps.ts';
 import { hasEffects } from '../policy/rules.ts';
-import { askedIn } from '../request/record.ts';
+import { askedIn, offererOf } from '../request/record.ts';
 import { Stop } from '../request/step.ts';
 import type { Candidate } from '../routing/routing.ts';
 import type { ConversationStep } from './deps.ts';
+import { valuesFrom } from './events.ts';
 
 const quoted = (value: Json) =>
   `"${(typeof value === 'string' ? value : JSON.stringify(value)).replace(/["\\]/g, '\\$&')}"`;
@@ -20,13 +21,13 @@ export function callOf(
   const hasOthersFile = request.borrowed?.some(({ source }) => !source.startsWith(PASTED)) ?? false;
   const isOthersWords = request.origin.forwarded === askedIn(request);
   const { mayLeak, sources, note } = pick;
-  const offeredBy = request.input.kind === 'call' ? request.input.offeredBy : undefined;
+  const offeredBy = offererOf(request);
   const call = {
     skill,
     args,
     mayLeak,
     sources,
-    note: offeredBy ? `Its values come from what ${offeredBy} was sent.` : note,
+    note: offeredBy ? valuesFrom(offeredBy) : note,
     confirm:
       pick.confirm || offeredBy !== undefined || hasOthersFile || isOthersWords || request.origin.late === 'retracted',
   };

@@ -6,6 +6,7 @@ import type { Button, Dialog, Field, Origin } from '../base/surface.ts';
 import { openQuestions } from '../engine/record.ts';
 import { keyOf } from '../engine/records.ts';
 import { answer, EDIT, findQuestion, type Objection, objectionIfGiven, type Verdict } from '../gate/answer.ts';
+import { jsonHintFor } from '../model/strict-schema.ts';
 import { ACTIONS } from '../posts/buttons.ts';
 import type { Question, Texts, Vote } from '../request/record.ts';
 import { findSkill } from '../skill/skill.ts';
@@ -127,11 +128,9 @@ export function fieldsOf(schema: JsonObject, args: JsonObject, asked: string[]):
   const rank = ({ name }: Field) => (asked.includes(name) ? 0 : required.includes(name) ? 1 : 2);
   const fields = [...propertiesOf(schema)].map(([name, property]): Field => {
     const value = textOf(args[name] ?? null);
-    const types = typesOf(property);
     const hints = [
       property.description,
-      types.includes('array') && 'separated by commas',
-      types.includes('object') && 'as JSON',
+      jsonHintFor(property) ?? (typesOf(property).includes('array') && 'separated by commas'),
       property.default != null && `default: ${textOf(property.default)}`,
     ];
     return {

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { abridge, line, type Part } from '../base/content.ts';
 import { digest, JsonObject, mapStrings } from '../base/json.ts';
 import { coerce, optionsIn, type Problem, propertiesOf, type Shape, takesFiles } from '../base/shape.ts';
+import { jsonHintFor } from '../model/strict-schema.ts';
 import { REPLY_WITHIN_MS, Stop } from '../request/step.ts';
 import { parseArguments, unfenced } from '../routing/arguments.ts';
 import type { Reader } from '../routing/reading/reader.ts';
@@ -154,7 +155,8 @@ function formBody({ skill, schema, options, args }: Form, problems: Problem[]): 
     const { description, enum: values } = fields.get(name) ?? {};
     const hints = [
       description,
-      Array.isArray(values) && `one of ${values.join(', ')}`,
+      Array.isArray(values) && `one of ${optionsIn({ enum: values }).join(', ')}`,
+      jsonHintFor(fields.get(name) ?? {}),
       takesFiles(fields.get(name) ?? {}) && 'attach a file, or name one',
     ].filter(Boolean);
     return line`• ${{ strong: name }}${hints.length > 0 ? `: ${hints.join('; ')}` : ''}`;
@@ -163,7 +165,7 @@ function formBody({ skill, schema, options, args }: Form, problems: Problem[]): 
   const known = Object.fromEntries(Object.entries(args).filter(([name]) => !options.includes(name)));
   const pairs = options.map((name) => `${name}=…`).join(' ');
   return [
-    ...wrong.map((problem) => `That will not do. ${problem.message}`),
+    ...new Set(wrong.map((problem) => `That will not do. ${problem.message}`)),
     line`${{ strong: captionOf(headingOf(skill.manifest, known, schema)) }} needs:`,
     ...options.map(describe),
     options.length > 1 ? `Reply with the values, or with ${pairs}` : 'Reply with the value.',

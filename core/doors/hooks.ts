@@ -3,7 +3,7 @@ import { clip, type Part, plainText } from '../base/content.ts';
 import { idOf, surfaceOf } from '../base/ids.ts';
 import { digest, type Json, JsonObject } from '../base/json.ts';
 import { SkillError } from '../base/skill-error.ts';
-import { expand, expandText, lookUp, referencesIn, type Scope, textOf } from '../base/template.ts';
+import { expand, expandText, lookUp, referencesIn, type Scope, stringsIn, textOf } from '../base/template.ts';
 import { Overloaded } from '../conversation/inbox.ts';
 import { holds } from '../skill/bodies/condition.ts';
 import { secretOf } from '../skill/door-faults.ts';
@@ -77,7 +77,7 @@ export class Hooks {
           kind: 'event',
           text: plainText(body),
           body,
-          run: hook.run && filled(hook.run),
+          run: hook.run && { ...filled(hook.run), lacks: lacksIn(hook.run.args, scope) },
           buttons: hook.buttons.map(filled),
         },
       );
@@ -101,11 +101,14 @@ export class Hooks {
   }
 }
 
+const lacksIn = (templates: Json, scope: Scope) =>
+  stringsIn(templates, []).flatMap(([, template]) =>
+    referencesIn(template).filter((each) => !textOf(lookUp(each, scope))),
+  );
+
 /** Undefined if the event lacks a part of it, since different events would then share an id. */
-function idIn(template: string | undefined, scope: Scope): string | undefined {
-  const isWhole = template && referencesIn(template).every((reference) => textOf(lookUp(reference, scope)));
-  return isWhole ? expandText(template, scope) : undefined;
-}
+const idIn = (template: string | undefined, scope: Scope) =>
+  template && lacksIn(template, scope).length === 0 ? expandText(template, scope) : undefined;
 
 function wordsFor(user: string, { text = '' }: HookSettings, scope: Scope): Part[] {
   const words = fillIn(text, scope);

@@ -153,7 +153,7 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
       const next = (await this.#firstInLine(stored)) ?? stored;
       const hasWaitedInLine = next.request.inLine && !next.request.lease && next.request.workedMs === undefined;
       const isDue = hasWaitedInLine || (attentionAt(next.request) ?? 0) <= this.#options.now();
-      await (isDue ? this.#advance(next) : sleep(POLL_MS));
+      await (isDue && !this.#turns.has(next.key) ? this.#advance(next) : sleep(POLL_MS));
     }
   }
 
@@ -168,6 +168,8 @@ export class Engine<R extends Durable, Event> extends Records<R, Event> {
   }
 
   async #advance(stored: Stored<R>): Promise<void> {
+    // After a stall its lease may have run out, but a turn that this process is taking is not a dead one's.
+    if (stored.request.lease && this.#turns.has(stored.key)) return;
     if (isOver(stored.request) || (await this.#waitsInLine(stored))) return;
     try {
       const [claimed] = await this.update(stored, (draft) => claim(draft, this.#options));

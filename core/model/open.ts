@@ -8,7 +8,7 @@ import type { ChatSettings } from './openai.ts';
 import { queued } from './queue.ts';
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
-/** The client insists on a key. A local server does not look at it. */
+/** A local server does not look at the key. */
 export const NO_KEY = 'none';
 /** More requests only slow a local server down. */
 const CONCURRENCY = { local: 2, hosted: 16 };

@@ -1,10 +1,10 @@
-import OpenAI from 'openai';
 import type { Logger } from 'pino';
 import { reasonOf } from '../base/errors.ts';
-import { digest } from '../base/json.ts';
+import { digest, toJson } from '../base/json.ts';
 import type { Secrets } from '../policy/secrets.ts';
 import { tokensIn } from './budget.ts';
 import { completionOf } from './completion.ts';
+import { post, Refused } from './endpoint.ts';
 import type { Answer, Model, Prompt } from './model.ts';
 import { Drafts, withoutThinking } from './thinking.ts';
 
@@ -20,13 +20,15 @@ export interface ChatSettings {
   /** Null leaves it out, as some reasoning models demand. */
   temperature: number | null;
   tokenLimitField: 'max_tokens' | 'max_completion_tokens';
-  reasoningEffort: OpenAI.ReasoningEffort | undefined;
+  reasoningEffort: string | undefined;
   /** Added to each cap once the model is known to think, since that counts against it. */
   thinkingTokens: number;
 }
 
 /** The server is up, and its answer is of no use. */
 class Unusable extends Error {}
+
+const isBadRequest = (error: unknown): error is Refused => error instanceof Refused && error.status === 400;
 
 /** What a model has shown of its ways. */
 interface Habits {
@@ -38,8 +40,7 @@ interface Habits {
 
 /** Any server that speaks OpenAI's chat completions. Its answers are without their thinking. */
 export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logger): Model {
-  const { baseUrl, apiKey, timeoutMs, temperature, tokenLimitField, reasoningEffort, thinkingTokens } = settings;
-  const client = new OpenAI({ baseURL: baseUrl, apiKey, timeout: timeoutMs, maxRetries: 1 });
+  const { baseUrl, timeoutMs, temperature, tokenLimitField, reasoningEffort, thinkingTokens } = settings;
   const known = new Map<string, Habits>();
   let failures = 0;
   let failedAt = 0;
@@ -56,7 +57,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
     const sendsSchema = schema && !habits.refused.has(digest(schema));
     const body = {
       model,
-      messages: secrets.mask(turns),
+      messages: toJson(secrets.mask(turns)),
       ...(sendsSchema && {
         response_format: { type: 'json_schema', json_schema: { name, schema, strict: true } } as const,
       }),
@@ -65,13 +66,14 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
       ...(reasoningEffort && { reasoning_effort: reasoningEffort }),
       ...(seed !== undefined && { seed }),
     };
-    // The client's own time-out ends with the headers, and would wait on a stalled body for ever.
+    // For both tries, and for a body that stalls.
     const deadline = AbortSignal.timeout(1.5 * timeoutMs);
     const show = onText && ((soFar: string) => onText(habits.drafts.shownOf(soFar)));
     try {
-      return await completionOf(client, body, AbortSignal.any([deadline, ...(signal ? [signal] : [])]), show);
+      const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
+      return await completionOf((sent) => post(settings, 'chat/completions', sent, timeoutMs, stop), body, show);
     } catch (error) {
-      const isAboutSchema = error instanceof OpenAI.BadRequestError && /response_format|schema/i.test(error.message);
+      const isAboutSchema = isBadRequest(error) && /response_format|schema/i.test(error.message);
       if (!sendsSchema || !isAboutSchema) throw deadline.aborted ? deadline.reason : error;
       log.warn(`The model's server refused a schema, so only the prompt gives it: ${reasonOf(error)}`);
       habits.refused.add(digest(schema));
@@ -120,8 +122,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
         if (prompt.signal?.aborted) return undefined;
         log.warn(`The model did not answer, so I went on without it: ${reasonOf(error)}`);
         // These are about this one prompt.
-        if (!(error instanceof OpenAI.BadRequestError || error instanceof Unusable))
-          [failures, failedAt] = [failures + 1, Date.now()];
+        if (!(isBadRequest(error) || error instanceof Unusable)) [failures, failedAt] = [failures + 1, Date.now()];
         return undefined;
       }
     },

@@ -1,8 +1,10 @@
-import { isObject, type Json, type JsonObject } from '../base/json.ts';
-import { propertiesOf, requiredOf } from '../base/shape.ts';
+import { abridge } from '../base/content.ts';
+import { isObject, type Json, type JsonObject, objectsIn } from '../base/json.ts';
+import { propertiesOf, requiredOf, typesOf } from '../base/shape.ts';
 
 /** Of the schema of one nested object, in characters. */
 const MAX_SIZE = 1500;
+const MAX_HINT_LENGTH = 200;
 
 /**
  * The model's copy of a schema, in the subset that every server's constrained decoding takes: all keys required,
@@ -56,6 +58,13 @@ export function sketchOf(schema: Json | undefined): string {
   if (type === 'array') return `[${sketchOf(items)}, …]`;
   if (type !== 'object') return `${type}`;
   return `{${[...propertiesOf(schema)].map(([name, inner]) => `${JSON.stringify(name)}: ${sketchOf(inner)}`).join(', ')}}`;
+}
+
+/** For a person: how to write a value that has objects in it. Undefined for any other. */
+export function jsonHintFor(field: JsonObject): string | undefined {
+  const sketch = sketchOf(strict(field));
+  if (sketch.includes('{')) return `as JSON: ${abridge(sketch, MAX_HINT_LENGTH)}`;
+  return [field, ...objectsIn([field.items ?? null])].flatMap(typesOf).includes('object') ? 'as JSON' : undefined;
 }
 
 /** Undoes the nulls that `strictSchema` allowed. An empty text counts as one, except under the `demanded` keys. */

@@ -31,6 +31,10 @@ export class Roles {
     return [...this.#roles.keys()];
   }
 
+  get programs(): string[] {
+    return [...this.#programs.keys()];
+  }
+
   knows(name: string): boolean {
     return this.#roles.has(name) || this.#programs.has(name) || isId(name, 'principal', this.#surfaces);
   }

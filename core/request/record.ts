@@ -194,7 +194,8 @@ export const Input = z.discriminatedUnion('kind', [
     kind: z.literal('event'),
     text: z.string(),
     body: z.array(Part),
-    run: z.object({ skill: z.string(), args: StoredObject }).optional(),
+    /** `lacks` are the references in its arguments that the event has no value for. */
+    run: z.object({ skill: z.string(), args: StoredObject, lacks: z.array(z.string()) }).optional(),
     buttons: z.array(z.object({ label: z.string(), skill: z.string(), args: StoredObject })),
   }),
   z.object({ kind: z.literal('reminder'), text: z.string(), scheduled: Scheduled }),
@@ -266,6 +267,9 @@ export function spelledOut(input: Input): string {
 export const askedIn = ({ basis, input }: Request) => basis?.text ?? spelledOut(input);
 
 export const scheduleOf = ({ input }: Request) => ('scheduled' in input ? input.scheduled : undefined);
+
+/** The hook whose button made the request. */
+export const offererOf = ({ input }: Request) => (input.kind === 'call' ? input.offeredBy : undefined);
 
 /** The id of the post that tells of an event. */
 export const EVENT_POST = 'event';

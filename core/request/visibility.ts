@@ -3,7 +3,7 @@ import type { Surfaces } from '../base/surfaces.ts';
 import { findSkill, type Skill } from '../skill/skill.ts';
 import type { Config } from './config.ts';
 import type { Directory } from './directory.ts';
-import type { Request } from './record.ts';
+import { offererOf, type Request } from './record.ts';
 
 // Who may see what is decided here, and nowhere else. `here` is always where the reply will be posted.
 
@@ -26,8 +26,8 @@ export const isReadAlone = (request: Request) => request.private || Boolean(requ
 export const soleReaderOf = (request: Request) => (request.private ? request.origin.user : undefined);
 
 /** Whether the reply must name the command, because the thread did not see it being used. */
-export const needsIntroduction = ({ origin, input, private: isPrivate }: Request) =>
-  Boolean(origin.unseen || ('offeredBy' in input && input.offeredBy)) && !isPrivate;
+export const needsIntroduction = (request: Request) =>
+  Boolean(request.origin.unseen || offererOf(request)) && !request.private;
 
 /** What running work reports, as far as its thread may see it. */
 export const activityShownOf = (request: Request) => (request.private ? {} : (request.activity ?? {}));

@@ -56,7 +56,9 @@ function byLikeness(args: JsonObject, schema: JsonObject, change: string): Revis
   if (!only || another) return undefined;
   const [name, value] = only;
   const last = alike.at(-1);
-  if (last && `${value}`.endsWith(` ${last}`)) return { args: swap(args, last, change), by: 'guess' };
+  // "Old Town" is one name, where "restart api" is not.
+  const isName = `${value}`.split(/\s+/).every((word) => /^\p{Lu}/u.test(word));
+  if (last && !isName && `${value}`.endsWith(` ${last}`)) return { args: swap(args, last, change), by: 'guess' };
   return {
     args: { ...args, [name]: change },
     by: fields.size === 1 && !/\s/.test(`${value}${change}`) ? 'elimination' : 'guess',

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
 import { ConfigError } from '../base/errors.ts';
+import { toJson } from '../base/json.ts';
 import { readText, unknown, YamlFile } from '../base/yaml-file.ts';
 import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills/manifest.ts';
 import { doorFaults } from './door-faults.ts';
@@ -10,6 +10,7 @@ import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
 import type { Imported } from './import/import.ts';
 import { chainFault, linkFault } from './links.ts';
 import { Manifest, TEXT_PATHS } from './manifest.ts';
+import type { ManifestCache } from './manifest-cache.ts';
 import type { Registry } from './registry.ts';
 import { type Means, withholdUnmet } from './requirements.ts';
 import { ruleFault } from './rule-faults.ts';
@@ -33,6 +34,7 @@ export interface CatalogSources extends Loaders, Means {
   builtIn: string | undefined;
   /** Those that a program gave. */
   given: SkillFolder[];
+  cache: ManifestCache;
   /** The tools of MCP servers, and the operations of APIs. */
   imported: Imported;
   /** The catalog that this one replaces. A skill that has broken since keeps what it had there. */
@@ -67,6 +69,9 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
       const twin = clashOf(skill, catalog);
       if (twin) throw found.source.error(['slash'], `that already calls ${twin.name}. Choose another`);
       catalog.skills.set(name, skill);
+      // The registry may have replaced the key that is at fault.
+      if (found.folder && !skill.override.input && !skill.override.output)
+        sources.cache.keep(found.source.text, toJson(found.manifest));
       catalog.sources.set(found.folder || name, found);
     } catch (error) {
       const good = useLastGood(name, found.folder, error, found);
@@ -76,7 +81,8 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
 
   const seen = new Set<string>();
   const pause = pauses();
-  const read = async (paths: string[]) => readFolders(await findFolders(paths, seen, pause), paths, useLastGood, pause);
+  const read = async (paths: string[]) =>
+    readFolders(await findFolders(paths, seen, pause), paths, sources.cache, useLastGood, pause);
   const [builtIns, teams] = [await read(builtIn ? [builtIn] : []), await read(registry.paths)];
   const given = sources.given.map((found) => [found.manifest.name, found] as const);
   // A broken skill still shadows: the built-in one may be more open than the team wanted.
@@ -122,6 +128,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
     catalog.withheld.set(skill.name, 'its rules have an error');
   }
 
+  await sources.cache.save();
   checkMentions(catalog, registry);
   catalog.all = [...catalog.skills.values()];
   withholdUnmet(catalog, sources);
@@ -194,9 +201,6 @@ async function findFolders(paths: string[], seen: Set<string>, pause: () => Prom
   return found;
 }
 
-/** By file, what was last read there. Parsing is most of the cost of a reload. */
-const parsed = new LRUCache<string, { text: string; found: SkillFolder }>({ max: 20_000 });
-
 function textIn(folder: string, roots: string[]): [file: string, text: string] {
   const [own, foreign] = [join(folder, 'skill.yaml'), join(folder, AGENT_SKILL_FILE)];
   if (existsSync(own)) return [own, readText(own)];
@@ -209,20 +213,25 @@ function textIn(folder: string, roots: string[]): [file: string, text: string] {
 
 type UseLastGood = (name: string, folder: string, error: unknown) => SkillFolder | undefined;
 
-async function readFolders(folders: string[], roots: string[], useLastGood: UseLastGood, pause: () => Promise<void>) {
+async function readFolders(
+  folders: string[],
+  roots: string[],
+  cache: ManifestCache,
+  useLastGood: UseLastGood,
+  pause: () => Promise<void>,
+) {
   const all = new Map<string, SkillFolder>();
   for (const folder of folders) {
     let name = basename(folder);
     try {
       const [file, text] = textIn(folder, roots);
-      const known = parsed.get(file)?.text === text ? parsed.get(file)?.found : undefined;
-      const source = known?.source ?? new YamlFile(file, text);
-      if (!known) source.keepAsText(TEXT_PATHS);
-      name = known?.manifest.name ?? source.parse(Named).name;
+      const [source, known] = [new YamlFile(file, text), cache.get(text)];
+      source.keepAsText(TEXT_PATHS);
+      const sound = known === undefined ? undefined : Manifest.safeParse(known).data;
+      name = sound?.name ?? source.parse(Named).name;
       const twin = all.get(name);
       if (twin) throw source.error(['name'], `${twin.folder} is called ${name} too. Rename one of them`);
-      const found = known ?? { folder, source, manifest: source.parse(Manifest) };
-      parsed.set(file, { text, found });
+      const found = { folder, source, manifest: sound ?? source.parse(Manifest), isSound: sound !== undefined };
       all.set(name, found);
     } catch (error) {
       const good = useLastGood(name, folder, error);

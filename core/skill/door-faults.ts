@@ -27,6 +27,12 @@ export async function doorFaults(registry: Registry, { skills, withheld }: Offer
     for (const { path, args, ...call } of callsOf(name, hook)) {
       const fault = (key: string, problem: string) => faults.push(source.error([...path, key], problem));
       const skill = skills.get(call.skill);
+      const [origin = ''] = call.skill.split('_');
+      const isAway =
+        origin in { ...registry.mcp, ...registry.openapi } &&
+        ![...skills.keys()].some((each) => each.startsWith(`${origin}_`));
+      // That has been reported already.
+      if (!skill && isAway) continue;
       const reason = withheld.get(call.skill);
       if (!skill)
         fault(

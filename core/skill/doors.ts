@@ -23,7 +23,10 @@ export const HookSettings = z.strictObject({
   secret: Secret,
   channel: z.string(CHANNEL_ADVICE),
   id: z.string().optional(),
-  if: z.string().regex(CONDITION, 'expected one reference, alone or compared with one value').optional(),
+  if: z
+    .string()
+    .regex(CONDITION, 'expected one reference, alone or compared with one value, as in ${event.status} == firing')
+    .optional(),
   text: z.string().trim().min(1).optional(),
   run: Call.optional(),
   buttons: z

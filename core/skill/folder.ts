@@ -27,6 +27,8 @@ export interface SkillFolder {
   folder: string;
   source: YamlFile;
   manifest: Manifest;
+  /** This very text has loaded before, so its schemas are valid. */
+  isSound?: boolean;
   /** The body of a skill that a program gave, which has no folder. */
   definition?: SkillDefinition;
 }
@@ -36,7 +38,7 @@ export interface Loaders {
   secrets: Secrets;
   hasSandbox(): boolean;
   /** Gives a folder the libraries that its files ask for. */
-  install(folder: string): Promise<void>;
+  install(folder: string, trust?: 'untrusted'): Promise<void>;
 }
 
 /** Checks all that can be checked without loading the body. An error points at the file that holds the key. */
@@ -113,8 +115,9 @@ export async function openSkill(found: SkillFolder, registry: Registry, loaders:
       `the skill has no body. Add ${folder ? 'index.ts' : 'body'}, or one of the keys ${BODY_KEYS.join(', ')}`,
     );
   if (bodies.length > 1) throw blame({ path: [keys[0] ?? 'name'], problem: `keep one of ${bodies.join(' and ')}` });
-  // Compiling a first schema takes a tenth of a command's time, and the built-in ones are tested.
-  if (override || !skill.isBuiltIn) for (const side of ['input', 'output'] as const) shapeOf(side);
+  // Compiling schemas is slow, and the built-in ones are tested.
+  const isChanged = override?.input ?? override?.output ?? (agent && override?.settings);
+  if (isChanged || !(found.isSound || skill.isBuiltIn)) for (const side of ['input', 'output'] as const) shapeOf(side);
   const [fault] = [
     ...(http ? httpFaults(http) : []),
     ...commandFaults(command ?? []),

@@ -17,6 +17,7 @@ import type { SkillFolder } from './folder.ts';
 import { joined } from './import/import.ts';
 import { learnedFile } from './learned.ts';
 import { Manifest } from './manifest.ts';
+import { ManifestCache } from './manifest-cache.ts';
 import { McpServers } from './mcp/servers.ts';
 import { importApi } from './openapi/operations.ts';
 import type { OwnFiles } from './own-files.ts';
@@ -54,6 +55,7 @@ export class Project {
   /** Hears that an MCP server's tools may have changed. */
   onToolsChanged = () => {};
   readonly #modules: Modules;
+  readonly #cache: ManifestCache;
   readonly #servers: McpServers;
 
   constructor(options: ProjectOptions) {
@@ -67,6 +69,7 @@ export class Project {
     }
     this.options = options;
     this.#modules = new Modules(api, join(dataFolder, 'compiled'));
+    this.#cache = new ManifestCache(join(dataFolder, 'compiled', 'manifests.json'));
     const { confiners, ownFilesOf } = this;
     const host = { home, environment: inheritedOf(variables), confiners, ownFilesOf, log };
     this.#servers = new McpServers({ ...host, onToolsChanged: () => this.onToolsChanged() }, secrets);
@@ -91,7 +94,9 @@ export class Project {
       given: options.skills.map(folderOf),
       imported: joined([tools, ...apis]),
       modules: this.#modules,
-      install: (folder) => installDependencies(folder, installerEnvironment(variables)),
+      cache: this.#cache,
+      install: (folder, trust) =>
+        installDependencies(folder, installerEnvironment(variables), trust && this.confiners().bwrap),
       secrets,
       programPath: variables.PATH ?? '',
       environment: variables.SKILLBOT_ENV,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Duration, milliseconds } from '../base/duration.ts';
 import { CHANNEL_ADVICE, isGroup, isId, isProgram, type SurfaceIds } from '../base/ids.ts';
 import type { Path } from '../base/json.ts';
+import { referencesIn, stringsIn } from '../base/template.ts';
 import { unknown, type YamlFile } from '../base/yaml-file.ts';
 import { Roles } from '../policy/roles.ts';
 import { ArgumentRule, type Rule, ruleFields, rulesIn } from '../policy/rules.ts';
@@ -142,6 +143,16 @@ export function readRegistry(source: YamlFile, surfaces: SurfaceIds[]): Registry
       if (description) groups[name] ??= { description };
     }
   }
+  for (const [name, { url, headers = {} }] of Object.entries(written.openapi)) {
+    for (const [path, template] of stringsIn({ url, headers }, ['openapi', name])) {
+      const stranger = referencesIn(template).find((reference) => !/^secrets\.\w+$/.test(reference));
+      if (stranger !== undefined)
+        throw source.error(
+          path,
+          `only a secret can be referred to here. Write \${secrets.${stranger.split('.').at(-1)}}`,
+        );
+    }
+  }
   for (const [index, path] of (written.paths ?? []).entries()) {
     if (!existsSync(resolve(home, path))) throw source.error(['paths', index], `there is no folder ${path}. Create it`);
   }
@@ -203,7 +214,8 @@ export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rul
   ];
   for (const [keys, names] of lists) {
     const stranger = names?.find((name) => !roles.knows(name));
-    if (stranger !== undefined) throw source.error([...path, ...keys], unknown('role', stranger, roles.names));
+    if (stranger !== undefined)
+      throw source.error([...path, ...keys], unknown('role', stranger, [...roles.names, ...roles.programs]));
     if (keys[0] === 'approval' && names?.some(isProgram))
       throw source.error([...path, ...keys], 'a hook or a client can never approve. Name people');
   }

@@ -1,15 +1,15 @@
-import { Queue as BullQueue, Worker } from 'bullmq';
 import { Redis, type Result } from 'ioredis';
 import type { Logger } from 'pino';
 import { ConfigError, reasonOf } from '../base/errors.ts';
 import { batched } from './batch.ts';
-import type { Bounds, Expiry, Queue, Store, Write } from './store.ts';
+import { redisQueue } from './redis-queue.ts';
+import type { Bounds, Expiry, Store, Write } from './store.ts';
 
 const PREFIX = 'skillbot';
 /** Short enough to answer a chat platform within the three seconds that it allows. */
 const COMMAND_TIMEOUT_MS = 2000;
 /** A server that has gone without closing its sockets is given up after this. A worker's wait for a job is shorter. */
-const SOCKET_TIMEOUT_MS = { commands: 6000, worker: 30_000 };
+const SOCKET_TIMEOUT_MS = 6000;
 
 /** After a failover the old primary is a replica, and a new connection to the same name finds the new one. */
 const reconnectOnError = ({ message }: Error) => /\b(?:READONLY|MASTERDOWN|UNBLOCKED)\b/.test(message);
@@ -100,7 +100,7 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     enableOfflineQueue: false,
     autoResendUnfulfilledCommands: false,
     commandTimeout: COMMAND_TIMEOUT_MS,
-    socketTimeout: SOCKET_TIMEOUT_MS.commands,
+    socketTimeout: SOCKET_TIMEOUT_MS,
     reconnectOnError,
     scripts: { commitWrites: { lua: COMMIT } },
   });
@@ -115,52 +115,6 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
     if (!refusal || Date.now() - refusal.at > COMMAND_TIMEOUT_MS) throw error;
     throw new ConfigError(`Redis takes no writes, because ${refusal.cause}.`);
   }
-
-  const producers = new Map<string, BullQueue>();
-
-  function producer(name: string): BullQueue {
-    const queue = producers.get(name) ?? new BullQueue(name, { connection: redis, prefix: PREFIX }).on('error', report);
-    producers.set(name, queue);
-    return queue;
-  }
-
-  const queue = (name: string): Queue => ({
-    async add({ id, key, urgent }) {
-      // BullMQ refuses ids that are all digits, and takes jobs without a priority first.
-      const options = { jobId: `job-${id}`, priority: urgent ? 0 : 1, removeOnComplete: true, removeOnFail: true };
-      const used = producer(name);
-      try {
-        await used.add('advance', key, options);
-      } catch (error) {
-        // A BullMQ queue whose first command failed rejects for ever.
-        if (producers.get(name) === used) producers.delete(name);
-        used.close().catch(report);
-        throw error;
-      }
-    },
-    work(concurrency, handle) {
-      const connection = new Redis(url, {
-        maxRetriesPerRequest: null,
-        socketTimeout: SOCKET_TIMEOUT_MS.worker,
-        reconnectOnError,
-      }).on('error', report);
-      const running = new Set<Promise<void>>();
-      const run = (key: string) => {
-        const job = handle(key).finally(() => running.delete(job));
-        running.add(job);
-        return job;
-      };
-      // A stalled job only has to free its id: the sweep brings the work back.
-      const options = { connection, prefix: PREFIX, concurrency, lockDuration: 6000, stalledInterval: 2000 };
-      const worker = new Worker<string>(name, (job) => run(job.data), options).on('error', report);
-      return async () => {
-        // A graceful close waits for Redis without end, so wait for the jobs here.
-        await worker.close(true);
-        await Promise.all(running);
-        connection.disconnect();
-      };
-    },
-  });
 
   return {
     async get(key) {
@@ -179,11 +133,8 @@ export async function openRedis(url: string, log: Logger): Promise<Store> {
       latestFirst
         ? redis.zrevrangebyscore(indexKey(index), to ?? '+inf', from ?? '-inf', 'LIMIT', 0, limit)
         : redis.zrangebyscore(indexKey(index), from ?? '-inf', to ?? '+inf', 'LIMIT', 0, limit),
-    queue,
-    async close() {
-      await Promise.allSettled([...producers.values()].map((each) => each.close()));
-      redis.disconnect();
-    },
+    queue: (name) => redisQueue(redis, `${PREFIX}:jobs:${name}`, report),
+    close: async () => redis.disconnect(),
   };
 }
 

@@ -46,7 +46,7 @@ export interface Bounds {
 
 /** A hint that a key needs attention. Jobs may be lost or repeated; timers are times in an index. */
 export interface Job {
-  /** A job is dropped while one with the same id is waiting or running. Letters, digits and hyphens. */
+  /** A job is dropped while one with the same id and key is waiting, or running in the process that takes it. It has no spaces. */
   id: string;
   key: string;
   /** Goes before all jobs that are not urgent. */

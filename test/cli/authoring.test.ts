@@ -3,7 +3,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { KINDS } from '../../cli/commands/new.ts';
+import { KINDS } from '../../cli/choices.ts';
 import { Manifest } from '../../core/skill/manifest.ts';
 import { RegistryFile } from '../../core/skill/registry.ts';
 import { runCommand, runJson } from '../support/bot.ts';

@@ -118,6 +118,16 @@ test('in an alert’s thread a short request needs no mention, and talk is left 
   expect(chat.posts.length).toBe(2);
 });
 
+test('a button’s label is understood in the thread, whatever its skill is called', async () => {
+  const { chat, send } = await setUp({ hook: { buttons: [{ ...ALERTS.buttons[0], label: 'Kick' }] } });
+  await send(firing());
+  await postWith(chat, 'logs worker');
+  const thread = await postWith(chat, 'is firing');
+  for (const text of ['do not kick it', 'I kicked it', 'please kick it'])
+    await chat.write('dev', text, { thread }).send();
+  expect((await cardNumber(chat, 1)).text).toContain('Its values come from');
+});
+
 test('a button gives no rights, and can be pressed again after a denial', async () => {
   const { chat, send } = await setUp({ registry: { skills: { ...SKILLS, service_restart: { allow: ['admin'] } } } });
   await send(firing());
@@ -149,6 +159,21 @@ test('a hook has only the rights that it is given, and its risky call waits for 
   expect([card.pings, card.buttons.Edit, effects()]).toEqual([[chat.id('lead')], undefined, []]);
   await chat.click('lead', card, 'Approve');
   await expect.poll(effects).toEqual(['restart worker prod']);
+});
+
+test('an effect that needs no approval still never runs on the sender’s values unseen, or on half of them', async () => {
+  const hook = { run: { skill: 'service_restart', args: { service, env: '${event.env}' } } };
+  const skills = { service_restart: { allow: ['everyone', 'hook:alerts'], approval: false } };
+  const { chat, send, effects } = await setUp({ hook, registry: { skills } });
+  await send(firing());
+  await postWith(chat, 'event.env had no value');
+  const thread = await postWith(chat, 'is firing');
+  await chat.click('dev', thread, 'Restart');
+  await chat.click('dev', await cardNumber(chat, 1), 'Deny');
+  await postWith(chat, 'denied it');
+  await chat.say('dev', 'do it again', { thread });
+  await cardNumber(chat, 2);
+  expect(effects()).toEqual([]);
 });
 
 test('what is not let in gets its status, and nothing is stored or exposed', async () => {

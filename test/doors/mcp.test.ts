@@ -83,6 +83,7 @@ describe.each([
       isError: true,
       content: [{ text: expect.stringContaining('must be one of') }],
     });
+    expect((await raw('service_logs', { service: 2 ** 60 })).content[0].text).toContain('Give it as text');
     for (const name of ['calculator', 'nothing'])
       await expect(raw(name, {})).rejects.toThrow(`There is no tool ${name}`);
     await bot.idle('slack');

@@ -6,6 +6,6 @@ if (isMainThread) register(import.meta.url);
 
 export async function load(url, context, next) {
   const loaded = await next(url, context);
-  if (!url.endsWith('/core/gate/ledger.js')) return loaded;
+  if (!url.includes('/dist/cli/')) return loaded;
   return { ...loaded, source: `${loaded.source}`.replace('return askWhatHappened(', 'return void (') };
 }

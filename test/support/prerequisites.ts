@@ -38,11 +38,11 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const RELEASED_FOLDER = join(ROOT, 'node_modules/.cache', `skillbot-${RELEASED}`);
 export const RELEASED_MAIN = join(RELEASED_FOLDER, 'dist/cli/main.js');
 
-/** Builds the released version from the history, once. Gives what went wrong. */
+/** Builds the released version from the history, once, with its own libraries. Gives what went wrong. */
 function buildReleased() {
-  if (existsSync(RELEASED_MAIN)) return '';
+  if ([RELEASED_MAIN, join(RELEASED_FOLDER, 'node_modules')].every(existsSync)) return '';
   mkdirSync(RELEASED_FOLDER, { recursive: true });
-  const script = `git archive ${RELEASED} | tar -x -C "$1" && node_modules/.bin/tsc -p "$1/tsconfig.build.json" --noCheck`;
+  const script = `git archive ${RELEASED} | tar -x -C "$1" && (cd "$1" && npm ci --omit=dev --ignore-scripts --no-audit) && node_modules/.bin/tsc -p "$1/tsconfig.build.json" --noCheck`;
   const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', RELEASED_FOLDER], { cwd: ROOT });
   return status === 0 ? '' : `commit ${RELEASED} could not be built: ${stderr}`;
 }

@@ -19,15 +19,17 @@ const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const LETTER = `[[\\p{L}\\p{M}\\p{N}]--[${UNSPACED}]]`;
 const QUOTED =
   /```(?:[\w+#-]*\n)?(.+?)\n?```|`([^`]+)`|"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|「([^「」]+)」|(?<!\S)['‘]([^'‘’]+)['’](?!\w)/;
-const ADDRESS = `https?://[^\\s<>"“”，。${UNSPACED}]*[^\\s<>"“”，。${UNSPACED}.,;:!?'’\\)]`;
-const CLITIC = `['’](?:s|re|m|ve|d|ll)(?!${LETTER})`;
+/** The flag for this would have every class of letters folded, which takes a tenth of a command's time. */
+const anyCase = (letters: string) => letters.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+const ADDRESS = `${anyCase('https?')}://[^\\s<>"“”，。${UNSPACED}]*[^\\s<>"“”，。${UNSPACED}.,;:!?'’\\)]`;
+const CLITIC = `['’](?:${anyCase('s|re|m|ve|d|ll')})(?!${LETTER})`;
 /** Ids, versions, paths, addresses, amounts and names such as O'Brien stay whole. */
 const WORD = `(?:(?<!\\S)(?:[.~]{0,2}/|[.\\-](?=${LETTER}))|[@#])?${LETTER}+(?:(?:[_.\\/+@\\-]{1,2}|(?<=\\d)[,:](?=\\d)|(?!${CLITIC})['’])${LETTER}+)*`;
 const EMOJI =
-  ':(?=\\d{0,9}[a-z+_])[a-z0-9_+\\-]{1,60}:|\\p{Extended_Pictographic}[\\ufe0f\\u200d\\p{Emoji_Modifier}]*|[:;]-?[\\)D](?!\\w)';
+  ':(?=\\d{0,9}[a-zA-Z+_])[\\w+\\-]{1,60}:|\\p{Extended_Pictographic}[\\ufe0f\\u200d\\p{Emoji_Modifier}]*|[:;]-?[\\)dD](?!\\w)';
 const PIECE = new RegExp(
   `${QUOTED.source.replace('#-', '#\\-')}|(?<word>${ADDRESS}|${WORD}|${CLITIC}|[${UNSPACED}])|(?<emoji>${EMOJI})|->|[\\S\\n]`,
-  'gisv',
+  'gsv',
 );
 const CODE_OR_EMPHASIS =
   /```.*?```|`[^`]*`|(?<![^\s("“])(\*{1,3}|_{1,2})(?=[^\s*_])(.{1,300}?)(?<=\S)\1(?=[.,:;!?)”"]*(?:\s|$))/gs;

@@ -3,11 +3,12 @@ import type { Message } from '../../base/surface.ts';
 import { argsOf, Outcome } from '../../request/record.ts';
 import type { Source } from '../../routing/reading/borrow.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
-import { eventBehind } from '../events.ts';
+import { callNamedIn, eventBehind, valuesFrom } from '../events.ts';
 import { courtesyIn } from '../manners.ts';
 import { cancelRequests } from './cancel.ts';
 import { followUp, plainlyFits, takeNext } from './follow-up.ts';
 import { intentOf } from './intent.ts';
+import { adopt } from './repeat.ts';
 import { questionAnswered, replyToQuestion } from './reply.ts';
 import { type Arrival, pendingHere, subjectOf } from './thread.ts';
 
@@ -27,7 +28,7 @@ export function converse(top: ConversationStep): Promise<Outcome | null> {
     const cancelled = intent?.kind === 'cancel' && intent.tentative ? await cancelRequests(step, intent) : null;
     if (cancelled) return cancelled;
     if (await replyToQuestion(step)) return { status: 'done', reply: [] };
-    if (await takeNext(step)) return null;
+    if ((await takeNext(step)) || (!intent && (await takeEventCall(step)))) return null;
     const courtesy = step.request.input.kind === 'words' ? courtesyIn(step.text) : undefined;
     if (courtesy?.isAll && !step.deps.config.router.hasRuleFor(step.text))
       return { status: 'done', reply: [courtesy.reply] };
@@ -43,6 +44,14 @@ export function converse(top: ConversationStep): Promise<Outcome | null> {
   });
 }
 
+async function takeEventCall(step: ConversationStep): Promise<boolean> {
+  const call = step.request.input.kind === 'words' ? await callNamedIn(step.deps, step.origin, step.text) : undefined;
+  if (!call) return false;
+  const pick = { skill: call.skill, args: call.args, exact: true, confirm: true, note: valuesFrom(call.hook) };
+  adopt(step, step.request, { text: step.text, preface: [], pick });
+  return true;
+}
+
 /** Whether a message in a thread, which does not mention the bot, is plainly meant for it. */
 export async function isMeantForBot(deps: ConversationDeps, { text, ...origin }: Message): Promise<boolean> {
   const arrival: Arrival = { origin, input: { kind: 'words', text } };
@@ -50,6 +59,7 @@ export async function isMeantForBot(deps: ConversationDeps, { text, ...origin }:
   const intent = intentOf(deps, arrival.input);
   if (intent?.kind === 'decide' || (intent?.kind === 'cancel' && intent.tentative)) return false;
   if (intent?.kind === 'cancel') return (await pendingHere(deps, arrival)) !== undefined;
+  if (!intent && (await callNamedIn(deps, origin, text))) return true;
   const event = intent ? undefined : await eventBehind(deps, origin);
   if (event && (await leansOn(deps, text, [{ args: event.args }, { text: event.text }]))) return true;
   const latest = (await subjectOf(deps, arrival, () => true))?.request;

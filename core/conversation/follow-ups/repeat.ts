@@ -3,7 +3,15 @@ import type { Part } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { propertiesOf, takesFiles } from '../../base/shape.ts';
-import { askedFor, askedIn, attachmentsOf, type Basis, mainCallOf, type Request } from '../../request/record.ts';
+import {
+  askedFor,
+  askedIn,
+  attachmentsOf,
+  type Basis,
+  mainCallOf,
+  offererOf,
+  type Request,
+} from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { type Revision, revise } from '../../routing/revise.ts';
@@ -55,6 +63,7 @@ export async function repeat(
       isLoose ||
       revision?.by === 'guess' ||
       earlier.guessed ||
+      offererOf(earlier) !== undefined ||
       earlier.basis?.pick?.confirm ||
       earlier.borrowed !== undefined,
     mayLeak: frozen?.mayLeak,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../../base/json.ts';
 import { openQuestions } from '../../engine/record.ts';
 import { answer } from '../../gate/answer.ts';
 import { type Question, spelledOut } from '../../request/record.ts';
@@ -99,9 +100,10 @@ async function fillsIn(
   return takesAnyWords && !text.endsWith('?') && picks.some(({ loose }) => loose);
 }
 
-/** What can only be meant as an answer: one of the options, or a field by its name. */
+/** What can only be meant as an answer: one of the options, a field by its name, or JSON for the only field. */
 function plainAnswer({ kind, options, form }: Question, text: string): string | undefined {
   if (kind === 'form' && options.some((field) => text.startsWith(`${field}=`))) return text;
+  if (kind === 'form' && options.length === 1 && /^[[{]/.test(text) && parseJson(text) !== undefined) return text;
   const offered = kind === 'choice' ? options : (form?.choices ?? []);
   const isOnly = kind === 'choice' && options.length === 1 ? options : [];
   const meant = [

@@ -1,11 +1,15 @@
 import { note, type Part } from '../../base/content.ts';
 import type { Origin } from '../../base/surface.ts';
 import { inWords, occurrenceAfter, recurs } from '../../base/time/timing.ts';
+import { dueIndex } from '../../engine/records.ts';
 import type { Input } from '../../request/record.ts';
 import { newRequest, type Requests } from '../../request/requests.ts';
-import { readSchedules, type Schedule, scheduleIndexes, scheduleWrite } from './record.ts';
+import { readSchedules, type Schedule, type StoredSchedule, scheduleIndexes, scheduleWrite } from './record.ts';
 
-const BATCH = 20;
+/** For each sweep. */
+const BATCH = 200;
+/** With this many requests under way, schedules wait, so that people's messages do not. */
+const MAX_ACTIVE = 500;
 const LATE_AFTER_MS = 60_000;
 const MAX_COUNTED = 1000;
 
@@ -23,10 +27,13 @@ export function nextAfter({ timing, skips }: Pick<Schedule, 'timing' | 'skips'>,
 export async function fireDue(requests: Requests, surface: string, restoredAt: number): Promise<void> {
   const now = requests.now();
   const keys = await requests.store.range(scheduleIndexes.due(surface), { to: now, limit: BATCH });
-  for (const stored of await readSchedules(requests.store, keys)) {
+  if (keys.length === 0 || (await requests.countActive(dueIndex(surface))) >= MAX_ACTIVE) return;
+  await Promise.all((await readSchedules(requests.store, keys)).map(fire));
+
+  async function fire(stored: StoredSchedule): Promise<void> {
     const { schedule } = stored;
     const { nextAt: dueAt, task, maker } = schedule;
-    if (dueAt === undefined || dueAt > now) continue;
+    if (dueAt === undefined || dueAt > now) return;
     // A run that was due before a restore may have happened, and is dated so that it does not happen again.
     const origin = originOf(stored.key, schedule, dueAt < restoredAt ? dueAt : now);
     const scheduled = { maker, preface: prefaceOf(schedule, dueAt, now), to: schedule.to };

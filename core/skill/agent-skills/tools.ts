@@ -46,7 +46,7 @@ const Ran = Outputs.extend({ exit_code: z.number(), stdout: z.string(), stderr: 
 
 interface Means {
   hasSandbox(): boolean;
-  install(folder: string): Promise<void>;
+  install(folder: string, trust: 'untrusted'): Promise<void>;
 }
 
 /** What such a sub-agent can do with its own folder: read a file, and with approval run a script in the sandbox. */
@@ -66,7 +66,7 @@ export function toolsOf(parent: Skill, { hasSandbox, install }: Means): Skill[] 
     const [start = '', more] = piecesOf(listed.join('\n'), LIST_TOKENS);
     const instructions = `The folder has:\n${start}${more ? `There are ${listed.length} in all. Read "." to list them.` : ''}`;
     return new Skill({ folder, own, override: rules, learned: undefined }, async () => {
-      for (const home of homes) await install(home);
+      for (const home of homes) await install(home, 'untrusted');
       return { body: { ...body, output: undefined, settings: {} }, instructions };
     });
   }

@@ -44,7 +44,11 @@ export function httpBody(fill: (args: JsonObject) => Filling): Required<Pick<Bod
     },
     run(args, context) {
       const request = requestFor(args, context, context.secrets);
-      return context.network.request({ ...request, headers: { 'Idempotency-Key': context.key, ...request.headers } });
+      const hasKey = Object.keys(request.headers).some((name) => name.toLowerCase() === 'idempotency-key');
+      return context.network.request({
+        ...request,
+        headers: { ...(!hasKey && { 'Idempotency-Key': context.key }), ...request.headers },
+      });
     },
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { abridge } from '../../base/content.ts';
 import { reasonOf } from '../../base/errors.ts';
-import { digest, type JsonObject } from '../../base/json.ts';
+import { digest, JsonObject } from '../../base/json.ts';
 import { bounded, jsonShape } from '../../base/shape.ts';
 import { snakeCase } from '../../base/words.ts';
 import { hasEffects } from '../../policy/rules.ts';
@@ -9,7 +9,7 @@ import type { Body } from '../bodies/body.ts';
 import { MAX_NAME_LENGTH, type Manifest } from '../manifest.ts';
 import type { Override, Registry } from '../registry.ts';
 import { Skill } from '../skill.ts';
-import { defaultsOf } from './schema.ts';
+import { defaultsFor } from './schema.ts';
 import { SharedKeys, type SourceSettings } from './settings.ts';
 
 const MAX_DESCRIPTION_LENGTH = 200;
@@ -93,15 +93,17 @@ export async function importSkills(source: Source, entries: Entry[], registry: R
   for (const { id, describe } of entries) {
     if (!include.some((each) => covers(each, id)) || exclude.some((each) => covers(each, id))) continue;
     const name = names.get(id) ?? '';
+    // Its rules must not lapse in silence when a tool's name changes.
+    const former = Object.keys(registry.skills).find(
+      (key) => key !== name && key.startsWith(`${source.name}_`) && key.endsWith(`_${markOf(id)}`),
+    );
     try {
-      // Its rules must not lapse in silence when a tool's name changes.
-      const former = Object.keys(registry.skills).find(
-        (key) => key !== name && key.startsWith(`${source.name}_`) && key.endsWith(`_${markOf(id)}`),
-      );
       if (former) throw new Error(`the registry calls it ${former}. Rename that entry to ${name}`);
       all.push(skillOf(source, name, await describe(), registry));
     } catch (error) {
-      problems.push(`The ${kind} ${id} of the ${owner} ${source.name} is left out: ${reasonOf(error)}.`);
+      problems.push(
+        `The ${kind} ${id} of the ${owner} ${source.name} is left out: ${reasonOf(error)}.${former ? '' : ' Mend it, or list it under exclude.'}`,
+      );
     }
   }
   return { all, problems };
@@ -124,7 +126,7 @@ function skillOf(source: Source, name: string, { about, input, keys, body }: Des
       settings: {},
       prepare: async (args, context) => ({
         ...(await body.prepare(args, context)),
-        args: { ...defaultsOf(input), ...Object(args) },
+        args: defaultsFor(input, JsonObject.parse(args)),
       }),
     },
   }));

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
+import { parse } from 'yaml';
 import type { Json } from '../../base/json.ts';
 import { readText } from '../../base/yaml-file.ts';
 import { within } from '../../policy/files.ts';
@@ -13,6 +14,12 @@ export interface Resolved {
   faults: string[];
 }
 
+/** The parser's own YAML reader is the quicker, but takes a merge key for a name. */
+function textIn(file: string): string {
+  const text = readText(file);
+  return /[\s{]<< *:/.test(text) ? JSON.stringify(parse(text, { merge: true, maxAliasCount: 10_000 })) : text;
+}
+
 /**
  * Replaces each `$ref` with what it points at. `source` is a schema, or the path of a JSON or YAML file, which may
  * refer to others in and below its own folder. Nothing is fetched from the network.
@@ -23,7 +30,7 @@ export async function resolveReferences(source: string | { schema: Json }): Prom
   // The parser takes a path for a URL, so it gets one that needs no escaping.
   const root = `/folder/main${isFile && /\.json$/i.test(source) ? '.json' : '.yaml'}`;
   // Here its fault keeps its own words.
-  const main = isFile ? readText(source) : '';
+  const main = isFile ? textIn(source) : '';
   const files = isFile ? [source] : [];
   function read({ url }: { url: string }): string {
     if (url === root) return main;
@@ -33,7 +40,7 @@ export async function resolveReferences(source: string | { schema: Json }): Prom
     if (!isFile || !isOwn())
       throw new Error('only JSON and YAML files in the same folder, or below it, can be referred to');
     files.push(file);
-    return readText(file);
+    return textIn(file);
   }
   const parser = new $RefParser();
   const options = { continueOnError: true, resolve: { http: false, file: { read } } };

@@ -3,6 +3,12 @@ import { FILE_FORMAT, propertiesOf, REQUEST_FORMAT, requiredOf } from '../../bas
 
 /** Below this many objects, only the type of a value is checked. The service checks the rest. */
 const MAX_DEPTH = 4;
+/** Schemas that refer to each other grow with each level, so one with more parts than this gets fewer levels. */
+const MAX_PARTS = 2500;
+
+const MAX_PAIRS = 100;
+
+class TooLarge extends Error {}
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 const TEXTS = ['title', 'description', 'format'];
@@ -28,36 +34,63 @@ export const brokenReference = () => new Error('it has a reference that cannot b
  * Another program's schema, of any dialect and with its references resolved, as the plain JSON Schema that the reading,
  * forms and the model understand. What cannot be said there is left for the service to check.
  */
-export function plainSchema(given: Json | undefined, above: Json[] = [], depth = 0): JsonObject {
-  if (given === null || (isObject(given) && typeof given.$ref === 'string')) throw brokenReference();
-  if (!isObject(given)) return {};
-  if (above.includes(given)) return pick(given, MAX_DEPTH);
-  const inner = (schema: Json | undefined, levels = 0) => plainSchema(schema, [...above, given], depth + levels);
-  const own = pick(given, depth);
-
-  if (isObject(given.properties) && depth < MAX_DEPTH) {
-    const all = Object.entries(given.properties).map(([name, field]): [string, JsonObject] => [name, inner(field, 1)]);
-    own.properties = Object.fromEntries(all.filter(([, { readOnly }]) => !readOnly));
-    const readOnly = all.flatMap(([name, field]) => (field.readOnly ? name : []));
-    if (own.required) own.required = requiredOf(own).filter((name) => !readOnly.includes(name));
-    if (flagOf(given.additionalProperties) === false && !given.patternProperties) own.additionalProperties = false;
+export function plainSchema(given: Json | undefined, levels = MAX_DEPTH): JsonObject {
+  try {
+    return writable(convert(given, [], levels, { left: levels > 1 ? MAX_PARTS : 20 * MAX_PARTS }));
+  } catch (error) {
+    if (error instanceof TooLarge && levels > 1) return plainSchema(given, levels - 1);
+    throw error;
   }
-  if (isObject(given.additionalProperties)) own.additionalProperties = inner(given.additionalProperties, 1);
-  else if (flagOf(given.additionalProperties)) own.additionalProperties = true;
+}
+
+function convert(given: Json | undefined, above: Json[], levels: number, budget: { left: number }): JsonObject {
+  if (given === null || (isObject(given) && typeof given.$ref === 'string')) throw brokenReference();
+  if (--budget.left < 0) throw new TooLarge('its schema is too large');
+  if (!isObject(given)) return {};
+  if (above.includes(given)) return pick(given, 0);
+  const part = (schema: Json | undefined, down = 0) => convert(schema, [...above, given], levels - down, budget);
+  const inner = (schema: Json | undefined, down = 0) => writable(part(schema, down));
+  const own = pick(given, levels);
+
+  if (levels > 0) {
+    if (isObject(given.properties))
+      own.properties = Object.fromEntries(
+        Object.entries(given.properties).map(([name, field]) => [name, untitled(inner(field, 1))]),
+      );
+    const others = isObject(given.additionalProperties)
+      ? inner(given.additionalProperties, 1)
+      : flagOf(given.additionalProperties);
+    if (others !== undefined && !given.patternProperties) own.additionalProperties = others;
+  }
   if (given.items !== undefined && !Array.isArray(given.items) && !given.prefixItems) own.items = inner(given.items);
 
   const options = listOf(given.anyOf ?? given.oneOf).map((option) => inner(option));
   const parts = [
     own,
-    ...listOf(given.allOf).map((part) => inner(part)),
+    ...listOf(given.allOf).map((each) => part(each)),
     ...(options.length > 0 ? [either(options)] : []),
   ];
   const whole = parts.reduce(both);
   return flagOf(given.nullable) ? either([whole, { type: 'null' }]) : whole;
 }
 
+/** Generators put the name of a class there, where the argument's own name says more. */
+export const untitled = ({ title: _, ...schema }: JsonObject): JsonObject => schema;
+
+/** Without the properties that only the service sets. */
+function writable(schema: JsonObject): JsonObject {
+  const fields = propertiesOf(schema);
+  const isOpen = (name: string) => !fields.get(name)?.readOnly;
+  if ([...fields.keys()].every(isOpen)) return schema;
+  return {
+    ...schema,
+    properties: Object.fromEntries([...fields].filter(([name]) => isOpen(name))),
+    required: requiredOf(schema).filter(isOpen),
+  };
+}
+
 /** The keywords that hold no schema. */
-function pick(given: JsonObject, depth: number): JsonObject {
+function pick(given: JsonObject, levels: number): JsonObject {
   const types = typesIn(given).map((type) => type.toLowerCase());
   const implied = given.properties ? ['object'] : given.items ? ['array'] : [];
   const type = types.length > 0 && types.every((each) => TYPES.includes(each)) ? [...new Set(types)] : implied;
@@ -80,7 +113,7 @@ function pick(given: JsonObject, depth: number): JsonObject {
     ['enum', values.length > 0 ? [...new Set(values)] : undefined],
     ['pattern', patternOf(given.pattern)],
     ['default', given.default],
-    ['required', required.length > 0 && depth < MAX_DEPTH ? [...new Set(required)] : undefined],
+    ['required', required.length > 0 && levels > 0 ? [...new Set(required)] : undefined],
   ];
   // Those two formats would hand a file of this machine, or the whole message, to the service.
   const isOurs = (key: string, value: Json) => key === 'format' && (value === FILE_FORMAT || value === REQUEST_FORMAT);
@@ -107,6 +140,8 @@ function both(a: JsonObject, b: JsonObject): JsonObject {
   const [first, second] = [propertiesOf(a), propertiesOf(b)];
   const names = [...new Set([...first.keys(), ...second.keys()])];
   const required = [...new Set([...requiredOf(a), ...requiredOf(b)])];
+  const pairs = objectsIn(a.anyOf).flatMap((one) => objectsIn(b.anyOf).map((other) => [one, other] as const));
+  if (pairs.length > MAX_PAIRS) throw new TooLarge('its schema has too many alternatives');
   // Each part of a whole names only its own properties.
   const { additionalProperties, ...rest } = { ...b, ...a };
   return {
@@ -116,6 +151,7 @@ function both(a: JsonObject, b: JsonObject): JsonObject {
       properties: Object.fromEntries(names.map((name) => [name, both(first.get(name) ?? {}, second.get(name) ?? {})])),
     }),
     ...(required.length > 0 && { required }),
+    ...(pairs.length > 0 && { anyOf: pairs.map(([one, other]) => both(one, other)) }),
   };
 }
 
@@ -172,9 +208,8 @@ export function asArguments(schema: JsonObject): JsonObject {
   };
 }
 
-/** What the service will take for the arguments that are left out, so that the operator's rules can judge that too. */
-export function defaultsOf(schema: JsonObject): JsonObject {
-  return Object.fromEntries(
-    [...propertiesOf(schema)].flatMap(([name, field]) => (field.default == null ? [] : [[name, field.default]])),
-  );
+/** What the service will take for the arguments that are left out or null, so that the operator's rules can judge that too. */
+export function defaultsFor(schema: JsonObject, args: JsonObject): JsonObject {
+  const open = [...propertiesOf(schema)].filter(([name, field]) => args[name] == null && field.default != null);
+  return Object.fromEntries(open.map(([name, field]) => [name, field.default ?? null]));
 }

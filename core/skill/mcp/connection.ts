@@ -60,6 +60,8 @@ export class Connection {
   readonly #settings: ServerSettings;
   readonly #host: Host;
   #client: Promise<Client> | undefined;
+  /** The last line that its process wrote to standard error. */
+  #lastWords = '';
   readonly #isStale: () => Promise<boolean>;
 
   constructor(name: string, settings: ServerSettings, host: Host, isStale: () => Promise<boolean>) {
@@ -122,7 +124,7 @@ export class Connection {
         forget();
         throw new SkillError(
           'unavailable',
-          `Could not connect to the MCP server ${this.#name} (${codesOf(error)[0] ?? reasonOf(error)}).`,
+          `Could not connect to the MCP server ${this.#name} (${this.#lastWords || (codesOf(error)[0] ?? reasonOf(error))}).`,
         );
       });
     this.#client = session;
@@ -156,7 +158,10 @@ export class Connection {
       stderr: 'pipe',
     });
     if (transport.stderr instanceof Readable)
-      createInterface(transport.stderr).on('line', (line) => log.debug(`${this.#name}: ${line}`));
+      createInterface(transport.stderr).on('line', (line) => {
+        log.debug(`${this.#name}: ${line}`);
+        this.#lastWords = line.trim() || this.#lastWords;
+      });
     return transport;
   }
 

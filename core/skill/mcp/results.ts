@@ -44,10 +44,14 @@ export async function outputOf(
   return { text, structured, files: await Promise.all(attached) };
 }
 
+/** Python servers give a list as one text for each item. */
+const listIn = (text: string) =>
+  text.startsWith('{') ? parseJson(`[${text.replaceAll('}\n{', '},{')}]`, 'as written') : undefined;
+
 export function showOutput(data: unknown): Part[] {
   const { text, structured = null, files } = Output.parse(data);
   // The text may be that of a file, where 1.10 is not 1.1.
-  const value = text || files.length > 0 ? parseJson(text, 'as written') : structured;
+  const value = text || files.length > 0 ? (parseJson(text, 'as written') ?? listIn(text)) : structured;
   return [
     ...(typeof value === 'object' && value !== null ? showData(value) : text ? [text] : []),
     ...files.map((file) => ({ file })),

@@ -1,8 +1,8 @@
 import { isObject, type Json, type JsonObject, objectsIn } from '../../base/json.ts';
-import { propertiesOf, requiredOf, typesOf } from '../../base/shape.ts';
+import { isInteger, propertiesOf, requiredOf, typesOf } from '../../base/shape.ts';
 import { snakeCase } from '../../base/words.ts';
 import { onlyReads } from '../../policy/network.ts';
-import { asArguments, brokenReference, flagOf, plainSchema, proseOf } from '../import/schema.ts';
+import { asArguments, brokenReference, flagOf, plainSchema, proseOf, untitled } from '../import/schema.ts';
 
 /** The request sets these itself. */
 const OWN_HEADERS = ['accept', 'authorization', 'content-length', 'content-type', 'cookie', 'host'];
@@ -23,7 +23,7 @@ export interface Operation {
   requestBody: Json | undefined;
 }
 
-/** Where an argument goes in the request. `whole` is a body that has no properties. */
+/** Where an argument goes in the request. `whole` is a body, or the part of it that has no named properties. */
 export interface Slot {
   argument: string;
   place: 'path' | 'query' | 'header' | 'body' | 'whole';
@@ -31,6 +31,8 @@ export interface Slot {
   /** OpenAPI's `style`, or `json`. */
   style?: string;
   explode?: boolean;
+  /** One too long for a number is given as text. */
+  isInteger?: boolean;
 }
 
 export interface Arguments {
@@ -79,7 +81,11 @@ export function argumentsOf(operation: Operation, given: { header: string[]; que
       dependentRequired: Object.fromEntries([...inBody.values()].map((name) => [name, needed])),
     }),
   };
-  return { input, slots: found.map(({ schema, isRequired, ...slot }) => slot), body };
+  return {
+    input,
+    slots: found.map(({ schema, isRequired, ...slot }) => ({ ...slot, isInteger: isInteger(schema) })),
+    body,
+  };
 }
 
 function parametersOf({ path, parameters }: Operation): Found[] {
@@ -98,6 +104,7 @@ function parametersOf({ path, parameters }: Operation): Found[] {
     const { in: place, name, description, content } = given;
     const isRequired = place === 'path' || flagOf(given.required) === true;
     if (place !== 'path' && place !== 'query' && place !== 'header') {
+      if (place !== 'cookie') throw new Error(`its parameter ${name} is not in the path, the query or a header`);
       if (isRequired) throw new Error(`it needs the ${place} parameter ${name}`);
       return [];
     }
@@ -105,10 +112,13 @@ function parametersOf({ path, parameters }: Operation): Found[] {
     const [media] = isObject(content) ? Object.values(content) : [];
     const style = isObject(media) ? 'json' : `${given.style ?? (place === 'query' ? 'form' : 'simple')}`;
     if (style === 'matrix' || style === 'label') throw new Error(`its parameter ${name} has the style ${style}`);
-    const schema = {
-      ...plainSchema(isObject(media) ? media.schema : given.schema, [], 1),
+    const schema: JsonObject = {
+      ...untitled(plainSchema(isObject(media) ? media.schema : given.schema)),
       ...(typeof description === 'string' && { description: proseOf(description) }),
     };
+    // An empty list leaves no trace in a query, and a service may take that for all.
+    if (isRequired && typesOf(schema).includes('array')) schema.minItems ||= 1;
+    if (isRequired && typesOf(schema).includes('object')) schema.minProperties ||= 1;
     return [{ place, name: `${name}`, schema, isRequired, style, explode: flagOf(given.explode) ?? style === 'form' }];
   });
 }
@@ -127,10 +137,15 @@ function bodyOf({ method, requestBody }: Operation, parameters: Found[]) {
   const own = { type: key.includes('*') ? 'application/json' : key, isRequired: isRequired === true };
   const flat = asArguments(schema);
   if (propertiesOf(flat).size === 0 || typesOf(schema).some((type) => type !== 'object' && type !== 'null')) {
-    const isEmpty = schema.properties !== undefined && !schema.additionalProperties && !schema.anyOf;
+    const isEmpty = schema.additionalProperties === false && !schema.anyOf;
     const whole = { type: key.startsWith('text/') ? 'string' : 'object', ...schema };
     const fields: Found[] = [
-      { place: 'whole', name: 'body', schema: schema.anyOf ? schema : whole, isRequired: own.isRequired },
+      {
+        place: 'whole',
+        name: 'body',
+        schema: schema.anyOf ? schema : whole,
+        isRequired: own.isRequired && !schema.properties,
+      },
     ];
     return { ...own, fields: isEmpty ? [] : fields, options: [], neededWithAny: [] };
   }
@@ -138,8 +153,27 @@ function bodyOf({ method, requestBody }: Operation, parameters: Found[]) {
   const isDeclared = (name: string) => Object.keys(propertiesOf(flat).get(name) ?? {}).length > 0;
   const isDemanded = (name: string) =>
     isRequired ?? (isDeclared(name) && !parameters.some((each) => each.name === name));
+  const styleIn = (name: string) => {
+    const { style, explode } = Object(Object(media).encoding?.[name]);
+    return { ...(typeof style === 'string' && { style }), explode: flagOf(explode) ?? true };
+  };
+  const others: Found[] = isObject(schema.additionalProperties)
+    ? [
+        {
+          place: 'whole',
+          name: 'body',
+          isRequired: false,
+          schema: {
+            type: 'object',
+            description: 'any further properties',
+            additionalProperties: schema.additionalProperties,
+          },
+        },
+      ]
+    : [];
   const fields = [...propertiesOf(flat)].map(
     ([name, field]): Found => ({
+      ...styleIn(name),
       place: 'body',
       name,
       schema: field,
@@ -148,7 +182,7 @@ function bodyOf({ method, requestBody }: Operation, parameters: Found[]) {
   );
   return {
     ...own,
-    fields,
+    fields: [...fields, ...others],
     options: isRequired === false ? [] : objectsIn(flat.anyOf),
     neededWithAny: requiredOf(flat).filter((name) => !isDemanded(name)),
   };

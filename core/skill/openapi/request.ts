@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../base/json.ts';
+import { SkillError } from '../../base/skill-error.ts';
 import type { Filling } from '../bodies/http.ts';
 import type { ApiSettings } from '../import/settings.ts';
 import type { HttpTemplate } from '../manifest.ts';
@@ -30,6 +31,18 @@ function pairsOf(
 const encoded = (pairs: [string, string][]) =>
   pairs.map((pair) => pair.map((text) => encodeURIComponent(text.toWellFormed())).join('=')).join('&');
 
+function bodyOf(type: string, fields: (Partial<Slot> & { name: string; value: Json })[]): string {
+  if (type.includes('urlencoded')) {
+    const styleOf = (value: Json) => ([value].flat().some(isObject) ? 'deepObject' : 'form');
+    return encoded(
+      fields.flatMap(({ name, value, style = styleOf(value), explode = true }) =>
+        pairsOf(name, value, { style, explode }),
+      ),
+    );
+  }
+  return `{${fields.map(({ name, value, isInteger }) => `${JSON.stringify(name)}:${isInteger ? value : JSON.stringify(value)}`)}}`;
+}
+
 /** One call as an `http:` template. Values enter it by reference, so none is read as a template or leaves its place. */
 export function fillingOf(
   { url, headers: fixed }: ApiSettings,
@@ -57,11 +70,24 @@ export function fillingOf(
     const slot = given('path').find((each) => each.name === name);
     return slot ? referTo(slot) : refer('nothing', '');
   });
-  const query = [
-    ...fixedQuery,
-    ...ownQuery.map(encodeURI),
-    encoded(given('query').flatMap((slot) => pairsOf(slot.name, slot.value, slot))),
+  const named = [
+    ...slots.flatMap(({ place, name }) => (place === 'query' || place === 'body' ? name : [])),
+    ...new URL(url).searchParams.keys(),
   ];
+  /** The keys of an object must not stand in for an argument, which the operator's rules have judged. */
+  function checkKeys(argument: string, keys: string[]): void {
+    const taken = keys.find((key) => named.includes(key));
+    if (taken) throw new SkillError('refused', `${argument} cannot hold ${taken}. Give that by itself.`);
+  }
+  const pairs = given('query').flatMap((slot) => {
+    const own = pairsOf(slot.name, slot.value, slot);
+    checkKeys(
+      slot.argument,
+      own.flatMap(([key]) => (key === slot.name ? [] : key)),
+    );
+    return own;
+  });
+  const query = [...fixedQuery, ...ownQuery.map(encodeURI), encoded(pairs)];
   const headers = Object.fromEntries(given('header').map((slot) => [slot.name, referTo(slot)]));
   const template = {
     method,
@@ -71,17 +97,14 @@ export function fillingOf(
 
   const [[whole], fields] = [given('whole'), given('body')];
   if (!body || !(whole || fields.length > 0 || body.isRequired)) return { template, input };
-  const value = whole ? whole.value : Object.fromEntries(fields.map(({ name, value }) => [name, value]));
-  const isForm = body.type.includes('urlencoded');
-  const text = isForm
-    ? encoded(
-        Object.entries(value ?? {}).flatMap(([name, item]) =>
-          pairsOf(name, item, { explode: true, style: isObject(item) ? 'deepObject' : 'form' }),
-        ),
-      )
+  const rest = whole?.value ?? (whole ? null : {});
+  if (whole && isObject(rest) && slots.some(({ place }) => place === 'body'))
+    checkKeys(whole.argument, Object.keys(rest));
+  const text = isObject(rest)
+    ? bodyOf(body.type, [...fields, ...Object.entries(rest).map(([name, value]) => ({ name, value }))])
     : body.type.startsWith('text/')
-      ? scalar(value)
-      : JSON.stringify(value);
+      ? scalar(rest)
+      : JSON.stringify(rest);
   return {
     template: {
       ...template,

@@ -221,6 +221,21 @@ open("out/a.txt", "w").write(f"{WORD} {open(sys.argv[1]).read()} {'.venv' in sys
   },
 );
 
+test.skipIf(!inject('sandbox'))('installing such a folder’s libraries can change nothing else', async () => {
+  const postinstall = 'touch node_modules/ran; touch index.ts ../../escaped; true';
+  const files = {
+    ...folder('maker'),
+    'skills/maker/a.js': '',
+    'skills/maker/package.json': JSON.stringify({ scripts: { postinstall } }),
+  };
+  const { bot, project } = await setUp(files, {});
+  await bot.core.catalog.skills.get('maker').tools[1].load();
+  const made = ['skills/maker/node_modules/ran', 'skills/maker/index.ts', 'escaped'].map((path) =>
+    existsSync(`${project.home}/${path}`),
+  );
+  expect(made).toEqual([true, false, false]);
+});
+
 test('a write inside a chain that the model chose is confirmed too', async () => {
   const chain = yamlSkill('wrap', { steps: [{ id: 'a', skill: 'note', args: { text: 'x' } }] });
   const files = { ...agent({ skills: ['wrap'] }), ...chain, ...noteSkill({ effect: 'write' }) };

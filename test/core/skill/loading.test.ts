@@ -7,7 +7,7 @@ const head = 'name: bad\ndescription: A bad skill\n';
 test.each([
   [`${head}command: [date]\nefect: read`, /skill.yaml:4: efect: unknown key "efect". Did you mean "effect"\?/],
   ['name: bad\ncommand: [date]', /skill.yaml:1: description: is missing/],
-  ['name: Bad Name\ndescription: x\ncommand: [date]', /skill.yaml:1: name: use up to 31 lower-case/],
+  ['name: Bad Name\ndescription: x\ncommand: [date]', /skill.yaml:1: name: use up to 64 lower-case/],
   [`${head}command: [date\neffect: read`, /skill.yaml:\d: .*indentation/],
   [head, /skill.yaml:1: the skill has no body/],
   [`${head}command: [date]\nhttp: { url: 'https://example.com' }`, /skill.yaml:4: http: keep one of http and command/],

@@ -140,6 +140,7 @@ test.each([
     'POST /api/orders {"address":{"city":"A"},"parts":[{"parts":[]}]}',
   ],
   ['replace_orders body=[{}]', 'PUT /api/orders [{}]'],
+  ['replace_orders body={},{}', 'PUT /api/orders [{},{}]'],
   ['update_order id=a/b?c body_id=8 note=null', 'PATCH /api/orders/a%2Fb%3Fc {"id":8,"note":null}'],
   ['update_order id=7 note=${secrets.KEY}', 'PATCH /api/orders/7 {"note":"${secrets.KEY}"}'],
   ['pay amount=5 iban=X', 'POST /api/pay {"amount":5,"iban":"X"}'],
@@ -155,8 +156,87 @@ test('what is missing or wrong is asked for, and no value leaves the url', async
   for (const call of ['list_orders page_size=51', 'pay amount=5', 'create_order address={}', 'delete_orders_id ..'])
     statuses.push((await bot.ask(`!shop_${call}`)).status);
   expect([statuses, sent()]).toEqual([['needs_input', 'needs_input', 'needs_input', 'refused'], []]);
-  await bot.answer(await bot.ask('!shop_create_order'), '{"city": "Oslo"}');
+  expect((await bot.ask('!shop_create_order', { thread: 'a' })).text).toContain('as JSON: {"city": string');
+  await bot.ask('{"city": "Oslo"}', { thread: 'a' });
   expect(sent()).toEqual(['POST /api/orders {"address":{"city":"Oslo"}}']);
+});
+
+const one = (operation) => ({ openapi: '3.1.0', paths: { '/x': { post: { operationId: 'x', ...operation } } } });
+const needs = (...names) => ({
+  oneOf: names.map((name) => ({ required: [name], properties: { [name]: { type: 'string' } } })),
+});
+const env = query('env', { type: ['string', 'null'], default: 'prod' });
+const form = (schema, encoding) => ({
+  requestBody: { content: { 'application/x-www-form-urlencoded': { schema, encoding } } },
+});
+const LONG = '1234567890123456789';
+
+test.each([
+  [
+    'a long id',
+    { parameters: [query('a', { type: 'integer' })], requestBody: json({ properties: { b: { type: 'integer' } } }) },
+    `a=${LONG} b=${LONG}`,
+    `?a=${LONG} {"b":${LONG}}`,
+  ],
+  [
+    'two sets of alternatives',
+    { requestBody: json({ allOf: [needs('a', 'b'), needs('c', 'd')] }) },
+    'a=1 d=2',
+    ' {"a":"1","d":"2"}',
+  ],
+  ['no named properties', { requestBody: json({ type: 'object', properties: {} }) }, 'body={"a":1}', ' {"a":1}'],
+  [
+    'free keys',
+    { requestBody: json({ properties: { a: {} }, additionalProperties: { type: 'integer' } }) },
+    'a=x body={"b":1}',
+    ' {"a":"x","b":1}',
+  ],
+  [
+    'a read-only part',
+    { requestBody: json({ allOf: [{ properties: { id: { readOnly: true }, a: {} } }, { required: ['id'] }] }) },
+    'a=x',
+    ' {"a":"x"}',
+  ],
+  [
+    'a form’s encoding',
+    form({ properties: { a: { type: 'array' }, b: texts } }, { b: { explode: false } }),
+    'a=[{"p":1}] b=x,y',
+    ' a%5B0%5D%5Bp%5D=1&b=x%2Cy',
+  ],
+  [
+    'an empty list that is required',
+    { parameters: [query('ids', texts, { required: true })] },
+    'ids=[]',
+    'needs_input',
+  ],
+  [
+    'a key that is an argument',
+    { parameters: [env, query('filter', { type: 'object' })] },
+    'env=dev filter={"env":"prod"}',
+    'refused',
+  ],
+])('%s', async (_, operation, args, expected) => {
+  const { bot, sent } = await setUp({ spec: one(operation) });
+  const { status } = await bot.ask(`!shop_x ${args}`);
+  expect(sent()[0]?.replace('POST /api/x', '') ?? status).toBe(expected);
+});
+
+test('null is judged as the default that it leaves to the service, and merge keys are followed', async () => {
+  const spec = `x-shared: &query { in: query }\n${stringify(one({ parameters: [{ ...env, in: 'MERGE' }] })).replace('in: MERGE', '<<: *query')}`;
+  const { bot } = await setUp({ spec, skills: { shop_x: { rules: [{ when: { env: 'prod' }, approval: true }] } } });
+  expect([(await bot.ask('!shop_x env=null')).status, (await bot.ask('!shop_x env=dev')).status]).toEqual([
+    'needs_approval',
+    'done',
+  ]);
+});
+
+test('schemas that all refer to each other stay small', async () => {
+  const names = Array.from({ length: 15 }, (_, at) => `S${at}`);
+  const schemas = Object.fromEntries(
+    names.map((name) => [name, { properties: Object.fromEntries(names.map((each) => [each, ref(each)])) }]),
+  );
+  const { own } = await setUp({ spec: { ...one({ requestBody: json(ref('S0')) }), components: { schemas } } });
+  expect(JSON.stringify(own()[0].manifest.input).length).toBeLessThan(20_000);
 });
 
 test('a default is left to the service, and still judged by the rules', async () => {
@@ -172,7 +252,9 @@ test('the model fills a nested body', async () => {
   const model = await startModelFor({
     arguments: args,
     steps: move('show', 'shop_create_order'),
-    stance: { stance: 'request' },
+    stance: ({ prompt }) => ({ stance: prompt.includes('shop_create_order') ? 'request' : 'other' }),
+    group: { group: 'shop', reason: '' },
+    skill: { skill: 'shop_create_order', reason: '' },
   });
   const { bot, sent } = await setUp({ env: model.env });
   const card = await bot.ask('place an order that goes to Oslo');

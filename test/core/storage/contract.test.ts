@@ -112,7 +112,7 @@ onBothStores('the storage port', (storeEnv) => {
     const queue = store.queue('jobs');
     for (const job of [
       { id: '1', key: 'a' },
-      { id: '1', key: 'twin' },
+      { id: '1', key: 'a' },
       { id: '2', key: 'b' },
       { id: '3', key: 'c', urgent: true },
     ]) {

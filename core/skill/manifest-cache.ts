@@ -1,0 +1,48 @@
+import { hash, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { isObject, type Json } from '../base/json.ts';
+import { TEXT_PATHS } from './manifest.ts';
+
+const keyOf = (text: string) => hash('sha256', `${TEXT_PATHS}${text}`, 'base64url');
+
+/**
+ * What each `skill.yaml` held when it last loaded without a fault. Parsing YAML and compiling schemas to check them are
+ * most of the cost of a start.
+ */
+export class ManifestCache {
+  readonly #file: string;
+  #known: Map<string, Json>;
+  #used = new Map<string, Json>();
+
+  constructor(file: string) {
+    this.#file = file;
+    try {
+      const stored: unknown = JSON.parse(readFileSync(file, 'utf8'));
+      this.#known = new Map(isObject(stored) ? Object.entries<Json>(Object(stored)) : []);
+    } catch {
+      this.#known = new Map();
+    }
+  }
+
+  get(text: string): Json | undefined {
+    return this.#known.get(keyOf(text));
+  }
+
+  keep(text: string, value: Json): void {
+    this.#used.set(keyOf(text), value);
+  }
+
+  /** Stores those that were kept since the last time, if any is new. Without the file, a start is only slower. */
+  async save(): Promise<void> {
+    const [known, used] = [this.#known, this.#used];
+    [this.#known, this.#used] = [used, new Map()];
+    if ([...used.keys()].every((key) => known.has(key))) return;
+    const draft = `${this.#file}.${randomUUID()}`;
+    await mkdir(dirname(draft), { recursive: true })
+      .then(() => writeFile(draft, JSON.stringify(Object.fromEntries(used))))
+      .then(() => rename(draft, this.#file))
+      .catch(() => {});
+  }
+}
