@@ -82,8 +82,13 @@ export function takeShortcut(core: Skillbot, origin: Origin): Promise<Reaction> 
   return openShortcut(core, origin).catch((error) => ({ notice: notStored(core, error) }));
 }
 
-export function takeClick(core: Skillbot, user: string, button: string, source?: string): Promise<Reaction> {
-  const click = clickOf(user, button, source);
+export function takeClick(
+  core: Skillbot,
+  user: string,
+  button: string,
+  ids: Pick<Click, 'source' | 'post'>,
+): Promise<Reaction> {
+  const click = { ...clickOf(user, button), ...ids };
   return (isShortcut(click) ? reopenShortcut(core, click) : core.click(click)).catch((error) => ({
     notice: notStored(core, error),
     isLost: true,
@@ -98,9 +103,9 @@ export function takeSubmission(core: Skillbot, user: string, dialog: string, val
   }));
 }
 
-function clickOf(user: string, button: string, source?: string): Click {
+function clickOf(user: string, button: string): Click {
   const [target = '', value = ''] = button.split(':');
-  return { target, value, user, source };
+  return { target, value, user };
 }
 
 function notStored({ log }: Skillbot, error: unknown): string {

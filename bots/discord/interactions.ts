@@ -31,7 +31,10 @@ export async function onInteraction(core: Skillbot, interaction: Interaction): P
   } else if (interaction.isMessageContextMenuCommand()) {
     await respond(interaction, takeShortcut(core, decodeShortcut(interaction)));
   } else if (interaction.isButton()) {
-    await respond(interaction, takeClick(core, user, interaction.customId, interaction.id));
+    await respond(
+      interaction,
+      takeClick(core, user, interaction.customId, { source: interaction.id, post: interaction.message.id }),
+    );
   } else if (interaction.isModalSubmit()) {
     await respond(interaction, takeSubmission(core, user, interaction.customId, decodeValues(interaction)));
   }

@@ -64,7 +64,7 @@ export const Click = z.object({
   trigger_id: z.string().default(''),
   user: z.object({ id: z.string() }),
   channel: z.object({ id: z.string() }),
-  message: z.object({ thread_ts: z.string().optional() }).optional(),
+  message: z.object({ ts: z.string().optional(), thread_ts: z.string().optional() }).optional(),
   actions: z.tuple([z.object({ action_id: z.string() })]),
 });
 

@@ -25,7 +25,7 @@ export function listen(app: App, core: Skillbot, client: webApi.WebClient, me: I
 
   app.action(/./, async ({ body, ack }) => {
     const { user, channel, message, actions, trigger_id } = Click.parse(body);
-    const reaction = await takeClick(core, `slack:${user.id}`, actions[0].action_id);
+    const reaction = await takeClick(core, `slack:${user.id}`, actions[0].action_id, { post: message?.ts });
     // With no acknowledgement Slack shows a warning, even if the notice does not get through.
     if (!(reaction && 'isLost' in reaction)) await ack();
     if (reaction && 'dialog' in reaction) await client.views.open({ trigger_id, view: encodeDialog(reaction.dialog) });

@@ -13,6 +13,8 @@ export interface Click extends Pick<Button, 'target' | 'value'> {
   user: string;
   /** The platform's id of the click. */
   source?: string | undefined;
+  /** The platform's id of the message that has the button. */
+  post?: string | undefined;
 }
 
 /** What the one who clicked must see at once. The rest shows in the posts. */

@@ -38,12 +38,13 @@ export async function runEvent(top: ConversationStep, { run }: Event): Promise<O
 export async function takeOffer(
   deps: ConversationDeps,
   inbox: { receive(origin: Origin, input: Input): Promise<boolean> },
-  { target, value, user }: { target: string; value: string; user: string },
+  { target, value, user, post }: { target: string; value: string; user: string; post?: string | undefined },
 ): Promise<{ notice: Part } | undefined> {
   const event = (await deps.requests.read(target))?.request;
   const offer = event?.input.kind === 'event' && !event.redacted ? event.input.buttons[offerIndexOf(value)] : undefined;
   if (!event || !offer) return { notice: 'That button is too old. Say what you want in words.' };
-  const anchor = anchorOf(event);
+  // A button can be pressed before the bot has stored where it posted it.
+  const anchor = anchorOf(event) ?? post;
   const place = { ...event.origin, user, anchor, thread: anchor ?? event.origin.thread, redelivered: undefined };
   const skill = deps.config.catalog.skills.get(offer.skill);
   if (!skill || (await deps.directory.offeredTo(place, [skill])).length === 0)

@@ -29,19 +29,21 @@ export async function startLoad() {
   onTestFinished(() => server.close().closeAllConnections());
   const env = { ...SLACK_OVER_HTTP, SLACK_API_URL: `http://127.0.0.1:${server.address().port}/api/` };
 
-  /** Resolves, once "pong" is posted or with `text` anything, to how long the acknowledgement took. */
+  /** Resolves, once "pong" is posted or with `text` any answer, to how long the acknowledgement took. */
   async function mention(port, user = 0, text = undefined) {
     const ts = `${Math.floor(Date.now() / 1000)}.${`${++count}`.padStart(6, '0')}`;
     const event = {
       type: 'app_mention',
-      user: `U${text ? count : user}`,
+      user: `U${user}`,
       channel: 'C1',
       text: `<@UBOT> ${text?.(count) ?? 'ping'}`,
       ts,
     };
     const envelope = { type: 'event_callback', team_id: 'T1', event_id: ts, is_ext_shared_channel: false, event };
     const body = JSON.stringify(envelope);
-    const replied = new Promise((resolve) => waiting.set(ts, (words) => (text || words === 'pong') && resolve()));
+    const replied = new Promise((resolve) =>
+      waiting.set(ts, (words) => (text ? !words.startsWith('Working on it') : words === 'pong') && resolve()),
+    );
     const sentAt = performance.now();
     const headers = { 'content-type': 'application/json', ...signed(body) };
     const sent = request({ host: '127.0.0.1', port, path: '/slack/events', method: 'POST', headers, agent }).end(body);
@@ -68,7 +70,7 @@ export async function startLoad() {
       onTestFinished(stop);
       const ready = async () => (await fetch(`http://127.0.0.1:${port}/readyz`)).ok || Promise.reject();
       while (
-        await (listens ? mention(port) : ready()).then(
+        await (listens ? mention(port, 0, () => '!help') : ready()).then(
           () => false,
           () => true,
         )

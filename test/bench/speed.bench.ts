@@ -11,8 +11,8 @@ import { onBothStores, startRedis } from '../support/stores.ts';
 import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
-// Many short rounds, because a shared machine's speed drifts within seconds.
-const [WARM_UP, ROUNDS, MESSAGES] = [3, 40, 1000];
+// Each round has fresh processes, and the bots take turns, because a shared machine's speed drifts.
+const [ROUNDS, MESSAGES, PEOPLE] = [Number(process.env.ROUNDS ?? 5), 6000, 500];
 const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
 const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
 
@@ -22,28 +22,47 @@ function pingProject(run = "() => 'pong'", registry = {}) {
 
 test('throughput beside bare Bolt and Chat SDK', async () => {
   const load = await startLoad();
+  const command = (n) => `!calculator ${n} * 7`;
+  const skillbot = async (env) => [[MAIN, 'start'], { cwd: makeProject().home, ...env }];
   const bots = {
-    Bolt: await load.start(peer('bolt')),
-    'Chat SDK': await load.start(peer('chat-sdk'), await durableRedis()),
-    'Skillbot, embedded': await load.start([MAIN, 'start'], { cwd: pingProject() }),
-    'Skillbot, Redis': await load.start([MAIN, 'start'], { cwd: pingProject(), ...(await durableRedis()) }),
+    Bolt: [command, async () => [peer('bolt')]],
+    'Chat SDK': [command, async () => [peer('chat-sdk'), await durableRedis()]],
+    'Skillbot, embedded': [command, () => skillbot()],
+    'Skillbot, Redis': [command, async () => skillbot(await durableRedis())],
+    'Skillbot, plain words': [(n) => `could you work out ${n} times 7 for me`, () => skillbot()],
   };
   const rounds = [];
-  for (let round = -WARM_UP; round < ROUNDS; round++) {
+  for (let round = 0; round < ROUNDS; round++) {
     const results = {};
-    for (const [name, bot] of Object.entries(bots)) results[name] = await load.run(bot, MESSAGES);
-    if (round >= 0) rounds.push(results);
+    for (const [name, [text, settings]] of Object.entries(bots)) {
+      const bot = await load.start(...(await settings()));
+      results[name] = await load.run({ ...bot, text }, MESSAGES, PEOPLE);
+      bot.stop();
+    }
+    rounds.push(results);
   }
   for (const name of Object.keys(bots)) {
-    const speeds = rounds.map((each) => each[name].perSecond);
-    const acks = rounds.flatMap((each) => each[name].acks);
-    const beside = (other) => rounds.map((each) => each[name].perSecond / each[other].perSecond);
+    const beside = (other) =>
+      +quantile(
+        rounds.map((each) => each[name].perSecond / each[other].perSecond),
+        0.5,
+      ).toFixed(2);
     print({
       name,
-      per_second: Math.round(quantile(speeds, 0.5)),
-      of_bolt: +quantile(beside('Bolt'), 0.5).toFixed(2),
-      rounds_ahead_of_chat_sdk: beside('Chat SDK').filter((ratio) => ratio > 1).length,
-      ack_p99_ms: Math.round(quantile(acks, 0.99)),
+      per_second: Math.round(
+        quantile(
+          rounds.map((each) => each[name].perSecond),
+          0.5,
+        ),
+      ),
+      of_bolt: beside('Bolt'),
+      of_chat_sdk: beside('Chat SDK'),
+      ack_p99_ms: Math.round(
+        quantile(
+          rounds.flatMap((each) => each[name].acks),
+          0.99,
+        ),
+      ),
     });
   }
 });

@@ -11,11 +11,17 @@ const timeout = 300_000 + count * 500;
 const NONE = { twice: [], unapproved: [], unanswered: [], falselyDone: [], falselyFailed: [], crashes: [] };
 
 async function holds(redis) {
-  const { breaches, figures } = await runFaults({ scripts: sampleScripts(count, seed), seed, redis });
-  print(figures);
+  const { breaches, figures } = await runFaults({
+    scripts: sampleScripts(count, seed),
+    seed,
+    redis,
+    fromReleased: inject('released'),
+  });
+  print({ seed, redis: Boolean(redis), ...figures });
   expect(breaches).toEqual(NONE);
   // The rest met a fault that let nothing happen, and their people were told so.
   expect(figures.effects).toBeGreaterThan(0.8 * figures.wanted);
+  expect(Object.values(figures.byKind)).not.toContain(0);
 }
 
 test.skipIf(!inject('redis'))('three processes on Redis keep the promises', { timeout }, async () =>
@@ -26,7 +32,12 @@ test('one process on the embedded store keeps them', { timeout }, () => holds())
 
 test('with the ledger off, the counter sees effects twice', { timeout }, async () => {
   const env = { NODE_OPTIONS: `--import ${new URL('ledger-off.mjs', import.meta.url)}` };
-  const { breaches } = await runFaults({ scripts: sampleScripts(Math.min(count, 1000), seed), env, harmless: true });
+  const { breaches } = await runFaults({
+    scripts: sampleScripts(Math.min(count, 1000), seed),
+    seed,
+    env,
+    harmless: true,
+  });
   print({ twice: breaches.twice.length });
   expect(breaches.twice).not.toEqual([]);
 });

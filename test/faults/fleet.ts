@@ -5,18 +5,20 @@ import { freePort } from '../stand-ins/loopback.ts';
 import { spawnCommand } from '../support/bot.ts';
 
 /** Processes that are started again whenever they end, as under systemd, and the harm that can be done to them. */
-export async function startFleet(project, env, { size, redis, leaseMs = DEFAULT_LEASE_MS }) {
+export async function startFleet(project, env, { roles, redis, leaseMs = DEFAULT_LEASE_MS, main }) {
   let over = false;
   const members = [];
   const fleet = { members, crashes: [], harms: {} };
-  for (let n = 0; n < size; n++) members.push({ port: await freePort() });
+  let halt;
+  for (const role of roles) members.push({ role, port: await freePort() });
   for (const member of members) {
     void (async () => {
       while (!over) {
+        await halt;
         member.command = spawnCommand(
           project,
-          ['start'],
-          { ...env, PORT: `${member.port}`, SKILLBOT_LEASE: `${leaseMs}ms` },
+          ['start', '--role', member.role],
+          { ...env, MAIN: main, PORT: `${member.port}`, SKILLBOT_LEASE: `${leaseMs}ms` },
           false,
         );
         const { code, stderr } = await member.command.ended;
@@ -40,6 +42,12 @@ export async function startFleet(project, env, { size, redis, leaseMs = DEFAULT_
     );
   fleet.ready = async () => {
     for (const member of members) while (!(await isReady(member))) await sleep(100);
+  };
+  /** As the changelog says: all processes stop before the first of the new version starts. */
+  fleet.upgrade = async (between) => {
+    halt = Promise.all(members.map(({ command }, at) => command.kill(at % 2 ? 'SIGTERM' : 'SIGKILL'))).then(between);
+    main = undefined;
+    await halt;
   };
   fleet.harms = {
     kill: ({ command }) => command.kill('SIGKILL'),
