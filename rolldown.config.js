@@ -16,13 +16,13 @@ const ownPlace = {
 };
 
 export default {
-  input: 'cli/main.ts',
+  input: { joined: 'cli/program.ts' },
   platform: 'node',
   external: LEFT_OUT,
   plugins: [ownPlace],
   output: {
     dir: 'dist/cli',
-    chunkFileNames: 'part-[name].js',
+    chunkFileNames: 'joined-[name].js',
     // Names stay, so that a stack trace can be read.
     minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
     comments: { legal: true, jsdoc: false },

@@ -16,6 +16,7 @@ import { parseJson } from '../../core/base/json.ts';
 import type { Bot, Session } from '../bot.ts';
 import { takeMessage } from '../intake.ts';
 import { decodeEvent, Identity } from './decode.ts';
+import { leanFetch } from './fetch.ts';
 import { missedOnSlack } from './history.ts';
 import { publishHome } from './home.ts';
 import { listen } from './listen.ts';
@@ -58,6 +59,8 @@ export function slackBot({ token, transport, apiUrl: slackApiUrl, dispatcher }: 
   const common = { slackApiUrl, logger, timeout: API_TIMEOUT_MS };
   const client = new webApi.WebClient(token, {
     ...common,
+    timeout: 0,
+    fetch: leanFetch(API_TIMEOUT_MS),
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
   });

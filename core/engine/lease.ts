@@ -56,7 +56,7 @@ export class Lease<R extends Durable, Event> {
     this.#view = claimed.request;
     // A failed renewal shows at the next write that matters.
     const renew = () => this.#writing ?? this.save(() => {}).catch(() => {});
-    this.#renewal = setInterval(renew, Math.min(RENEW_EVERY_MS, terms.leaseMs / 4));
+    this.#renewal = setInterval(renew, Math.min(RENEW_EVERY_MS, terms.leaseMs / 3));
   }
 
   /** The request with all staged edits applied. */
@@ -129,6 +129,8 @@ export class Lease<R extends Durable, Event> {
       for (const each of staged) each(draft, emit);
       return edit(draft, emit);
     });
+    // Every write renews it. A timer that has been cleared stays so.
+    this.#renewal.refresh();
     this.#stored = stored;
     this.#view = stored.request;
     for (const each of this.#staged.splice(0).slice(staged.length)) this.stage(each);

@@ -1,6 +1,9 @@
 /** How long a place is kept for a request that was called back. It may have gone to another process. */
 const KEEP_PLACE_MS = 2000;
 
+/** A burst of quick steps clears within this, and giving up the worker would cost each of them two writes. */
+const BURST_MS = 100;
+
 export interface Ticket {
   /** The request's key, and the path of its step. */
   key: string;
@@ -69,13 +72,19 @@ export class Throttle {
       lane.queue.splice(lane.queue.findLastIndex(({ receivedAt }) => receivedAt <= ticket.receivedAt) + 1, 0, waiter);
     clearTimeout(waiter.timer);
     waiter.timer = undefined;
-    if (lane.queue.indexOf(waiter) >= this.#limit() && !cancelled.aborted) return false;
+    const isFarBack = () => lane.queue.indexOf(waiter) >= this.#limit();
 
     return new Promise((resolve) => {
       waiter.resolve = resolve;
+      const leave = () => {
+        if (!isFarBack() || waiter.resolve !== resolve) return;
+        waiter.resolve = undefined;
+        resolve(false);
+      };
+      if (isFarBack()) setTimeout(leave, BURST_MS);
       // A cancelled request skips the queue, since it will only stop.
       if (cancelled.aborted) this.#remove(lane, waiter, true);
-      cancelled.addEventListener('abort', () => this.#remove(lane, waiter, true));
+      cancelled.addEventListener('abort', () => waiter.resolve === resolve && this.#remove(lane, waiter, true));
       this.#moveUp(lane);
     });
   }

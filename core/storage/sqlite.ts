@@ -15,6 +15,8 @@ const PROBE_BYTES = 32_768;
 // FULL, because "started" must be on the disk before the effect, also across a power cut.
 const SCHEMA = `
   PRAGMA synchronous = FULL;
+  PRAGMA cache_size = -16000;
+  PRAGMA wal_autocheckpoint = 4000;
   CREATE TABLE IF NOT EXISTS records (
     key TEXT PRIMARY KEY, version INTEGER NOT NULL, expires REAL, listing TEXT NOT NULL, value TEXT NOT NULL);
   CREATE INDEX IF NOT EXISTS records_by_expiry ON records (expires) WHERE expires IS NOT NULL;

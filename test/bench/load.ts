@@ -15,15 +15,25 @@ export async function startLoad() {
   const waiting = new Map();
   const agent = new Agent({ keepAlive: true, timeout: 4000 });
   let count = 0;
+  let onPost;
   const server = createServer(async (incoming, outgoing) => {
     const fields = new URLSearchParams(await textOf(incoming));
     const words = fields.get('text') ?? fields.get('markdown_text');
     if (words) waiting.get(fields.get('thread_ts') ?? fields.get('ts'))?.(words);
+    if (words) onPost?.(words);
     const user = { id: fields.get('user'), name: 'user', team_id: 'T1', profile: {} };
     const identity = { user_id: 'UBOT', bot_id: 'B1', team_id: 'T1' };
     outgoing.writeHead(200, { 'content-type': 'application/json' });
     // A post takes its thread's ts, so that an edit of it is known too.
-    outgoing.end(JSON.stringify({ ok: true, ...identity, user, ts: fields.get('thread_ts'), channel: { id: 'C1' } }));
+    outgoing.end(
+      JSON.stringify({
+        ok: true,
+        ...identity,
+        user,
+        ts: fields.get('thread_ts') ?? `1.${++count}`,
+        channel: { id: 'C1' },
+      }),
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -56,6 +66,11 @@ export async function startLoad() {
   }
 
   return {
+    /** Resolves once so many posts have had this text. */
+    next: (text, posts = 1) =>
+      new Promise((resolve) => {
+        onPost = (words) => words.includes(text) && --posts === 0 && resolve();
+      }),
     /** Starts a Node program, and resolves when it has answered a first message or, with `listens: false`, has a port. */
     async start(args, { cwd, listens = true, ...variables } = {}) {
       const port = await freePort();

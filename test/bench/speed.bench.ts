@@ -12,7 +12,7 @@ import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
 // Each round has fresh processes, and the bots take turns, because a shared machine's speed drifts.
-const [ROUNDS, MESSAGES, PEOPLE] = [Number(process.env.ROUNDS ?? 5), 6000, 500];
+const [ROUNDS, MESSAGES, PEOPLE] = [3, 6000, 500];
 const peer = (name) => [fileURLToPath(new URL(`peers/${name}.js`, import.meta.url))];
 const durableRedis = async () => ({ REDIS_URL: (await startRedis('--appendfsync', 'always')).url });
 

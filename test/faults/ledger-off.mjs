@@ -6,6 +6,6 @@ if (isMainThread) register(import.meta.url);
 
 export async function load(url, context, next) {
   const loaded = await next(url, context);
-  if (!url.includes('/dist/cli/')) return loaded;
+  if (!url.endsWith('/core/gate/ledger.js')) return loaded;
   return { ...loaded, source: `${loaded.source}`.replace('return askWhatHappened(', 'return void (') };
 }

@@ -66,6 +66,7 @@ export async function plainlyFits(deps: ConversationDeps, arrival: Arrival, earl
 export async function takeNext(step: ConversationStep): Promise<boolean> {
   const { deps, origin } = step;
   const text = spelledOut(step.request.input);
+  if (/^[/!]/.test(text)) return false;
   const said = spaced(withoutOkay(text.slice(0, MAX_LABEL_LENGTH)));
   const isLabel = (label: string) => said.trim() !== '' && spaced(label).startsWith(said);
   const leading = [...deps.config.catalog.skills.values()].filter(
