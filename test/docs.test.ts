@@ -10,6 +10,16 @@ const blocksOf = (page) =>
     ),
   ].map((match) => match[1]);
 
+test('the first steps lead to an approved action, and then to the rules that they give', async () => {
+  const [skill, rules] = blocksOf('docs/first-steps.md');
+  const project = makeProject(`skills:\n${rules}`, { 'skills/ops/service_restart/skill.yaml': skill });
+  const bot = await startBot(project);
+  const card = await bot.ask('pls restart the billing service in production', { user: 'dev' });
+  expect((await bot.answer(card, 'approve', 'dev')).notice).toContain('Only admin');
+  expect((await bot.answer(card, 'approve')).text).toBe('Restarted billing in prod');
+  expect((await bot.ask('!service_restart api staging', { user: 'dev' })).status).toBe('done');
+});
+
 test('the skills and the registry in the docs load and run', async () => {
   const blocks = ['README.md', 'docs/writing-skills.md', 'docs/steps.md'].flatMap(blocksOf);
   const files = Object.fromEntries(blocks.map((block) => [/^(?:#|\/\/|<!--) (\S+)/.exec(block)[1], block]));
