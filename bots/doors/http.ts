@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import readRaw from 'raw-body';
 
-export const MAX_BODY_BYTES = 1_000_000;
+const MAX_BODY_BYTES = 1_000_000;
 
 /** Ends a request with this status, and a sentence for whoever sets up its sender. */
 export class Refusal extends Error {

@@ -32,23 +32,29 @@ export const brokenReference = () => new Error('it has a reference that cannot b
 
 /**
  * Another program's schema, of any dialect and with its references resolved, as the plain JSON Schema that the reading,
- * forms and the model understand. What cannot be said there is left for the service to check.
+ * forms and the model understand. What cannot be said there is left for the service to check. `gaps` is for a
+ * schema that the operator cannot mend, in which a part is null or a reference leads nowhere.
  */
-export function plainSchema(given: Json | undefined, levels = MAX_DEPTH): JsonObject {
+export function plainSchema(given: Json | undefined, gaps?: 'take anything', levels = MAX_DEPTH): JsonObject {
   try {
-    return writable(convert(given, [], levels, { left: levels > 1 ? MAX_PARTS : 20 * MAX_PARTS }));
+    return writable(convert(given, [], levels, { gaps, left: levels > 1 ? MAX_PARTS : 20 * MAX_PARTS }));
   } catch (error) {
-    if (error instanceof TooLarge && levels > 1) return plainSchema(given, levels - 1);
+    if (error instanceof TooLarge && levels > 1) return plainSchema(given, gaps, levels - 1);
     throw error;
   }
 }
 
-function convert(given: Json | undefined, above: Json[], levels: number, budget: { left: number }): JsonObject {
-  if (given === null || (isObject(given) && typeof given.$ref === 'string')) throw brokenReference();
-  if (--budget.left < 0) throw new TooLarge('its schema is too large');
+function convert(
+  given: Json | undefined,
+  above: Json[],
+  levels: number,
+  walk: { gaps: 'take anything' | undefined; left: number },
+): JsonObject {
+  if (!walk.gaps && (given === null || (isObject(given) && typeof given.$ref === 'string'))) throw brokenReference();
+  if (--walk.left < 0) throw new TooLarge('its schema is too large');
   if (!isObject(given)) return {};
   if (above.includes(given)) return pick(given, 0);
-  const part = (schema: Json | undefined, down = 0) => convert(schema, [...above, given], levels - down, budget);
+  const part = (schema: Json | undefined, down = 0) => convert(schema, [...above, given], levels - down, walk);
   const inner = (schema: Json | undefined, down = 0) => writable(part(schema, down));
   const own = pick(given, levels);
 

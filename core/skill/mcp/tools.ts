@@ -8,7 +8,11 @@ import { outline } from '../show-data.ts';
 import type { Connection } from './connection.ts';
 import { outputOf, showOutput } from './results.ts';
 
-const Tool = z.object({ name: z.string(), description: z.string().nullish().catch(''), inputSchema: z.unknown() });
+const Tool = z.object({
+  name: z.string(),
+  description: z.string().nullish().catch(''),
+  inputSchema: z.unknown().optional(),
+});
 const Schema = JsonObject.refine(({ type = 'object' }) => type === 'object');
 
 export interface Server {
@@ -24,13 +28,13 @@ export const toolsOf = (server: Server, listed: Json[]): Entry[] =>
     .map((tool) => ({ id: tool.name, describe: () => describe(server, tool) }));
 
 async function describe({ name, settings, connection }: Server, tool: z.infer<typeof Tool>): Promise<Described> {
-  const schema = Schema.safeParse(tool.inputSchema).data;
+  const schema = Schema.safeParse(tool.inputSchema ?? {}).data;
   if (!schema) throw new Error('its input schema does not describe an object');
   const resolved = JSON.stringify(schema).includes('"$ref"') ? (await resolveReferences({ schema })).document : schema;
   const { url, command, env, headers } = settings;
   return {
     about: tool.description?.trim() || tool.name,
-    input: asArguments(plainSchema(resolved)),
+    input: asArguments(plainSchema(resolved, 'take anything')),
     // So that an approval does not outlive a change of server.
     keys: { version: digest([tool.name, url ?? command ?? null, env ?? headers ?? null]).slice(0, 8) },
     body: {

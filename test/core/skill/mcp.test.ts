@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
+import fc from 'fast-check';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { digest } from '../../../core/base/json.ts';
+import { digest, toJson } from '../../../core/base/json.ts';
+import { jsonShape } from '../../../core/base/shape.ts';
+import { asArguments, plainSchema } from '../../../core/skill/import/schema.ts';
 import { freePort, serve } from '../../stand-ins/loopback.ts';
 import { startMcp } from '../../stand-ins/mcp.ts';
 import { move, startModel } from '../../stand-ins/model.ts';
@@ -145,6 +148,8 @@ test('schemas of other dialects are read as they were meant', async () => {
     year: { type: 'str', pattern: '(?P<year>\\d+)', required: true },
     extra: { type: 'object', properties: {} },
     path: { type: 'string', format: 'file' },
+    tags: { type: 'array', items: null },
+    owner: { $ref: '#/components/schemas/Gone' },
   };
   const { bot, server } = await setUp([tool('find', properties)]);
   await bot.ask('!srv_find page-size=5 code=a-1 extra={"a":1} path=/etc/hosts');
@@ -204,4 +209,30 @@ test('pictures and blobs become files, and a file’s numbers stay as they were 
     ]);
   }
   expect((await bot.ask('!srv_read')).text).toBe('Version: 1.10\nSize: 1e3');
+});
+
+test('whatever a schema’s keywords hold, the tool loads and can be checked', () => {
+  const keywords =
+    'type enum const required pattern format default minimum exclusiveMinimum maxLength minItems nullable title readOnly'.split(
+      ' ',
+    );
+  const junk = fc.oneof(
+    fc.jsonValue({ maxDepth: 2 }),
+    fc.constantFrom('string', 'object', 'array', 'null', 'true', '5', '(', 1e300),
+  );
+  const { schema } = fc.letrec((tie) => ({
+    schema: fc.record(
+      {
+        ...Object.fromEntries(keywords.map((keyword) => [keyword, junk])),
+        ...Object.fromEntries(['items', 'additionalProperties'].map((keyword) => [keyword, tie('inner')])),
+        ...Object.fromEntries(['anyOf', 'allOf'].map((keyword) => [keyword, fc.array(tie('inner'), { maxLength: 2 })])),
+        properties: fc.dictionary(fc.constantFrom('a', 'b', 'constructor'), tie('inner'), { maxKeys: 2 }),
+      },
+      { requiredKeys: [] },
+    ),
+    inner: fc.oneof({ maxDepth: 2 }, junk, tie('schema')),
+  }));
+  const loads = (given) =>
+    'ok' in jsonShape(asArguments(plainSchema(toJson(given), 'take anything')), 'foreign').check({ a: 1 });
+  fc.assert(fc.property(schema, loads), { seed: 1, numRuns: 300 });
 });
