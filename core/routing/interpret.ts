@@ -98,12 +98,21 @@ function unusedIn(reading: Reading, message: Message): string[] {
   const qualifiers = mayMissMore(reading, message) ? [] : qualifiersIn(reading, message);
   const spans = [
     ...asides.map((clause) => trimmed(message, clause)),
+    ...ordersBeyond(reading, message),
     ...qualifiers,
     ...values,
     ...quotations,
     ...mentioned,
   ];
   return withoutOverlaps(spans).map((span) => textOf(message, span));
+}
+
+/** In "bill the order of ticket 7", looking the order up is not all that was asked. "Send me the logs" asks for no more. */
+function ordersBeyond({ grammar, about, unknown }: Reading, message: Message): Span[] {
+  const leads = grammar.hasEffects ? [] : about.map((clause) => leadOf(message, clause));
+  const isOrder = (at: number) =>
+    unknown.includes(at) && message.actions.includes(at) && !is(message.tokens[at + 1], 'speaker');
+  return leads.filter(isOrder).map((start) => ({ start, end: start + 1 }));
 }
 
 /** Unknown words after a preposition in the request itself, which may narrow it: "in eu-west", "for Frankfurt". */

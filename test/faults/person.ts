@@ -9,7 +9,7 @@ const HESITATION_MS = 500;
 /** An agent asks for its result at every so many looks. */
 const LOOKS_PER_POLL = 10;
 const FINAL_WORD =
-  /^(Did \d+|Sent to|Denied|\S+ denied|Cancelled\.$|I have no skill|I did not run|I cannot answer)|failed: |confirmed that|left it as it is/m;
+  /^(Did \d+|Sent to|Denied|\S+ denied|Cancelled\.$|I have no skill|I did not (run|use)|The model gave no|I cannot answer)|failed: |confirmed that|left it as it is/m;
 /** In an event's post, and in the action on a client's card. */
 const NUMBER = /Order (\d+) is due|POST http:\S+\/(\d+)/;
 
@@ -78,7 +78,7 @@ export async function seeThrough({ chat, thread, programs }, request) {
   const finalWords = () =>
     kind === 'client'
       ? results
-      : posts().filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown|Which/.test(text));
+      : posts().filter(({ text }) => FINAL_WORD.test(text) && !/asks to run|It is unknown|^Outcome: /m.test(text));
   let decideAt = meddled ? undefined : 0;
   for (let looks = 1; Date.now() < request.deadline; looks++, await sleep(LOOK_EVERY_MS)) {
     const result = kind === 'client' && looks % LOOKS_PER_POLL === 0 && (await programs.status(request));

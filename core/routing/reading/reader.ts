@@ -70,7 +70,8 @@ export class Reader {
   parse(text: string, moment: Moment): Message {
     const sentence = sentenceOf(text);
     const topics = sentence.tokens.flatMap(({ stem }, at) => (this.#topics.has(stem) ? at : []));
-    return { ...sentence, moment, topics, mentions: this.#mentions.in(sentence) };
+    const actions = sentence.tokens.flatMap(({ stem }, at) => (this.actions.has(stem) ? at : []));
+    return { ...sentence, moment, topics, actions, mentions: this.#mentions.in(sentence) };
   }
 
   /** The texts to recall skills by, the most telling first. Each skill is judged by the one that suits it best. */

@@ -22,6 +22,8 @@ export interface Message extends Sentence {
   mentions: Mention[];
   /** The places of the words that are part of some skill's name. */
   topics: number[];
+  /** The places of words that are verbs of skills with effects. */
+  actions: number[];
   moment: Moment;
 }
 

@@ -92,6 +92,7 @@ test('what cannot be honoured is said', async () => {
     ['show the api logs and send them to ops@example.com', 'refused', 'I ran nothing'],
     ['show the api logs from yesterday', 'needs_choice', 'has no place for “from yesterday”'],
     ['restart api in prod and order a pizza', 'needs_approval', 'I did not use “order a pizza”'],
+    ['deploy whatever the api logs show', 'done', 'I did not use “deploy”'],
     ['restart the api in prod in eu-west', 'needs_approval', 'I did not use “in eu-west”'],
     ['restart the api in prod. The window is at 6pm', 'needs_approval', 'I did not use “at 6pm”'],
     ['restart the api in prod during the outage', 'refused', 'is a condition'],
