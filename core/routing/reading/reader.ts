@@ -21,6 +21,8 @@ export class Reader {
   readonly verbs: Set<string>;
   /** The verbs of the skills with effects, other than those that a read has too. */
   readonly actions: Set<string>;
+  /** The same, but also those that a read only mentions, as the list of changes does "deployed". */
+  readonly #orders: Set<string>;
   readonly #topics: Set<string>;
   readonly #takesText: boolean;
   readonly #canDefer: boolean;
@@ -35,6 +37,8 @@ export class Reader {
     this.verbs = new Set(grammars.flatMap(({ verbs }) => [...verbs]));
     const ofReads = new Set(grammars.flatMap(({ hasEffects, vocabulary }) => (hasEffects ? [] : [...vocabulary])));
     this.actions = new Set([...this.verbs].filter((verb) => !ofReads.has(verb)));
+    const asking = new Set(grammars.flatMap(({ hasEffects, verbs }) => (hasEffects ? [] : [...verbs])));
+    this.#orders = new Set([...this.verbs].filter((verb) => !asking.has(verb)));
     this.#topics = new Set(grammars.flatMap(({ skill }) => tokensOfName(skill.name).map(({ stem }) => stem)));
     this.#takesText = grammars.some(({ fields }) => fields.some(({ kind }) => kind === 'text'));
     this.#canDefer = grammars.some(({ skill }) => skill.manifest.defers);
@@ -70,7 +74,7 @@ export class Reader {
   parse(text: string, moment: Moment): Message {
     const sentence = sentenceOf(text);
     const topics = sentence.tokens.flatMap(({ stem }, at) => (this.#topics.has(stem) ? at : []));
-    const actions = sentence.tokens.flatMap(({ stem }, at) => (this.actions.has(stem) ? at : []));
+    const actions = sentence.tokens.flatMap(({ stem }, at) => (this.#orders.has(stem) ? at : []));
     return { ...sentence, moment, topics, actions, mentions: this.#mentions.in(sentence) };
   }
 
