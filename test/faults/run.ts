@@ -220,7 +220,9 @@ export async function runFaults({
   async function harm() {
     if (fromReleased) {
       // While its last requests are under way.
-      while (early.filter(({ words }) => words).length < Math.max(early.length - PEOPLE / 2, early.length / 3))
+      while (
+        early.filter((request) => 'words' in request).length < Math.max(early.length - PEOPLE / 2, early.length / 3)
+      )
         await sleep(20);
       await fleet.upgrade(upgrade);
       tally('upgrade');
