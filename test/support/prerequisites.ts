@@ -42,7 +42,7 @@ export const RELEASED_MAIN = join(RELEASED_FOLDER, 'dist/cli/main.js');
 function buildReleased() {
   if ([RELEASED_MAIN, join(RELEASED_FOLDER, 'node_modules')].every(existsSync)) return '';
   mkdirSync(RELEASED_FOLDER, { recursive: true });
-  const script = `git archive ${RELEASED} | tar -x -C "$1" && (cd "$1" && npm ci --omit=dev --ignore-scripts --no-audit) && node_modules/.bin/tsc -p "$1/tsconfig.build.json" --noCheck`;
+  const script = `git archive ${RELEASED} | tar -x -C "$1" && (cd "$1" && npm ci --omit=dev --ignore-scripts --no-audit) && node_modules/.bin/tsc -p "$1/tsconfig.build.json" --noCheck --declaration false`;
   const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', RELEASED_FOLDER], { cwd: ROOT });
   return status === 0 ? '' : `commit ${RELEASED} could not be built: ${stderr}`;
 }
