@@ -12,6 +12,8 @@ export class AdmissionControl {
   readonly #requests: Requests;
   /** By person, the keys of the requests that are on their way to the store. */
   readonly #arriving = new Map<string, Set<string>>();
+  /** By surface. Counting takes as long as the queue is deep, so those who arrive together share one count. */
+  readonly #depths = new Map<string, Promise<number>>();
 
   constructor(config: Config, requests: Requests) {
     this.#config = config;
@@ -33,6 +35,15 @@ export class AdmissionControl {
     }
   }
 
+  #depthOf(surface: string): Promise<number> {
+    const known = this.#depths.get(surface);
+    if (known) return known;
+    const depth = this.#requests.countActive(dueIndex(surface));
+    this.#depths.set(surface, depth);
+    setImmediate(() => this.#depths.delete(surface));
+    return depth;
+  }
+
   async #overloadOf(origin: Origin, ahead: string[]): Promise<string | undefined> {
     const requests = this.#requests;
     const { per_person, per_hook, queue: room } = this.#config.registry.limits;
@@ -48,7 +59,7 @@ export class AdmissionControl {
       return `${origin.user} was sent ${per_hook} events within a minute, which is the limit.`;
     const [open, depth] = await Promise.all([
       requests.store.range(indexes.open(origin), { limit: per_person }),
-      requests.countActive(dueIndex(origin.surface)),
+      this.#depthOf(origin.surface),
     ]);
     if (new Set([...open, ...arriving]).size >= per_person)
       return `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`;

@@ -7,7 +7,7 @@ const StepState = z.enum(['idle', 'running', 'waiting', 'done', 'failed']);
 
 export const EngineStep = z.object({
   state: StepState,
-  /** Its latest states, with when each began. */
+  /** Left out for a step that has run straight through. */
   history: z.array(z.tuple([StepState, z.number()])).optional(),
   startedAt: z.number(),
   endedAt: z.number().optional(),
@@ -16,6 +16,13 @@ export const EngineStep = z.object({
   error: z.string().optional(),
 });
 export type EngineStep = z.infer<typeof EngineStep>;
+
+/** A step's latest states, with when each began. */
+export function historyOf({ history, state, startedAt, endedAt }: EngineStep): NonNullable<EngineStep['history']> {
+  if (history || state === 'idle') return history ?? [];
+  const start: [EngineStep['state'], number] = ['running', startedAt];
+  return state === 'running' ? [start] : [start, [state, endedAt ?? startedAt]];
+}
 
 export const EngineQuestion = z.object({
   id: z.string(),

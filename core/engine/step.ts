@@ -8,6 +8,7 @@ import {
   type Edit,
   type EngineQuestion,
   type EngineStep,
+  historyOf,
   openQuestions,
 } from './record.ts';
 import { InvalidRecord } from './rows.ts';
@@ -195,8 +196,13 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
     const now = this.now();
     this.stage((record) => {
       if (record.state === 'idle') record.startedAt = now;
-      if (record.state !== state) record.history = [...(record.history ?? []).slice(1 - MAX_HISTORY), [state, now]];
-      Object.assign(record, { state, endedAt: ending && now, error: undefined }, ending);
+      const isUsual = record.state === 'idle' || (record.state === 'running' && ending && !record.history);
+      if (!isUsual && record.state !== state)
+        record.history = [...historyOf(record).slice(1 - MAX_HISTORY), [state, now]];
+      record.state = state;
+      record.endedAt = ending && now;
+      record.error = ending?.error;
+      if (ending?.result !== undefined) record.result = ending.result;
     });
   }
 }

@@ -1,3 +1,4 @@
+import { historyOf } from '../engine/record.ts';
 import { abridge, plainText } from '../base/content.ts';
 import type { Trace, TraceQuestion, TraceRouting, TraceStep, TraceSummary } from '../base/trace.ts';
 import { openQuestions } from '../engine/record.ts';
@@ -120,7 +121,7 @@ function stepsUnder(request: Request, prefix: string): TraceStep[] {
 }
 
 function describeStep(request: Request, path: string, record: StepRecord): TraceStep {
-  const { state, startedAt, endedAt, tokens = 0, frozen, attempts, remarks = [], history = [] } = record;
+  const { state, startedAt, endedAt, tokens = 0, frozen, attempts, remarks = [] } = record;
   const outcome = outcomeIn(record.result);
   const steps = stepsUnder(request, `${path}/`);
   // A card for several steps is asked in a step that has no record.
@@ -140,7 +141,7 @@ function describeStep(request: Request, path: string, record: StepRecord): Trace
     id: path.split('/').at(-1) ?? '',
     kind: record.kind,
     state,
-    states: history.map(([state, at]) => ({ state, at })),
+    states: historyOf(record).map(([state, at]) => ({ state, at })),
     started_at: startedAt,
     ms: endedAt === undefined ? null : endedAt - startedAt,
     tokens,

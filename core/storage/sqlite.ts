@@ -5,7 +5,7 @@ import PQueue from 'p-queue';
 import { z } from 'zod';
 import { ConfigError, codesOf, reasonOf } from '../base/errors.ts';
 import { batched } from './batch.ts';
-import type { Commit, Job, Queue, Store } from './store.ts';
+import type { Commit, Expiry, Job, Queue, Store, Write } from './store.ts';
 
 /** More records are purged than written, so the file does not outgrow its retention. */
 const PURGED_PER_BATCH = 16;
@@ -24,8 +24,15 @@ const SCHEMA = `
 
 const RecordRow = z.tuple([z.number(), z.string()]).optional();
 /** A record lists its places in the indexes, so that a write touches only those that change. */
-const Listing = z.array(z.tuple([z.string(), z.number()]));
-const HeadRow = z.tuple([z.number(), z.number().nullable(), z.string()]).optional();
+interface Head {
+  version: number;
+  listing: [index: string, at: number][];
+}
+const ABSENT: Head = { version: 0, listing: [] };
+const placesOnlyIn = (head: Head, other: Head) =>
+  head.listing.filter(([name, at]) => !other.listing.some((place) => place[0] === name && place[1] === at));
+
+const HeadsRow = z.tuple([z.string()]).transform(([json]): [string, Head][] => JSON.parse(json));
 const KeysRow = z.tuple([z.string()]).transform(([json]): string[] => JSON.parse(json));
 const CountRow = z.tuple([z.number()]);
 
@@ -40,7 +47,9 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
   // Lists come as one JSON value: the driver takes many times longer over rows.
   const query = (sql: string) => db.prepare(sql).raw();
   const select = query('SELECT version, value FROM records WHERE key = ? AND (expires IS NULL OR expires > ?)');
-  const head = query('SELECT version, expires, listing FROM records WHERE key = ?');
+  const heads = query(`SELECT json_group_array(
+      json_array(key, json_object('version', iif(expires <= ?, 0, version), 'listing', json(listing))))
+    FROM records WHERE key IN (SELECT value FROM json_each(?))`);
   const between = 'FROM entries WHERE name = ? AND at BETWEEN ? AND ?';
   const count = query(`SELECT count(*) ${between}`);
   const scan = (order: 'ASC' | 'DESC') =>
@@ -64,38 +73,39 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
       return work(...args);
     };
 
-  function headOf(key: string, now: number) {
-    const [version = 0, expires = null, listing = '[]'] = HeadRow.parse(head.get(key)) ?? [];
-    return {
-      version: expires !== null && expires <= now ? 0 : version,
-      places: new Map(Listing.parse(JSON.parse(listing))),
-    };
-  }
-
-  function apply(writes: Commit, now: number): boolean {
-    const heads = writes.flatMap((write) => ('value' in write ? { write, ...headOf(write.key, now) } : []));
-    if (heads.some(({ write, version }) => write.version !== version)) return false;
-    for (const { write, places } of heads) {
-      const { key, version, value, indexes, ttlMs } = write;
-      const listing = [...(indexes ?? [])];
-      upsert.run(key, version + 1, ttlMs === undefined ? null : now + ttlMs, JSON.stringify(listing), value);
-      for (const [name, at] of places) if (indexes?.get(name) !== at) unlist.run(name, at, key);
-      for (const [name, at] of listing) if (places.get(name) !== at) list.run(name, at, key);
-    }
-    for (const { key, ttlMs } of writes.filter((write) => !('value' in write))) {
-      if (ttlMs === 0) remove.run(key);
-      else expire.run(ttlMs === undefined ? null : now + ttlMs, key);
-    }
-    return true;
-  }
-
   function applyAll(commits: Commit[]): boolean[] {
     const now = Date.now();
-    for (const key of KeysRow.parse(expired.get(now, PURGED_PER_BATCH + commits.flat().length))) {
-      for (const [name, at] of headOf(key, now).places) unlist.run(name, at, key);
-      remove.run(key);
+    const written = commits.flat().map(({ key }) => key);
+    const purged = KeysRow.parse(expired.get(now, PURGED_PER_BATCH + written.length));
+    const stored = new Map(HeadsRow.parse(heads.get(now, JSON.stringify([...purged, ...written]))));
+    const latest = new Map<string, Head>();
+    const headOf = (key: string) => latest.get(key) ?? stored.get(key) ?? ABSENT;
+
+    function put(write: Write | Expiry): void {
+      const { key, ttlMs } = write;
+      const expires = ttlMs === undefined ? null : now + ttlMs;
+      if ('value' in write) {
+        const head = { version: write.version + 1, listing: [...(write.indexes ?? [])] };
+        upsert.run([key, head.version, expires, JSON.stringify(head.listing), write.value]);
+        latest.set(key, head);
+      } else if (ttlMs === 0) {
+        remove.run(key);
+        latest.set(key, ABSENT);
+      } else expire.run(expires, key);
     }
-    return commits.map((writes) => apply(writes, now));
+    for (const key of purged) put({ key, ttlMs: 0 });
+    const applied = commits.map((writes) => {
+      const isCurrent = writes.every((write) => !('value' in write) || write.version === headOf(write.key).version);
+      if (isCurrent) writes.forEach(put);
+      return isCurrent;
+    });
+
+    for (const [key, after] of latest) {
+      const before = stored.get(key) ?? ABSENT;
+      for (const [name, at] of placesOnlyIn(before, after)) unlist.run([name, at, key]);
+      for (const [name, at] of placesOnlyIn(after, before)) list.run([name, at, key]);
+    }
+    return applied;
   }
 
   /** Not the driver's own, which reports a failed rollback in place of the error that ended the transaction. */

@@ -80,11 +80,12 @@ export function tokensOf(text: string): Token[] {
     if (!phrase || phrase.end <= at) [phrase] = rolesAt(pieces, at);
     const roles = piece.isQuoted ? [] : (phrase?.meanings.map(({ name }) => name) ?? []);
     return {
-      ...piece,
       stem: /^[a-z-]+$/.test(piece.key) ? stemmer(piece.key.replaceAll('-', '')) : piece.key,
       roles,
       language: phrase?.meanings[0]?.language,
       isContent: piece.kind !== 'mark' && roles.every(isMeaning),
+      // Last, since Node 20 takes twenty times as long to add to a copy.
+      ...piece,
     };
   });
 }

@@ -11,6 +11,7 @@ import { type FileBoundary, type Files, guardFiles, realBoundary } from '../../p
 import { guardNetwork } from '../../policy/network.ts';
 import { runProcess } from '../../policy/processes.ts';
 import { type Effect, hasEffects } from '../../policy/rules.ts';
+import type { Secrets } from '../../policy/secrets.ts';
 import { attachmentsOf, outcomeIn } from '../../request/record.ts';
 import { ownHost } from '../../skill/bodies/http.ts';
 import type { SkillContext } from '../../skill/define.ts';
@@ -35,83 +36,133 @@ export interface Occasion {
   report(activity: Activity): void;
 }
 
-/** The world as one skill may see it: bounded by its `access`, on behalf of the person who asked. */
-export function contextFor(step: GateStep, skill: Skill, occasion: Occasion): SkillContext {
-  const { deps, origin, request, key } = step;
-  const { settings, signal, report, reads } = occasion;
-  const { access = {}, http } = skill.manifest;
-  const listed = (list: string | string[] = []) => leavesOf(expand(list, { settings: skill.settings }) ?? []);
-  const secrets = deps.secrets.take(access.secrets ?? []);
-  const boundary = {
-    home: deps.config.registry.home,
-    read: listed(access.read),
-    write: listed(access.write),
-    closed: deps.host.ownFiles().all,
-  };
-  const services = deps.hooks.services(step, { skill: skill.name, channels: listed(access.channels), signal });
-  function declared<Name extends 'memory' | 'schedules' | 'history'>(name: Name): Services[Name] {
-    reads.add('volatile');
-    if (!access[name]) throw new SkillError('refused', `${skill.name} does not declare access.${name}.`);
-    return services[name];
+/**
+ * The world as one skill may see it: bounded by its `access`, on behalf of the person who asked. It is a class because
+ * getters in an object literal would keep each request in memory until a full garbage collection.
+ */
+export class Context implements SkillContext {
+  readonly user: string;
+  readonly channel: string;
+  readonly key: string;
+  readonly folder: string;
+  readonly settings: unknown;
+  readonly secrets: Record<string, string>;
+  readonly previous: SkillContext['previous'];
+  readonly attachments: SkillContext['attachments'];
+  readonly signal: AbortSignal;
+  readonly #step: GateStep;
+  readonly #skill: Skill;
+  readonly #occasion: Occasion;
+  #services: Services | undefined;
+
+  constructor(step: GateStep, skill: Skill, occasion: Occasion) {
+    const { deps, origin, request } = step;
+    this.#step = step;
+    this.#skill = skill;
+    this.#occasion = occasion;
+    this.user = origin.user;
+    this.channel = origin.channel;
+    this.key = step.key;
+    this.folder = skill.folder;
+    this.settings = occasion.settings;
+    this.signal = occasion.signal;
+    this.secrets = deps.secrets.take(skill.manifest.access?.secrets ?? []);
+    this.previous = skill.name === request.skill ? request.basis?.previous : undefined;
+    this.attachments = attachmentsOf(request).map(({ name, size }) => ({ name, size }));
   }
+
+  // Skills take these out of the context, so none is a method.
+  readonly timeZone = () => this.#noting('timeZone', this.#step.deps.directory.timeZoneOf(this.user));
+  readonly progress = (text: string) => this.#occasion.report({ progress: String(text) });
+  readonly skills: Services['skills'] = (topic) => this.#offered().skills(topic);
+  readonly unavailable = () => this.#offered().unavailable();
+  readonly permissions = (topic: string) => this.#offered().permissions(topic);
+
+  get text() {
+    return this.#noting('text', this.#step.text);
+  }
+  get now() {
+    return this.#noting('now', this.#step.now());
+  }
+  get results() {
+    return this.#noting('volatile', resultsBeside(this.#step));
+  }
+  get dates() {
+    return datesFor(() => this.now, this.timeZone);
+  }
+  get cacheFolder() {
+    return join(this.#step.deps.host.cacheFolder, this.#skill.name);
+  }
+  get files() {
+    return filesFor(this.#step, this.#boundary(), this.#occasion);
+  }
+  get network() {
+    const { access, http } = this.#skill.manifest;
+    return guardNetwork({ hosts: this.#listed(access?.hosts), ownHost: http && ownHost(http), signal: this.signal });
+  }
+  get exec() {
+    return execFor(this.#step.deps, this.#skill, { ...this.#boundary(), secrets: this.secrets }, this.#occasion);
+  }
+  get mask() {
+    return maskFor(this.#step.deps.secrets);
+  }
+  get model() {
+    const urgency = { ...this.#step.urgency('subtask'), signal: this.signal };
+    return modelFor(this.#step.deps.config.model, urgency, (draft) => this.#occasion.report({ draft }));
+  }
+  get encode() {
+    return this.#step.deps.config.encode;
+  }
+  get chat() {
+    return this.#offered().chat;
+  }
+  get memory() {
+    return this.#declared('memory');
+  }
+  get schedules() {
+    return this.#declared('schedules');
+  }
+  get history() {
+    return this.#declared('history');
+  }
+
+  #noting<T>(read: string, value: T): T {
+    this.#occasion.reads.add(read);
+    return value;
+  }
+
+  #listed(list: string | string[] = []): string[] {
+    return leavesOf(expand(list, { settings: this.#skill.settings }) ?? []);
+  }
+
+  #boundary(): FileBoundary {
+    const { config, host } = this.#step.deps;
+    const { read, write } = this.#skill.manifest.access ?? {};
+    const closed = host.ownFiles().all;
+    return { home: config.registry.home, read: this.#listed(read), write: this.#listed(write), closed };
+  }
+
+  #offered(): Services {
+    const { name, manifest } = this.#skill;
+    const channels = this.#listed(manifest.access?.channels);
+    this.#services ??= this.#step.deps.hooks.services(this.#step, { skill: name, channels, signal: this.signal });
+    return this.#services;
+  }
+
+  #declared<Name extends 'memory' | 'schedules' | 'history'>(service: Name): Services[Name] {
+    const { name, manifest } = this.#skill;
+    if (!manifest.access?.[service]) throw new SkillError('refused', `${name} does not declare access.${service}.`);
+    return this.#noting('volatile', this.#offered()[service]);
+  }
+}
+
+function maskFor(secrets: Secrets): SkillContext['mask'] {
   function mask(text: string): string;
   function mask(bytes: Buffer): Buffer;
   function mask(value: string | Buffer): string | Buffer {
-    return typeof value === 'string' ? deps.secrets.mask(value) : deps.secrets.maskBytes(value);
+    return typeof value === 'string' ? secrets.mask(value) : secrets.maskBytes(value);
   }
-  function now(): number {
-    reads.add('now');
-    return step.now();
-  }
-  function timeZone(): Promise<string> {
-    reads.add('timeZone');
-    return deps.directory.timeZoneOf(origin.user);
-  }
-  return {
-    user: origin.user,
-    channel: origin.channel,
-    get text() {
-      reads.add('text');
-      return step.text;
-    },
-    get now() {
-      return now();
-    },
-    get results() {
-      reads.add('volatile');
-      return resultsBeside(step);
-    },
-    timeZone,
-    dates: datesFor(now, timeZone),
-    key,
-    folder: skill.folder,
-    cacheFolder: join(deps.host.cacheFolder, skill.name),
-    settings,
-    secrets,
-    signal,
-    previous: skill.name === request.skill ? request.basis?.previous : undefined,
-    progress: (progress) => report({ progress: String(progress) }),
-    attachments: attachmentsOf(request).map(({ name, size }) => ({ name, size })),
-    files: filesFor(step, boundary, occasion),
-    network: guardNetwork({ hosts: listed(access.hosts), ownHost: http && ownHost(http), signal }),
-    exec: execFor(deps, skill, { ...boundary, secrets }, occasion),
-    chat: services.chat,
-    get memory() {
-      return declared('memory');
-    },
-    get schedules() {
-      return declared('schedules');
-    },
-    get history() {
-      return declared('history');
-    },
-    mask,
-    model: modelFor(deps.config.model, { ...step.urgency('subtask'), signal }, (draft) => report({ draft })),
-    encode: deps.config.encode,
-    skills: services.skills,
-    unavailable: services.unavailable,
-    permissions: services.permissions,
-  };
+  return mask;
 }
 
 function leavesOf(value: Json): string[] {

@@ -6,7 +6,7 @@ import type { SkillContext } from '../../skill/define.ts';
 import { isBug, type Result, resultOf } from '../../skill/result.ts';
 import type { Skill } from '../../skill/skill.ts';
 import type { GateStep } from '../deps.ts';
-import { contextFor, type Occasion } from './context.ts';
+import { Context, type Occasion } from './context.ts';
 import { scratchFor } from './scratch.ts';
 import { owningErrors } from './stray-errors.ts';
 
@@ -54,7 +54,7 @@ export function invoke<T>(
   };
   let isCut = false;
   const scratch = scratchFor(deps.host.scratchFolder, step.key);
-  const context = contextFor(step, skill, {
+  const context = new Context(step, skill, {
     settings,
     signal,
     report,

@@ -12,14 +12,14 @@ export interface Scratch {
 }
 
 export function scratchFor(scratchFolder: string, stepKey: string): Scratch {
-  const folder = join(scratchFolder, digest(stepKey).slice(0, 16));
+  const folder = () => join(scratchFolder, digest(stepKey).slice(0, 16));
   // The name is the sender's to choose. Its end is kept, since programs go by the extension.
-  const pathOf = (name: string) => join(folder, name.slice(-60).replace(/^\.|[/\\\p{Cc}]/gu, '_'));
+  const pathOf = (name: string) => join(folder(), name.slice(-60).replace(/^\.|[/\\\p{Cc}]/gu, '_'));
   let used = false;
   async function open(): Promise<string> {
     used = true;
-    await mkdir(folder, { recursive: true });
-    return realpath(folder);
+    await mkdir(folder(), { recursive: true });
+    return realpath(folder());
   }
   return {
     pathOf,
@@ -31,6 +31,6 @@ export function scratchFor(scratchFolder: string, stepKey: string): Scratch {
       await writeFile(pathOf(name), bytes, { flag: 'wx' });
       return pathOf(name);
     },
-    clear: async () => (used ? rm(folder, { recursive: true, force: true }).catch(() => {}) : undefined),
+    clear: async () => (used ? rm(folder(), { recursive: true, force: true }).catch(() => {}) : undefined),
   };
 }
