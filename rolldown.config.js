@@ -1,5 +1,6 @@
 // Node takes longer to find and read the command's 600 modules than to run them, so they are joined into a few files.
 import { relative } from 'node:path';
+import { writeBytecode } from './dist/cli/joined.js';
 
 /** These have native parts, read their own files, or are large and loaded only where they are used. */
 const LEFT_OUT =
@@ -19,10 +20,15 @@ export default {
   input: { joined: 'cli/program.ts' },
   platform: 'node',
   external: LEFT_OUT,
-  plugins: [ownPlace],
+  plugins: [ownPlace, { name: 'bytecode', writeBundle: writeBytecode }],
   output: {
     dir: 'dist/cli',
-    chunkFileNames: 'joined-[name].js',
+    // Node 20 cannot run an ES module from stored bytecode.
+    format: 'cjs',
+    strict: true,
+    dynamicImportInCjs: false,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'joined-[name].cjs',
     // Names stay, so that a stack trace can be read.
     minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
     comments: { legal: true, jsdoc: false },

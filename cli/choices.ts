@@ -6,3 +6,7 @@ export type Role = (typeof ROLES)[number];
 
 /** The bodies that a new skill can have. */
 export const KINDS = ['typescript', 'http', 'command', 'python', 'node', 'chain', 'agent'];
+
+/** Whether the command line is `start`, which lasts, and not one of the brief commands. */
+export const isServer = (argv: string[]) =>
+  argv.find((word, at) => at > 1 && !word.startsWith('-') && argv[at - 1] !== '--registry') === 'start';

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-// A brief command starts sooner from the joined files that the build makes. A server runs faster without them.
-const isServer = process.argv.includes('start');
-await import(isServer ? './program.js' : './joined.js');
+import { isServer } from './choices.ts';
+import { runJoined } from './joined.ts';
 
-export {};
+// A brief command starts sooner from the joined file. A server runs faster without it.
+if (isServer(process.argv)) await import('./program.ts');
+else runJoined();

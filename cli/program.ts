@@ -1,3 +1,4 @@
+import './zod-mode.ts';
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { z } from 'zod';
@@ -8,9 +9,6 @@ import { answer, ask, cancel } from './commands/requests.ts';
 import { EXIT, type GlobalOptions, type Output } from './output.ts';
 
 const { version } = z.object({ version: z.string() }).parse(createRequire(import.meta.url)('../../package.json'));
-
-// Compiling a schema pays only in a process that lasts.
-z.config({ jitless: !process.argv.includes('start') });
 
 let output: Output | undefined;
 
@@ -99,7 +97,7 @@ subcommand('init', 'write a working project in this folder', async (command) =>
 )
   .option('--yes', 'ask nothing')
   .option('--admin <id...>', 'the first admins, such as slack:U01LEAD');
-subcommand('doctor', 'test tokens, scopes, Redis, the model and SMTP', async (command) =>
+subcommand('doctor', 'test the tokens, the scopes and each server that is set up', async (command) =>
   (await import('./commands/doctor.ts')).doctor(command.optsWithGlobals()),
 );
 subcommand('backup <file>', 'copy the embedded store, also while the bot runs', async (command) =>
@@ -112,7 +110,7 @@ subcommand('manifest <slack|discord>', "print Slack's app manifest, or Discord's
   (await import('./commands/manifest.ts')).manifest(first(command), command.optsWithGlobals()),
 ).option('--url <address>', 'where Slack reaches /slack/events, in place of Socket Mode');
 
-// Not awaited: a part that is loaded later would wait for this module, and this module for it.
+// The joined file is CommonJS, which cannot await here.
 void run();
 
 async function run(): Promise<void> {

@@ -1,8 +1,10 @@
-import { readdir, stat } from 'node:fs/promises';
+import { readdirSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../core/base/errors.ts';
 import { digest } from '../core/base/json.ts';
+import { pauses } from '../core/base/pauses.ts';
 import { ENV_FILE } from '../core/policy/files.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import { isGenerated } from '../core/skill/skill.ts';
@@ -73,9 +75,17 @@ export async function watchProject(project: CliProject, core: Skillbot, onReload
   };
 }
 
-async function stampOf(path: string, depth: number): Promise<unknown> {
-  const found = await stat(path).catch(() => undefined);
-  if (!found?.isDirectory() || depth === 0) return found ? [found.ctimeMs, found.size, found.ino] : null;
-  const names = (await readdir(path).catch(() => [])).filter((name) => !isGenerated(name));
-  return Promise.all(names.map(async (name) => [name, await stampOf(join(path, name), depth - 1)]));
+/** Not by `fs/promises`, which takes ten times as long over a thousand skills. */
+async function stampOf(path: string, depth: number, pause = pauses()): Promise<unknown> {
+  await pause();
+  try {
+    const found = statSync(path);
+    if (!found.isDirectory() || depth === 0) return [found.ctimeMs, found.size, found.ino];
+    const stamps = [];
+    for (const name of readdirSync(path))
+      if (!isGenerated(name)) stamps.push(name, await stampOf(join(path, name), depth - 1, pause));
+    return stamps;
+  } catch {
+    return null;
+  }
 }

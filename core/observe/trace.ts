@@ -1,7 +1,6 @@
-import { historyOf } from '../engine/record.ts';
 import { abridge, plainText } from '../base/content.ts';
 import type { Trace, TraceQuestion, TraceRouting, TraceStep, TraceSummary } from '../base/trace.ts';
-import { openQuestions } from '../engine/record.ts';
+import { historyOf, openQuestions } from '../engine/record.ts';
 import { isLive } from '../gate/awaited.ts';
 import type { Approval } from '../policy/rules.ts';
 import {

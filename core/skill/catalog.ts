@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { ConfigError } from '../base/errors.ts';
 import { toJson } from '../base/json.ts';
+import { pauses } from '../base/pauses.ts';
 import { readText, unknown, YamlFile } from '../base/yaml-file.ts';
 import { AGENT_SKILL_FILE, readAgentSkill } from './agent-skills/manifest.ts';
 import { doorFaults } from './door-faults.ts';
@@ -16,7 +16,6 @@ import { type Means, withholdUnmet } from './requirements.ts';
 import { ruleFault } from './rule-faults.ts';
 import { isGenerated, type Offer, type Skill } from './skill.ts';
 
-const MAX_BUSY_MS = 10;
 const Named = Manifest.pick({ name: true }).loose();
 
 export interface Catalog extends Offer {
@@ -165,21 +164,12 @@ function checkMentions(catalog: Catalog, registry: Registry): void {
   }
 }
 
-/** Gives a function to await in a long loop, which lets messages be acknowledged meanwhile. */
-function pauses(): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < MAX_BUSY_MS) return;
-    await setImmediate();
-    since = performance.now();
-  };
-}
-
 async function findFolders(paths: string[], seen: Set<string>, pause: () => Promise<void>): Promise<string[]> {
   const found: string[] = [];
   for (const path of paths) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory() || seen.has(realpathSync(path))) continue;
-    seen.add(realpathSync(path));
+    const real = statSync(path, { throwIfNoEntry: false })?.isDirectory() && realpathSync.native(path);
+    if (!real || seen.has(real)) continue;
+    seen.add(real);
     await pause();
     const has = (names: string[]) => names.some((name) => existsSync(join(path, name)));
     const isOwn = has(['skill.yaml', 'skill.yml']);

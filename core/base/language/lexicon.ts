@@ -18,6 +18,12 @@ export interface Token extends Piece {
   isContent: boolean;
 }
 
+/** The lists have thousands of phrases, and none needs all that `split` knows. It is slow on its first calls. */
+const WORD_OF_PHRASE = /'(?:s|re|m|ve|d|ll)\b|[a-zäöüß\d]+(?:(?:[-./+]|'(?!(?:s|re|m|ve|d|ll)\b))[a-z\d]+)*|->|\S/g;
+
+export const keysOfPhrase = (phrase: string) =>
+  (phrase.toLowerCase().match(WORD_OF_PHRASE) ?? []).map((word) => word.normalize('NFKC'));
+
 /** Phrases by their words, with what each stands for. */
 export class Phrases<Meaning> {
   readonly #meanings = new Map<string, Meaning[]>();
@@ -26,8 +32,8 @@ export class Phrases<Meaning> {
   add(list: string, meaning: Meaning): this {
     for (const phrase of phrasesIn(list)) {
       let key = '';
-      for (const piece of split(phrase)) {
-        key += ` ${piece.key}`;
+      for (const word of keysOfPhrase(phrase)) {
+        key += ` ${word}`;
         this.#beginnings.add(key);
       }
       this.#meanings.set(key, [...new Set([...(this.#meanings.get(key) ?? []), meaning])]);

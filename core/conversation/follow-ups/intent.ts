@@ -28,7 +28,7 @@ const INTENTS: [Remark, Intent['kind'], tentative?: true][] = [
 const MAX_LENGTH = 500;
 const PAUSE = /^[,.!?:—–\-。]$/;
 /** The … of a phrase, as it is compared. */
-const [MORE = { key: '' }] = split('…');
+const MORE = { key: '…'.normalize('NFKC') };
 
 const remarksAt = phrasesOf<Remark>(({ remarks }) => remarks);
 

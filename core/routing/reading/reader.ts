@@ -1,5 +1,5 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { is, tokensOfName } from '../../base/language/lexicon.ts';
+import { pauses } from '../../base/pauses.ts';
 import type { SkillTexts } from '../recall/skill-index.ts';
 import type { Routable } from '../routable.ts';
 import type { Source } from './borrow.ts';
@@ -48,12 +48,12 @@ export class Reader {
     this.#subjects = new Set(lookedUp.map(({ name }) => name.replace(/s$/, '')));
   }
 
-  /** It pauses after each skill, so that many skills hold nothing else up. */
   static async of(skills: Routable[]): Promise<Reader> {
+    const pause = pauses();
     const grammars: Grammar[] = [];
     for (const skill of skills) {
       grammars.push(grammarOf(skill, await skill.schema()));
-      await breathe();
+      await pause();
     }
     const reader = new Reader(grammars);
     for (const grammar of grammars) {
@@ -66,7 +66,7 @@ export class Reader {
         not_when: manifest.not_when,
         examples: gists,
       });
-      await breathe();
+      await pause();
     }
     return reader;
   }
