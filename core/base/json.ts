@@ -18,9 +18,10 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The objects in a list, or none if it is no list. */
-export const objectsIn = (list: Json | undefined) =>
-  Array.isArray(list) ? list.filter((item): item is JsonObject => isObject(item)) : [];
+/** The items of a list, or none if it is no list. */
+export const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
+
+export const objectsIn = (list: Json | undefined) => listOf(list).filter((item): item is JsonObject => isObject(item));
 
 /** The value as it will come back from the store. */
 export function toJson(value: unknown): Json {

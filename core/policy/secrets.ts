@@ -35,6 +35,12 @@ export class Secrets {
     return values;
   }
 
+  /** Those that are set are masked from now on. */
+  firstUnset(names: string[]): string | undefined {
+    const values = this.take(names);
+    return names.find((name) => !values[name]);
+  }
+
   mask<T>(value: T): T {
     const json = JSON.stringify(value) ?? '';
     if (!this.#forms.json.some((form) => json.includes(form))) return value;

@@ -40,10 +40,9 @@ function neededBy({ manifest: { requires, steps = [], agent } }: Skill): string[
 
 function lackOf({ manifest, folder, settings, secretNames: wanted }: Skill, means: Means): string | undefined {
   const { enabled = true, requires = {}, agent } = manifest;
-  const values = means.secrets.take(wanted);
   const installed = (name: string) =>
     which.sync(name.includes('/') ? resolve(folder, name) : name, { path: means.programPath, nothrow: true });
-  const secret = wanted.find((name) => !values[name]);
+  const secret = means.secrets.firstUnset(wanted);
   const setting = requires.settings?.find((name) => isEmpty(settings[name]));
   const program = requires.programs?.find((name) => !installed(name));
   if (enabled === false) return 'it is switched off in the registry';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, objectsIn } from '../../base/json.ts';
+import { isObject, type Json, type JsonObject, listOf, objectsIn } from '../../base/json.ts';
 import { FILE_FORMAT, propertiesOf, REQUEST_FORMAT, requiredOf } from '../../base/shape.ts';
 
 /** Below this many objects, only the type of a value is checked. The service checks the rest. */
@@ -25,7 +25,6 @@ const numberOf = (value: Json | undefined) =>
 export const proseOf = (value: Json | undefined) =>
   typeof value === 'string' ? value.replace(/\[([^[\]]+)\]\([^()\s]+\)/g, '$1').trim() : '';
 
-const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
 const typesIn = ({ type = [] }: JsonObject) => [type].flat().map(String);
 
 export const brokenReference = () => new Error('it has a reference that cannot be followed');

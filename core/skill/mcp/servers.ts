@@ -45,8 +45,7 @@ export class McpServers {
     const settings = registry.mcp[name] ?? {};
     const fault = (problem: string) => registry.source.error(['mcp', name], problem).message;
     const { command, env, url, headers } = settings;
-    const values = this.#secrets.take(secretsIn(settings));
-    const unset = secretsIn(settings).find((secret) => !values[secret]);
+    const unset = this.#secrets.firstUnset(secretsIn(settings));
     if (unset) return { all: [], problems: [fault(`${unset} is not set. Put it in .env`)] };
     if (secretsIn(command ?? []).length > 0)
       return { all: [], problems: [fault('arguments are visible to other processes. Put the secret in env')] };
@@ -59,7 +58,7 @@ export class McpServers {
     } catch (error) {
       return { all: [], problems: [fault(reasonOf(error))] };
     }
-    const address = withSecrets({ command: argv, env, url, headers }, values);
+    const address = withSecrets({ command: argv, env, url, headers }, this.#secrets.take(secretsIn(settings)));
     const id = digest([name, address]);
     const isStale = isConfined ? await watchIdentity(ownFiles) : async () => false;
     const { Connection } = await import('./connection.ts');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { abridge } from '../../base/content.ts';
 import { reasonOf } from '../../base/errors.ts';
-import { digest, isObject, type Json, type JsonObject, objectsIn } from '../../base/json.ts';
+import { digest, isObject, type Json, type JsonObject, listOf, objectsIn } from '../../base/json.ts';
 import { secretsIn } from '../../base/template.ts';
 import { labelFor, snakeCase } from '../../base/words.ts';
 import { onlyReads } from '../../policy/network.ts';
@@ -10,7 +10,7 @@ import type { Secrets } from '../../policy/secrets.ts';
 import { httpBody, httpFaults } from '../bodies/http.ts';
 import { type Described, type Entry, type Imported, importSkills } from '../import/import.ts';
 import { resolveReferences } from '../import/references.ts';
-import { proseOf } from '../import/schema.ts';
+import { brokenReference, proseOf } from '../import/schema.ts';
 import type { ApiSettings } from '../import/settings.ts';
 import { HttpTemplate } from '../manifest.ts';
 import type { Registry } from '../registry.ts';
@@ -20,7 +20,6 @@ import { fillingOf } from './request.ts';
 const MAX_GROUP_DESCRIPTION_LENGTH = 200;
 
 const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
-const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
 
 export interface Api extends Imported {
   /** The files that it was read from. */
@@ -43,8 +42,7 @@ export async function importApi(
     files: [file],
     problems: [registry.source.error(['openapi', name, ...key], problem).message],
   });
-  const values = secrets.take(secretsIn(settings));
-  const unset = secretsIn(settings).find((secret) => !values[secret]);
+  const unset = secrets.firstUnset(secretsIn(settings));
   const [fault] = httpFaults({ method: 'GET', url: settings.url });
   if (unset) return failed([], `${unset} is not set. Put it in .env`);
   if (fault) return failed(['url'], fault.problem);
@@ -78,7 +76,7 @@ const groupOf = (api: string, tag: Json | undefined) => [api, snakeCase(proseOf(
 
 function entriesAt(path: string, item: Json, api: string, settings: ApiSettings): Entry[] {
   if (!isObject(item))
-    return [{ id: path, describe: () => Promise.reject(new Error('it has a reference that cannot be followed')) }];
+    return [{ id: path, describe: () => Promise.reject(brokenReference()) }];
   return Object.entries(item).flatMap(([key, given]) => {
     const method = HttpTemplate.shape.method.safeParse(key).data;
     if (!method || !isObject(given)) return [];
