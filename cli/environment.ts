@@ -30,7 +30,7 @@ const Environment = z.object({
   OPENAI_MODEL: z.string().optional(),
   REDIS_URL: url(/^rediss?$/, 'redis://127.0.0.1:6379').optional(),
   SMTP_URL: url(/^smtps?$/, 'smtps://user:password@mail.example.com').optional(),
-  SKILLBOT_LEASE: Duration.refine((text) => milliseconds(text) >= 1000, 'must be at least 1s').default('2400ms'),
+  SKILLBOT_LEASE: Duration.refine((text) => milliseconds(text) >= 1000, 'must be at least 1s').optional(),
   SKILLBOT_ENV: z.string().optional(),
   SKILLBOT_DATA_DIR: z.string().default('.skillbot'),
   SKILLBOT_CACHE_DIR: z.string().optional(),

@@ -43,10 +43,10 @@ export function readSetup(options: ProjectFlags): Setup {
   const environment = parseEnvironment(variables);
   const secrets = new Secrets(variables);
   secrets.take(OWN_SECRETS);
-  const isServer = options.serving && (environment.SLACK_BOT_TOKEN || environment.DISCORD_TOKEN);
+  const logsJson = options.serving && (environment.SLACK_BOT_TOKEN || environment.DISCORD_TOKEN);
   const log = createLog(
     environment.LOG_LEVEL,
-    isServer ? 'json' : 'plain',
+    logsJson ? 'json' : 'plain',
     secrets,
     options.logOutput ?? process.stderr,
   );
@@ -77,7 +77,7 @@ export async function openProject(flags: ProjectFlags, given: SkillbotOptions = 
     model: modelServerOf(setup),
     encoders: encodersOf(setup),
     onProgress: progressBar(log),
-    leaseMs: milliseconds(environment.SKILLBOT_LEASE),
+    leaseMs: environment.SKILLBOT_LEASE ? milliseconds(environment.SKILLBOT_LEASE) : undefined,
     ...given,
   };
   const loaded = await loadProject(options);

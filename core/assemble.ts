@@ -8,7 +8,7 @@ import { handle } from './conversation/handle.ts';
 import { Inbox } from './conversation/inbox.ts';
 import { learnFrom } from './conversation/learn.ts';
 import { PersonMemory } from './conversation/memory/facts.ts';
-import { PersonSchedules } from './conversation/schedules/schedules.ts';
+import { schedulesFor } from './conversation/schedules/schedules.ts';
 import { Engine } from './engine/engine.ts';
 import { Throttle } from './engine/throttle.ts';
 import type { Handler } from './engine/turn.ts';
@@ -75,7 +75,7 @@ export function assemble(parts: Parts) {
     services: (step, { skill, channels, signal }) => ({
       chat: outbox.chatFor(step, channels),
       memory: new PersonMemory(conversation, step.origin),
-      schedules: new PersonSchedules(conversation, { origin: step.origin, skill, stepKey: step.key, signal }),
+      schedules: schedulesFor(conversation, step.origin, { skill, stepKey: step.key }, signal),
       history: historyFor({ ...conversation, now }, step.origin),
       ...guideFor(conversation, step.origin),
     }),

@@ -8,7 +8,6 @@ import { plainText } from './base/content.ts';
 import { ConfigError } from './base/errors.ts';
 import { idOf, isGroup, isId, surfaceOf } from './base/ids.ts';
 import type { JsonObject } from './base/json.ts';
-import { digest } from './base/json.ts';
 import type { Dialog, Message, Origin } from './base/surface.ts';
 import type { DryRun } from './base/trace.ts';
 import { answerInWords } from './conversation/answer-in-words.ts';
@@ -332,9 +331,8 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
     if (this.#closing) throw new Error('The bot is closed.');
     const surface = this.#resources.parts.surfaces.of(user).ids.name;
     const { id = `${surface}:${randomUUID()}`, thread = id, channel = thread, sentAt = this.now() } = given;
-    const isNew = await this.#layers.inbox.receive({ ...given, id, surface, user, channel, thread, sentAt }, input);
-    const earlier = isNew ? undefined : await this.observe.record(id);
-    if (earlier && (earlier.origin.user !== user || (!earlier.redacted && digest(earlier.input) !== digest(input))))
+    const origin = { ...given, id, surface, user, channel, thread, sentAt };
+    if (!(await this.#layers.inbox.receiveUnlessTaken(origin, input)))
       throw new ConfigError(`The id ${id} was used for another request. Choose a new one.`);
     return this.settle(id);
   }
@@ -348,7 +346,7 @@ export class Skillbot extends EventEmitter<{ scheduled: [requestId: string] }> {
       isSettled: isSettled(request, this.now()),
       origin,
       asked: redacted ? undefined : spelledOut(input),
-      progress: activity && this.#resources.parts.secrets.mask(activity.progress ?? ''),
+      progress: activity && (activity.progress ?? ''),
     };
   }
 }

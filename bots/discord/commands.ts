@@ -97,8 +97,7 @@ export async function registerCommands({ catalog, log }: Skillbot, rest: REST, a
   if (note) log.warn(`Discord: ${note}`);
   const wanted: object[] = [UMBRELLA];
   for (const { name, skill } of commands) {
-    const loaded = await skill.load().catch(() => undefined);
-    wanted.push(encodeCommand(name, skill.manifest.description, loaded?.body.input.schema ?? {}));
+    wanted.push(encodeCommand(name, skill.manifest.description, (await skill.input())?.schema ?? {}));
   }
   wanted.push({ name: SHORTCUT_NAME, type: ApplicationCommandType.Message });
   const route = Routes.applicationCommands(application);
@@ -127,7 +126,7 @@ function covers(theirs: unknown, ours: unknown): boolean {
 
 export async function schemaOf({ catalog }: Skillbot, command: string): Promise<JsonObject> {
   const skill = [...catalog.skills.values()].find(({ manifest }) => manifest.slash === command);
-  return (await skill?.load().catch(() => undefined))?.body.input.schema ?? {};
+  return (await skill?.input())?.schema ?? {};
 }
 
 /** What to offer while someone types. Only skills that they may use here are named. */

@@ -33,12 +33,7 @@ const IMAGES: Record<string, string> = {
   webp: 'image/webp',
 };
 
-/** Undefined if its code does not load. */
-const schemaOf = (skill: Skill) =>
-  skill.load().then(
-    ({ body }) => body.input.schema,
-    () => undefined,
-  );
+const schemaOf = async (skill: Skill) => (await skill.input())?.schema;
 
 /** A skill's own `request_id` names something of the skill's. */
 const idArgumentOf = (schema: JsonObject = {}) =>

@@ -30,22 +30,9 @@ export async function ask(text: string, options: AskOptions): Promise<Output> {
   const { requestId: id = `terminal:${randomUUID()}`, thread = id } = options;
   if (!id) throw new ConfigError('--request-id cannot be empty.');
   const attachments = await Promise.all((options.attach ?? []).map((path) => attach(core, path)));
-  const message = {
-    id,
-    surface: SURFACE,
-    user: userOf(options),
-    channel: 'command',
-    thread,
-    text: text.trim(),
-    attachments,
-  };
-  await core.receive({ ...message, sentAt: core.now() });
-
-  const status = await find(core, { request: id });
-  if ((status.asked ?? message.text) !== message.text || status.origin.surface !== SURFACE) {
-    throw new ConfigError(`The request id ${id} was used for another message. Choose a new one.`);
-  }
-  return outputOf(await follow(core, status));
+  process.once('SIGINT', () => void core.cancel(id, OPERATOR));
+  const asked = core.ask({ id, user: userOf(options), channel: 'command', thread, text, attachments });
+  return outputOf(await asked.finally(() => core.close()));
 }
 
 export async function answer(question: string, value: string, options: AsUser): Promise<Output> {

@@ -12,6 +12,7 @@ export class AdmissionControl {
   readonly #requests: Requests;
   /** By person, the keys of the requests that are on their way to the store. */
   readonly #arriving = new Map<string, Set<string>>();
+  #arrivals = 0;
   /** By surface. Counting takes as long as the queue is deep, so those who arrive together share one count. */
   readonly #depths = new Map<string, Promise<number>>();
 
@@ -27,9 +28,11 @@ export class AdmissionControl {
     const own = this.#arriving.get(origin.user) ?? new Set();
     const [key, ahead] = [keyOf(origin.id), [...own]];
     this.#arriving.set(origin.user, own.add(key));
+    const inFront = this.#arrivals++;
     try {
-      return await store(() => this.#overloadOf(origin, ahead));
+      return await store(() => this.#overloadOf(origin, ahead, inFront));
     } finally {
+      this.#arrivals--;
       own.delete(key);
       if (own.size === 0) this.#arriving.delete(origin.user);
     }
@@ -44,7 +47,8 @@ export class AdmissionControl {
     return depth;
   }
 
-  async #overloadOf(origin: Origin, ahead: string[]): Promise<string | undefined> {
+  /** `ahead` are the sender's own requests that are still on their way, and `inFront` counts those of all senders. */
+  async #overloadOf(origin: Origin, ahead: string[], inFront: number): Promise<string | undefined> {
     const requests = this.#requests;
     const { per_person, per_hook, queue: room } = this.#config.registry.limits;
     // Half of the queue is kept for people.
@@ -63,8 +67,11 @@ export class AdmissionControl {
     ]);
     if (new Set([...open, ...arriving]).size >= per_person)
       return `You have ${per_person} unfinished requests, which is the limit. Wait for some, or say "cancel all".`;
+    if (depth + inFront < queue) return undefined;
     // Refusals are not counted, or one person's flood would shut everyone out.
-    const isFull = depth >= queue && depth - (await requests.countActive(indexes.turnedAway(origin.surface))) >= queue;
+    const beyondShare = [...this.#arriving.values()].reduce((sum, { size }) => sum + Math.max(size - per_person, 0), 0);
+    const refused = beyondShare + (await requests.countActive(indexes.turnedAway(origin.surface)));
+    const isFull = depth + inFront - refused >= queue;
     return isFull ? `I have ${queue} requests queued, which is the limit. Send it again in a while.` : undefined;
   }
 }

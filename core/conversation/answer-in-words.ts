@@ -18,7 +18,7 @@ export async function answerInWords(
   const [, reason, pairs] = /^(?:deny[:,]? (.+)|(?:edit )?(\w+=.*))$/s.exec(text) ?? [];
   if (!form || !(reason ?? pairs)) return answer(deps, target, { user, value: text });
 
-  const schema = (await deps.config.catalog.skills.get(form.skill)?.load())?.body.input.schema ?? {};
+  const schema = (await deps.config.catalog.skills.get(form.skill)?.input())?.schema ?? {};
   const given = Object.entries(reason ? { reason } : parseArguments(pairs ?? '', schema, []));
   const stranger = given.find(([name]) => !reason && !propertiesOf(schema).has(name));
   if (stranger) return { kind: 'invalid', notice: `${form.skill} has no argument ${stranger[0]}.` };

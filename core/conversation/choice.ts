@@ -66,7 +66,8 @@ const lineOf = ({ name, manifest }: Skill) => line`• ${manifest.description}: 
 
 /** Admins read the picks, so only what the channel saw is kept. */
 async function remember({ deps, origin, request, text }: ConversationStep, chosen: Candidate): Promise<Candidate> {
-  if (!isPublic(request) || deps.visibility.isPrivateSkill(chosen.skill)) return chosen;
+  const keepsWords = deps.config.registry.trace.content === 'full';
+  if (!keepsWords || !isPublic(request) || deps.visibility.isPrivateSkill(chosen.skill)) return chosen;
   const {
     secrets,
     config: { registry },

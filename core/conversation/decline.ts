@@ -24,7 +24,7 @@ export function declineWords({ deps }: ConversationStep, name: string, objection
     dependent: `${words} depends on what another step would find. ${needsModel}, so I ran nothing. Ask for one thing at a time.`,
     destination: `I answer where I am asked, and cannot honour ${words}, so I ran nothing.`,
     negation: `Understood. I did not run ${skill}.`,
-    report: `Noted. I took that for news, and did not run ${skill}.`,
+    report: `That sounds like a report and not a request, so I did not run ${skill}.`,
     tentative: `That sounds undecided, so I did not run ${skill}. Tell me when you want it done.`,
     question: `I cannot answer that. I did not run ${skill}, since you only asked about it.`,
   }[objection.kind];
@@ -32,7 +32,7 @@ export function declineWords({ deps }: ConversationStep, name: string, objection
 
 export function askWithoutTime(step: ConversationStep, skill: string, time: string) {
   const title = titleIn(step.deps.config.catalog.skills, skill);
-  const body = [line`${{ strong: title }} has no place for “${time}”. Run it without that?`];
+  const body = [line`${{ strong: title }} takes no such date or time, so I cannot use “${time}”. Run it without that?`];
   return step.ask({
     topic: 'time',
     kind: 'choice',

@@ -4,7 +4,6 @@ import { digest, isObject, type Json, JsonObject } from '../base/json.ts';
 import { coerce, optionsIn, propertiesOf, requiredOf, type Shape, typesOf, zodShape } from '../base/shape.ts';
 import type { Button, Dialog, Field, Origin } from '../base/surface.ts';
 import { openQuestions } from '../engine/record.ts';
-import { keyOf } from '../engine/records.ts';
 import { answer, EDIT, findQuestion, type Objection, objectionIfGiven, type Verdict } from '../gate/answer.ts';
 import { jsonHintFor } from '../model/strict-schema.ts';
 import { ACTIONS } from '../posts/buttons.ts';
@@ -14,7 +13,7 @@ import type { ConversationDeps } from './deps.ts';
 
 const MAX_REASON_LENGTH = 200;
 const POLL_MS = 30;
-const PROSE = /^(body|text|origin|content|code|query|sql|prompt|notes?|description)$/;
+const PROSE = /^(body|text|message|content|code|query|sql|prompt|notes?|description)$/;
 
 interface Opening extends Pick<Button, 'target' | 'value'>, Pick<Vote, 'user' | 'source'> {}
 
@@ -42,7 +41,7 @@ export async function formDialogOf(
   withinMs: number,
 ): Promise<Dialog | undefined> {
   for (const deadline = performance.now() + withinMs; performance.now() < deadline; await sleep(POLL_MS)) {
-    const request = (await deps.requests.read(keyOf(id)).catch(() => undefined))?.request;
+    const request = await deps.requests.byId(id).catch(() => undefined);
     if (!request || request.args || request.outcome) return undefined;
     const [form] = openQuestions(request);
     const opened = form && (await openDialog(deps, { target: form.id, value: ACTIONS.fill, user }));
@@ -89,7 +88,7 @@ async function lookUp(deps: ConversationDeps, opening: Opening) {
   const input =
     opening.value === ACTIONS.reason
       ? zodShape(z.object())
-      : (await findSkill(deps.config.catalog.skills, form?.skill ?? '')?.load())?.body.input;
+      : await findSkill(deps.config.catalog.skills, form?.skill ?? '')?.input();
   const gone: Objection = { kind: 'closed', notice: 'That skill is no longer available.' };
   return form && input ? { ...found, form, input } : gone;
 }

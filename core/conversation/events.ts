@@ -3,12 +3,12 @@ import { digest, JsonObject } from '../base/json.ts';
 import { is, type Token, tokensOf, tokensOfName } from '../base/language/lexicon.ts';
 import { coerce } from '../base/shape.ts';
 import type { Origin } from '../base/surface.ts';
-import { keyOf } from '../engine/records.ts';
 import { hasEffects } from '../policy/rules.ts';
 import { offerIndexOf } from '../posts/buttons.ts';
 import { anchorOf, type Input, type Outcome, type Request, succeeded } from '../request/record.ts';
 import { indexes } from '../request/requests.ts';
 import { Stop } from '../request/step.ts';
+import { isCommand } from '../routing/explicit.ts';
 import type { ConversationDeps, ConversationStep } from './deps.ts';
 
 const MAX_CALL_LENGTH = 60;
@@ -53,7 +53,7 @@ export async function takeOffer(
   const input: Input = { kind: 'call', skill: offer.skill, args: offer.args, offeredBy: event.origin.user };
   for (let count = 1; ; count++) {
     const id = `${event.origin.id}:${value}:${count}`;
-    const read = async () => (await deps.requests.read(keyOf(id)))?.request;
+    const read = () => deps.requests.byId(id);
     if (!(await read()) && (await inbox.receive({ ...place, id, sentAt: deps.requests.now() }, input)))
       return undefined;
     const earlier = await read();
@@ -103,7 +103,7 @@ const singular = ({ key }: Token) => key.replace(/s$/, '');
 export async function callNamedIn(deps: ConversationDeps, origin: Origin, text: string) {
   const isBare = (token: Token) =>
     token.isContent || token.kind === 'mark' || is(token, 'reference', 'polite', 'article');
-  const tokens = text.length <= MAX_CALL_LENGTH && !/^[/!]/.test(text) ? tokensOf(text) : [];
+  const tokens = text.length <= MAX_CALL_LENGTH && !isCommand(text) ? tokensOf(text) : [];
   const said = tokens.flatMap((token) => (token.isContent ? singular(token) : []));
   const event = said.length > 0 && tokens.every(isBare) ? await eventBehind(deps, origin) : undefined;
   const [only, another] = (event?.calls ?? []).filter(({ label, skill }) => {

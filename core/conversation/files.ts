@@ -1,4 +1,4 @@
-import { pastedFile } from '../base/content.ts';
+import { type Attachment, pastedFile } from '../base/content.ts';
 import type { JsonObject } from '../base/json.ts';
 import { is, tokensOf } from '../base/language/lexicon.ts';
 import { pastedTableIn } from '../base/language/tokens.ts';
@@ -7,15 +7,21 @@ import { attachmentsOf } from '../request/record.ts';
 import { contextOf } from './context.ts';
 import type { ConversationStep } from './deps.ts';
 
-const fileFieldOf = (schema: JsonObject) => [...propertiesOf(schema)].find(([, field]) => takesFiles(field)) ?? [];
+export const fileFieldOf = (schema: JsonObject) =>
+  [...propertiesOf(schema)].find(([, field]) => takesFiles(field)) ?? [];
 
-/** Fills the first argument that takes files, if it is not given. Among several attachments, none is guessed. */
-export function withAttachments({ request }: ConversationStep, schema: JsonObject, args: JsonObject): JsonObject {
-  const names = [...new Set(attachmentsOf(request).map(({ name }) => name))];
+/** The first argument that takes files, filled with these. Among several attachments, none is guessed. */
+export function filesAsArguments(schema: JsonObject, attachments: Attachment[]): JsonObject {
+  const names = [...new Set(attachments.map(({ name }) => name))];
   const [name, field] = fileFieldOf(schema);
-  if (!name || !field || names.length === 0 || Object.hasOwn(args, name)) return args;
-  if (typesOf(field).includes('array')) return { ...args, [name]: names };
-  return names.length === 1 ? { ...args, [name]: names.join() } : args;
+  if (!name || !field || names.length === 0) return {};
+  if (typesOf(field).includes('array')) return { [name]: names };
+  return names.length === 1 ? { [name]: names.join() } : {};
+}
+
+/** The arguments, with the request's attachments where no file is given. */
+export function withAttachments({ request }: ConversationStep, schema: JsonObject, args: JsonObject): JsonObject {
+  return { ...filesAsArguments(schema, attachmentsOf(request)), ...args };
 }
 
 /**

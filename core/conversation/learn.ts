@@ -8,12 +8,12 @@ import { foldThread } from './memory/summary.ts';
 export function learnFrom(deps: ConversationDeps, request: Request, background: Background): void {
   const { registry, catalog, model } = deps.config;
   const { origin, input, skill, outcome } = request;
-  if (!outcome || outcome.status === 'refused' || scheduleOf(request)) return;
+  if (!outcome || outcome.status === 'refused' || scheduleOf(request) || registry.trace.content !== 'full') return;
 
   const touchedWorld = succeeded(outcome) && (mainCallOf(request)?.frozen?.effect ?? 'pure') !== 'pure';
   // "Forget that I prefer tea" is no preference.
   const access = catalog.skills.get(skill ?? '')?.manifest.access;
-  if (registry.trace.content === 'full' && !access?.memory && !access?.schedules) {
+  if (!access?.memory && !access?.schedules) {
     const memory = new PersonMemory(deps, origin, deps.visibility.placeOfRequest(request));
     background.start(() => memory.notice(spelledOut(input), skill, touchedWorld ? argsOf(request) : {}));
   }

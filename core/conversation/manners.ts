@@ -1,4 +1,5 @@
 import { is, tokensOf } from '../base/language/lexicon.ts';
+import { isCommand } from '../routing/explicit.ts';
 
 const COURTESIES = ['thanks', 'farewell', 'greeting'] as const;
 const MAX_LENGTH = 200;
@@ -12,7 +13,7 @@ export interface Courtesy {
 
 /** A greeting, thanks or a goodbye, in a message that goes on with chat at most, and not with a request. */
 export function courtesyIn(text: string): Courtesy | undefined {
-  const tokens = text.length > MAX_LENGTH || /^[/!]/.test(text) ? [] : tokensOf(text);
+  const tokens = text.length > MAX_LENGTH || isCommand(text) ? [] : tokensOf(text);
   const kind = COURTESIES.find((each) => tokens.some((token) => is(token, each)));
   const reply = kind && tokens.find((token) => is(token, kind))?.language?.replies[kind];
   if (!reply) return undefined;

@@ -10,7 +10,7 @@ import { askWithoutTime, decline } from './decline.ts';
 import type { ConversationStep } from './deps.ts';
 import { consultDocuments } from './documents.ts';
 import { asStep, Move } from './loop/move.ts';
-import { isSettled, mayHoldMore, nearSkills, Survey } from './loop/survey.ts';
+import { mayHoldMore, nearSkills, needsNoModel, Survey } from './loop/survey.ts';
 import { courtesyIn } from './manners.ts';
 
 /** The first call that a message makes, and any others. With a survey, the model has a say in the rest. */
@@ -57,7 +57,7 @@ async function understand(step: ConversationStep, routing: Routing, context: Thr
   if (!request.basis && (!isSureUnaided(routing) || (likeliest && fitsBadly(step, likeliest))))
     await consultDocuments(step);
 
-  const needsModel = deps.config.model && !(await isSettled(step, routing, likeliest, context));
+  const needsModel = deps.config.model && !(await needsNoModel(step, routing, likeliest, context));
   const opening = needsModel
     ? await (await import('./loop/opening.ts')).open(step, routing, likeliest, context)
     : undefined;

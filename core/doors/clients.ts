@@ -64,14 +64,12 @@ export class Client {
       skill.makesSteps || allTermsOf(skill).some(({ effect, approval }) => approval || hasEffects(effect));
     // A read can simply run again.
     const id = given ?? (mayWait ? await this.#idFor(input) : randomUUID());
-    const isNew = await this.#layers.inbox.receive(this.#originOf(id), input).catch((error) => {
+    const isStored = await this.#layers.inbox.receiveUnlessTaken(this.#originOf(id), input).catch((error) => {
       throw error instanceof Overloaded
         ? new SkillError('unavailable', `${error.message.split('. ')[0]}. Try again later.`)
         : error;
     });
-    const earlier = isNew ? undefined : await this.#read(id);
-    if (earlier && !earlier.redacted && digest(earlier.input) !== digest(input))
-      throw new SkillError('refused', `The request_id ${id} was used for another call. Choose a new one.`);
+    if (!isStored) throw new SkillError('refused', `The request_id ${id} was used for another call. Choose a new one.`);
     return id;
   }
 
@@ -115,7 +113,7 @@ export class Client {
   }
 
   async #read(id: string): Promise<Request | undefined> {
-    const request = (await this.#layers.conversation.requests.read(keyOf(`${this.id}:${id}`)))?.request;
+    const request = await this.#layers.conversation.requests.byId(`${this.id}:${id}`);
     return request?.origin.user === this.id ? request : undefined;
   }
 

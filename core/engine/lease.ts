@@ -129,7 +129,7 @@ export class Lease<R extends Durable, Event> {
       for (const each of staged) each(draft, emit);
       return edit(draft, emit);
     });
-    // Every write renews it. A timer that has been cleared stays so.
+    // Every write renews the lease. `refresh` does not restart a timer that was cleared.
     this.#renewal.refresh();
     this.#stored = stored;
     this.#view = stored.request;

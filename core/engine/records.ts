@@ -61,6 +61,10 @@ export class Records<R extends Durable, Event> {
     return value && { key, version, ...value };
   }
 
+  async byId(id: string): Promise<R | undefined> {
+    return (await this.read(keyOf(id)))?.request;
+  }
+
   /** The requests in an index, latest first, read one by one. The one with the key `except` is not read. */
   async *latestIn(index: string, { except, ...bounds }: Bounds & { except?: string }): AsyncGenerator<Stored<R>> {
     for (const key of await this.store.range(index, { ...bounds, latestFirst: true })) {

@@ -34,7 +34,7 @@ export async function obtainApproval(step: GateStep, frozen: Frozen, approval: A
   const { deps, origin, record } = step;
   async function stillEntitled(users: string[]) {
     // The card may be that of a whole plan, and so of another step.
-    const escalated = Object.values(step.request.questions).filter(({ escalated }) => escalated);
+    const escalated = step.request.questions.filter(({ escalated }) => escalated);
     const rolesOf = (user: string) =>
       escalated.some(({ votes }) => votes.some((vote) => vote.user === user))
         ? [...approval.by, ...(approval.escalate?.to ?? [])]
@@ -174,7 +174,7 @@ export function shown(frozen: Frozen, lead: Span[] = ['This runs'], number = '')
 
 function whyOf(actions: Frozen[], { by }: Approval, requester: string): string {
   if (by.join() === requester && !actions.some(({ effect }) => hasEffects(effect)))
-    return 'It needs your confirmation, since it would send out words that you did not give.';
+    return 'It needs your confirmation, since it would pass on text that you did not write.';
   if (by.join() === requester) return 'It needs your confirmation, to be sure that this is what you want.';
   if (actions.some(({ effect }) => effect === 'risky'))
     return 'It needs approval because it has effects that may be hard to undo.';

@@ -27,8 +27,9 @@ export async function audienceFor(step: GateStep, skills: string[], approval: Ap
 
   const confidential = skills.some((name) => deps.visibility.isPrivateSkill(name));
   // A client's request has no post of its own, so its channel gets a copy like any other.
-  const home = isClient(origin.user) ? undefined : `${origin.surface}:${origin.channel}`;
-  const wanted = !home && origin.channel ? [`${origin.surface}:${origin.channel}`] : [];
+  const place = `${origin.surface}:${origin.channel}`;
+  const home = isClient(origin.user) ? undefined : place;
+  const wanted = !home && origin.channel ? [place] : [];
   const channels = confidential ? [] : [...new Set([...wanted, ...approvals.channels])];
   const enoughHere = roles.canSatisfy(approval, origin.user, [origin.surface]);
   const copies: string[] = [];

@@ -3,13 +3,13 @@ import { coerce } from '../base/shape.ts';
 import { SkillError } from '../base/skill-error.ts';
 import { expand, expandText, type Scope } from '../base/template.ts';
 import { labelFor } from '../base/words.ts';
-import { hasEffects } from '../policy/rules.ts';
 import type { Directory } from '../request/directory.ts';
 import { Outcome } from '../request/record.ts';
 import type { Step, StepDeps } from '../request/step.ts';
 import { type ChainStep, stepsUsedIn } from '../skill/bodies/chain.ts';
 import { holds } from '../skill/bodies/condition.ts';
 import { titleIn } from '../skill/heading.ts';
+import { mayAct } from '../skill/skill.ts';
 import { fillIn } from '../skill/wording.ts';
 import { admitTo, load } from './authorize.ts';
 import type { CallSkill, Cleared, GateStep } from './deps.ts';
@@ -31,7 +31,7 @@ export async function runChain(chain: GateStep, cleared: Cleared, callSkill: Cal
     ...base,
     steps: Object.fromEntries([...runner.results].map(([id, result]) => [id, result?.data ?? null])),
   });
-  const acts = ({ skill = '' }: ChainStep) => hasEffects(skills.get(skill)?.reach ?? 'risky');
+  const acts = ({ skill }: ChainStep) => mayAct(skills, skill);
 
   async function perform(step: ChainStep): Promise<StepResult> {
     const { id, skill, ask = '', options } = step;

@@ -16,21 +16,22 @@ Say so if you cannot know. Claim no action.`;
 
 /** Calls the skill. Where it declares a fallback for its failure: a substitute, then a guess, then a question. */
 export async function withFallbacks(parent: GateStep, id: string, asked: Call, pass: CallSkill): Promise<Outcome> {
-  for (let tries = 1; ; tries++) {
+  for (let tries = 1, call = asked; ; tries++) {
     const own = tries === 1 ? id : `${id}-${tries}`;
+    const outcome = await pass(parent, own, call);
     // The card may have been edited.
-    const callOf = () => ({ ...asked, args: parent.child(id).record.frozen?.given ?? asked.args });
-    const outcome = await pass(parent, own, callOf());
+    call = { ...call, args: parent.child(own).record.frozen?.given ?? call.args };
     if (outcome.status !== 'failed') return confirmed(parent, own, asked.skill, outcome);
     // Starting a chain afresh, or something in its place, would repeat the effects that it has had.
     if (parent.child(own).descendants.some(({ attempts }) => attempts.length > 0)) return outcome;
     const plan = await parent.run({ kind: 'other', id: `${own}-recovery`, result: Recovery }, (step) =>
-      recoveryFor(step, callOf(), outcome),
+      recoveryFor(step, call, outcome),
     );
     if (!plan) return outcome;
 
-    // A read never falls back to a skill with effects.
-    const confirm = asked.confirm || plan.mayGuess;
+    // An effect is shown first if it stands in for a read, or drops an argument.
+    const dropsSome = Object.keys(plan.substitute?.args ?? {}).length < Object.keys(call.args).length;
+    const confirm = asked.confirm || plan.mayGuess || dropsSome;
     const second =
       plan.substitute &&
       (await pass(parent, `${own}-fallback`, { ...asked, ...plan.substitute, confirm, isNamed: false }));
@@ -71,13 +72,10 @@ async function recoveryFor({ deps }: GateStep, call: Call, { error }: Outcome): 
   const failed = skills.get(call.skill);
   const name = new Map(Object.entries(failed?.manifest.fallback ?? {})).get(error?.kind ?? '');
   if (!failed || !name) return null;
-  const loaded = await skills
-    .get(name)
-    ?.load()
-    .catch(() => undefined);
-  const fields = propertiesOf(loaded?.body.input.schema ?? {});
+  const input = await skills.get(name)?.input();
+  const fields = propertiesOf(input?.schema ?? {});
   const args = Object.fromEntries(Object.entries(call.args).filter(([field]) => fields.has(field)));
-  return { substitute: loaded ? { skill: name, args } : null, mayGuess: !hasEffects(failed.reach) };
+  return { substitute: input ? { skill: name, args } : null, mayGuess: !hasEffects(failed.reach) };
 }
 
 async function guessAnswer(step: GateStep): Promise<string> {

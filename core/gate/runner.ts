@@ -2,7 +2,7 @@ import type { Part } from '../base/content.ts';
 import { digest } from '../base/json.ts';
 import { openQuestions } from '../engine/record.ts';
 import { Waiting } from '../engine/step.ts';
-import { type Outcome, succeeded } from '../request/record.ts';
+import { captionFor, type Outcome, succeeded } from '../request/record.ts';
 import { type Step, Stop } from '../request/step.ts';
 import { partOnly } from './stops.ts';
 
@@ -107,7 +107,7 @@ export async function reporting(step: Step, work: () => Promise<Outcome>): Promi
   );
   const doubts = (stopped ? [step.record, ...step.descendants] : []).flatMap(({ attempts, frozen, result }) =>
     result === undefined && attempts.some((each) => !each.outcome)
-      ? `${frozen?.skill} had started, so it may have taken effect. Please check.`
+      ? `“${frozen && captionFor(frozen)}” had started, so it may have taken effect. Please check.`
       : [],
   );
   const isNew = (part: Part) => !outcome.reply.some((said) => digest(said) === digest(part));

@@ -9,11 +9,7 @@ export function refusal(step: Step, skill: string | undefined, reason: string, e
   return Stop.with({ status: 'refused', reply: [reason], ...(error?.kind === 'invalid' && { error }) });
 }
 
-export function failure(error: Failure): Stop {
-  const stop = new Stop('failed', error.message);
-  stop.outcome.error = error;
-  return stop;
-}
+export const failure = (error: Failure) => Stop.with({ status: 'failed', reply: [error.message], error });
 
 /** A fault of the skill's author: the operator gets the details, and the person one sentence. */
 export function broken({ deps, origin }: GateStep, details: string): Stop {

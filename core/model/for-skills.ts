@@ -15,13 +15,18 @@ export interface ModelRequest {
 
 /** Both throw a `SkillError` of kind `unavailable` if there is no model, or it gives no usable answer. */
 export interface SkillModel {
-  /** With `show`, the person sees the text grow. */
+  /** With `show`, the person sees the text grow. A text that ends at `maxTokens` makes the skill's result `partial`. */
   text(request: ModelRequest & { show?: boolean }): Promise<string>;
   /** The schema must be an object's. */
   json<T>(schema: z.ZodType<T>, request: ModelRequest): Promise<T>;
 }
 
-export function modelFor(model: Model | undefined, urgency: Urgency, show: (draft: string) => void): SkillModel {
+interface Listener {
+  onDraft(draft: string): void;
+  onCut(): void;
+}
+
+export function modelFor(model: Model | undefined, urgency: Urgency, { onDraft, onCut }: Listener): SkillModel {
   function promptOf({ instructions, input, maxTokens = 800, temperature, seed }: ModelRequest): Prompt {
     const turns: Prompt['turns'] = [
       { role: 'system', content: instructions },
@@ -33,8 +38,9 @@ export function modelFor(model: Model | undefined, urgency: Urgency, show: (draf
     new SkillError('unavailable', model ? 'The model gave no usable answer.' : 'No model is set.');
   return {
     async text(request) {
-      const streaming = request.show ? { onText: show } : {};
-      const text = (await model?.complete({ ...promptOf(request), ...streaming }))?.text;
+      const streaming = request.show ? { onText: onDraft } : {};
+      const { text, isCut } = (await model?.complete({ ...promptOf(request), ...streaming })) ?? {};
+      if (isCut) onCut();
       if (!text) throw unavailable();
       return text;
     },

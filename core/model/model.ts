@@ -38,6 +38,8 @@ export interface Answer {
   /** Without the model's thinking. */
   text: string;
   promptTokens: number;
+  /** It ended at the limit of tokens. */
+  isCut?: boolean;
 }
 
 /** A language model. Servers differ in how well they keep to a schema, so check the answer. */

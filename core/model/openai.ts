@@ -107,7 +107,7 @@ export function openAiModel(settings: ChatSettings, secrets: Secrets, log: Logge
       throw new Unusable(`its thinking used up ${maxTokens + thinkingTokens} tokens. ${advice}`);
     }
     log.warn(`The model's answer to "${prompt.name}" was cut at its limit of tokens`);
-    return { text: `${text}…`, promptTokens };
+    return { text: `${text}…`, promptTokens, isCut: true };
   }
 
   return {

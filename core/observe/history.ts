@@ -5,7 +5,7 @@ import type { TraceStep } from '../base/trace.ts';
 import type { ConversationDeps } from '../conversation/deps.ts';
 import { before, first } from '../conversation/follow-ups/thread.ts';
 import type { PostDeps } from '../posts/post.ts';
-import { readAudit } from '../request/audit.ts';
+import { type AuditEntry, readAudit } from '../request/audit.ts';
 import { isWork, type Request } from '../request/record.ts';
 import { wasSeenInThread } from '../request/visibility.ts';
 import { titleIn } from '../skill/heading.ts';
@@ -54,9 +54,10 @@ export function historyFor(deps: ConversationDeps & PostDeps, origin: Origin): H
       );
       const byRequest = new Map<string, typeof entries>();
       for (const entry of entries) byRequest.set(entry.request_id, [...(byRequest.get(entry.request_id) ?? []), entry]);
-      const wanted = started.filter(({ skill, detail, title = '' }) =>
-        `${skill} ${detail} ${title}`.toLowerCase().includes(word.toLowerCase()),
-      );
+      // A match in what was private would give it away.
+      const shownOf = ({ skill, detail, title = '', channel }: AuditEntry) =>
+        channel !== undefined || isPrivateHere ? `${skill} ${detail} ${title}` : `${skill}`;
+      const wanted = started.filter((entry) => shownOf(entry).toLowerCase().includes(word.toLowerCase()));
       return wanted.map((start) => {
         const { at, request_id, requester, skill = '', step } = start;
         const related = byRequest.get(request_id) ?? [];

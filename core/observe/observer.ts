@@ -1,6 +1,5 @@
 import type { Registry as Metrics } from 'prom-client';
 import type { Filters, Found, Pending, Statistics, Trace } from '../base/trace.ts';
-import { keyOf } from '../engine/records.ts';
 import { type AuditEntry, readAudit } from '../request/audit.ts';
 import type { Request } from '../request/record.ts';
 import { indexes } from '../request/requests.ts';
@@ -30,8 +29,8 @@ export class Observer {
   }
 
   /** The stored record, unmasked. */
-  async record(requestId: string): Promise<Request | undefined> {
-    return (await this.#deps.requests.read(keyOf(requestId)))?.request;
+  record(requestId: string): Promise<Request | undefined> {
+    return this.#deps.requests.byId(requestId);
   }
 
   /** Latest first. */

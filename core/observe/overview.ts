@@ -13,10 +13,9 @@ const MAX_LINES = { waiting: 15, schedules: 10, groups: 20, group: 12 };
 const MAX_LINE_LENGTH = 100;
 
 export async function overviewFor(deps: ConversationDeps & PostDeps, origin: Origin): Promise<Part[]> {
-  const caller = { origin, skill: '', stepKey: '', signal: AbortSignal.abort() };
   const [{ questions }, schedules, skills] = await Promise.all([
     waitingFor(deps, origin),
-    new PersonSchedules(deps, caller).list(),
+    new PersonSchedules(deps, origin).list(),
     guideFor(deps, origin).skills(),
   ]);
   const own = deps.secrets.mask(schedules).filter(({ owner, next_at }) => owner === origin.user && next_at);

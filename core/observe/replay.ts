@@ -33,7 +33,7 @@ export async function replay(deps: Stage, recorded: Request): Promise<Replay> {
   let request: Request | undefined;
   for (let turn = 0; turn < MAX_QUESTIONS; turn++) {
     await deps.requests.advance(keyOf(origin.id));
-    request = (await deps.requests.read(keyOf(origin.id)))?.request;
+    request = await deps.requests.byId(origin.id);
     const [open] = request ? openQuestions(request) : [];
     const vote = recorded.questions
       .find(({ step, topic }) => step === open?.step && topic === open.topic)

@@ -20,11 +20,7 @@ export async function statistics(deps: ObserveDeps, buckets: Buckets, periodMs: 
     [now, before].flatMap((each) => [...each.under('calls'), ...each.under('picked')].map(([name]) => name)),
   );
   const skills = [...names].map((skill) => ({ skill, ...now.of(skill), before: before.of(skill) }));
-  const confused = [...names].flatMap((chosen) =>
-    now.under(`confused/${chosen}`).map(([meant, count]) => ({ chosen, meant, count })),
-  );
-  const others = [...deps.config.catalog.skills.keys()].filter((name) => !names.has(name));
-  const passedOver = others.flatMap((chosen) =>
+  const confused = [...new Set([...names, ...deps.config.catalog.skills.keys()])].flatMap((chosen) =>
     now.under(`confused/${chosen}`).map(([meant, count]) => ({ chosen, meant, count })),
   );
   return {
@@ -37,7 +33,7 @@ export async function statistics(deps: ObserveDeps, buckets: Buckets, periodMs: 
     never_chosen: [...deps.config.catalog.skills.keys()].filter(
       (name) => now.get(`calls/${name}`) + now.get(`picked/${name}`) === 0,
     ),
-    confused: [...confused, ...passedOver].sort((a, b) => b.count - a.count).slice(0, MAX_PAIRS),
+    confused: confused.sort((a, b) => b.count - a.count).slice(0, MAX_PAIRS),
     unmatched: { count: tally.unmatched ?? 0, messages: await messagesOf(deps, unmatched) },
   };
 }

@@ -131,8 +131,19 @@ async function readBody(response: Response, url: URL): Promise<Json> {
     chunks.push(chunk);
   }
   const type = response.headers.get('content-type') ?? '';
-  const text = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]).decode(Buffer.concat(chunks));
+  const decoder = decoderFor(/charset="?([\w-]+)/i.exec(type)?.[1]);
+  // As a stream, since Node otherwise takes windows-1252 for Latin-1.
+  const text = decoder.decode(Buffer.concat(chunks), { stream: true }) + decoder.decode();
   return (/[/+]json\b/.test(type) ? parseJson(text) : undefined) ?? text;
+}
+
+/** A label such as `utf8mb4` must not turn an effect that succeeded into an unknown one. */
+function decoderFor(charset: string | undefined) {
+  try {
+    return new TextDecoder(charset);
+  } catch {
+    return new TextDecoder();
+  }
 }
 
 function judge(url: URL, response: HttpResponse): HttpResponse {

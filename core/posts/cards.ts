@@ -38,7 +38,7 @@ export const hasLapsed = (request: Request, question = request.questions.at(-1))
 export function cardOf(deps: PostDeps, request: Request, question: Question, to?: string): Post {
   const { kind, state, body } = question;
   if (isRunning(request, question)) {
-    const { progress } = deps.secrets.mask(request.activity ?? {});
+    const { progress } = request.activity ?? {};
     const footer = [...closingOf(request, question), ...(progress ? [abridge(progress, MAX_PROGRESS_LENGTH)] : [])];
     return { body, footer, buttons: [requestButton(request, ACTIONS.stop, 'Stop')] };
   }

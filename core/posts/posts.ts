@@ -130,7 +130,7 @@ function statusOf(deps: PostDeps, request: Request): AddressedPost[] {
     questions.some((each) => each.state === 'open' || isRunning(request, each))
   )
     return [];
-  const { progress, draft = '' } = deps.secrets.mask(activityShownOf(request));
+  const { progress, draft = '' } = activityShownOf(request);
   const status = say(`${questions.length}`, []);
   status.buttons = [requestButton(request, ACTIONS.stop, 'Stop')];
   status.footer = [progress ? abridge(progress, MAX_PROGRESS_LENGTH) : 'Working on it…'];

@@ -2,6 +2,7 @@ import { line, type Part } from '../base/content.ts';
 import { reasonOf } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
 import type { Origin } from '../base/surface.ts';
+import type { Activity } from '../engine/record.ts';
 import { DurableStep, MAX_SETBACKS, type Turn, Waiting } from '../engine/step.ts';
 import type { Urgency } from '../model/model.ts';
 import type { Secrets } from '../policy/secrets.ts';
@@ -133,6 +134,11 @@ export class Step<Deps extends StepDeps = StepDeps> extends DurableStep<Request,
   /** Resolves once all that was set is in the store. */
   flush(): Promise<void> {
     return this.save(() => {});
+  }
+
+  /** Masked before anything can cut it. */
+  override report(activity: Activity): void {
+    super.report(this.deps.secrets.mask(activity));
   }
 
   audit(event: AuditEvent): void {

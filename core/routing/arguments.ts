@@ -25,7 +25,9 @@ interface Token {
 export function parseArguments(line: string, schema: JsonObject, positions: string[]): JsonObject {
   const declared = propertiesOf(schema);
   const tokens = tokenize(line, [...declared.keys()]);
-  const args = new Map<string, string>();
+  const args = new Map<string, string | string[]>();
+
+  const isList = (name: string) => typesOf(declared.get(name) ?? {}).includes('array');
 
   /** How many of the following tokens belong to this one's value. */
   function reach(token: Token, name: string): number {
@@ -38,16 +40,17 @@ export function parseArguments(line: string, schema: JsonObject, positions: stri
     const placeless = token.key !== undefined && open.every((each) => tokens.some(({ key }) => key === each));
     if (placeless) return until(({ key }) => key !== undefined);
     const goesOn = ({ value }: Token) => value.endsWith(',');
-    return typesOf(declared.get(name) ?? {}).includes('array') && goesOn(token)
-      ? until((each) => !goesOn(each)) + 1
-      : 0;
+    return isList(name) && goesOn(token) ? until((each) => !goesOn(each)) + 1 : 0;
   }
 
   for (let token = tokens.shift(); token; token = tokens.shift()) {
     const name = token.key ?? positions.find((each) => !args.has(each)) ?? '';
     const last = tokens.splice(0, reach(token, name)).at(-1);
     // One token loses its quotes. Several are kept as they were typed.
-    args.set(name, last ? line.slice(token.start, last.end) : token.value);
+    const value = last ? line.slice(token.start, last.end) : token.value;
+    // A repeat adds to a list. Any other argument then has several values, and so is asked for.
+    const all = [...new Set([args.get(name) ?? [], value].flat())];
+    args.set(name, all.length === 1 || isList(name) ? all.join() : all);
   }
   return Object.fromEntries(args);
 }

@@ -4,6 +4,8 @@ import type { Routing } from './routing.ts';
 
 const CALL = /^[/!]([a-z][\w-]*)(?:\s+(.*))?$/is;
 
+export const isCommand = (text: string) => /^[/!]/.test(text);
+
 /** `/name` or `!name`. A withheld skill is still named, so that the person hears why it is missing. */
 export function explicitCall(text: string, skills: Routable[], withheld: string[]): Routing | undefined {
   const [, typed, line = ''] = CALL.exec(text) ?? [];

@@ -6,7 +6,7 @@ import type { Message, Reading } from './reading/reading.ts';
 import { clauseAt } from './reading/sentence.ts';
 import { covers, placesIn } from './reading/span.ts';
 
-/** What each sign in a reading adds to recall's score for its skill. docs/routing-benchmarks.md says how they were fitted. */
+/** What each sign in a reading adds to recall's score for its skill. docs/accuracy.md says how they were fitted. */
 export const WEIGHTS = {
   /** By their strengths. */
   values: 0.02,

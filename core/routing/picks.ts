@@ -33,7 +33,7 @@ export async function listPicks(store: Store): Promise<Pick[]> {
 
 export const dropPicks = (store: Store, texts: string[]) => forget(store, texts.map(keyOf));
 
-/** A record in an index cannot expire by itself. */
+/** Not by a time to live, which the picks of format 1 lack. */
 export async function dropPicksBefore(store: Store, time: number): Promise<void> {
   await forget(store, await store.range(INDEX, { to: time }));
 }

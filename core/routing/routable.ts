@@ -17,9 +17,8 @@ export interface Routable extends Pick<Skill, 'name' | 'group' | 'effect' | 'exa
 
 export function routable(skill: Skill): Routable {
   const { name, group, reach: effect, examples, patterns, manifest } = skill;
-  const loaded = () => skill.load().then(({ body }) => body.input.schema);
   // A sub-agent's schema may have references to fill in.
-  const schema = async () => (!manifest.agent && manifest.input) || loaded().catch(() => ({}));
+  const schema = async () => (!manifest.agent && manifest.input) || ((await skill.input())?.schema ?? {});
   return { name, group, effect, examples, patterns, manifest, schema, actsUnasked: actsUnasked(skill) };
 }
 

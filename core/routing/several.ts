@@ -3,6 +3,7 @@ import { MAX_PIECES } from '../base/language/tokens.ts';
 import { START } from './reading/free-text.ts';
 import { knows } from './reading/grammar.ts';
 import { leadOf, moodOf } from './reading/mood.ts';
+import { LOOKS } from './reading/names.ts';
 import type { Reader } from './reading/reader.ts';
 import type { Message, Reading } from './reading/reading.ts';
 import { tokensIn, trimmed, verbatimOf } from './reading/sentence.ts';
@@ -46,7 +47,7 @@ export async function partsOf(
 function relationOf(first: Reading | undefined, next: Reading | undefined) {
   if (!first || !next) return undefined;
   const isGuess = ({ field, strength }: Reading['placed'][number]) =>
-    field.kind === 'text' || (field.kind === 'name' && strength < 0.7);
+    field.kind === 'text' || (field.kind === 'name' && strength < LOOKS.markedAlike);
   const repeats = next.placed.filter(({ field }) => first.placed.some((each) => each.field === field));
   const isExplained =
     next.unknown.length + next.unplaced.length === 0 && (!next.placed.some(isGuess) || !repeats.every(isGuess));

@@ -39,7 +39,7 @@ export async function doorFaults(registry: Registry, { skills, withheld }: Offer
           'skill',
           reason ? `it is not offered, since ${reason}` : unknown('skill', call.skill, [...skills.keys()]),
         );
-      const schema = (await skill?.load().catch(() => undefined))?.body.input.schema;
+      const schema = (await skill?.input())?.schema;
       if (!skill || !schema) continue;
       const fields = propertiesOf(schema);
       const stranger = Object.keys(args).find((each) => !fields.has(each));

@@ -1,8 +1,8 @@
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { writeFile } from 'node:fs/promises';
 import { isObject, type Json } from '../base/json.ts';
+import { writeWhole } from '../base/write-whole.ts';
 import { TEXT_PATHS } from './manifest.ts';
 
 const keyOf = (text: string) => hash('sha256', `${TEXT_PATHS}${text}`, 'base64url');
@@ -39,10 +39,6 @@ export class ManifestCache {
     const [known, used] = [this.#known, this.#used];
     [this.#known, this.#used] = [used, new Map()];
     if ([...used.keys()].every((key) => known.has(key))) return;
-    const draft = `${this.#file}.${randomUUID()}`;
-    await mkdir(dirname(draft), { recursive: true })
-      .then(() => writeFile(draft, JSON.stringify(Object.fromEntries(used))))
-      .then(() => rename(draft, this.#file))
-      .catch(() => {});
+    await writeWhole(this.#file, (draft) => writeFile(draft, JSON.stringify(Object.fromEntries(used)))).catch(() => {});
   }
 }

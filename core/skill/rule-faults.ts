@@ -8,9 +8,9 @@ import type { Skill } from './skill.ts';
 /** A misspelt condition would never match, and so leave its action less guarded than the operator thinks. */
 export async function ruleFault(skill: Skill): Promise<Fault | undefined> {
   // A skill that does not load cannot run either.
-  const loaded = skill.rules.length > 0 ? await skill.load().catch(() => undefined) : undefined;
-  const fields = propertiesOf(loaded?.body.input.schema ?? {});
-  for (const [at, { when = {} }] of loaded ? skill.rules.entries() : []) {
+  const input = skill.rules.length > 0 ? await skill.input() : undefined;
+  const fields = propertiesOf(input?.schema ?? {});
+  for (const [at, { when = {} }] of input ? skill.rules.entries() : []) {
     for (const [name, condition] of Object.entries(when)) {
       const field = fields.get(name);
       const problem = field ? faultInCondition(condition, field) : unknown('argument', name, [...fields.keys()]);

@@ -7,7 +7,7 @@ import { BUILT_IN_SKILLS } from '../base/package.ts';
 import type { Shape } from '../base/shape.ts';
 import { secretsIn } from '../base/template.ts';
 import { within } from '../policy/files.ts';
-import { type ArgumentRule, type Effect, type Rule, rulesIn, strongest } from '../policy/rules.ts';
+import { type ArgumentRule, type Effect, hasEffects, type Rule, rulesIn, strongest } from '../policy/rules.ts';
 import type { Body } from './bodies/body.ts';
 import type { Learned } from './learned.ts';
 import { compilePattern, type Manifest } from './manifest.ts';
@@ -120,6 +120,14 @@ export class Skill {
     return this.#loaded ?? this.reload();
   }
 
+  /** The shape of its arguments. Undefined if its code does not load, which whoever calls it is told. */
+  input(): Promise<Shape | undefined> {
+    return this.load().then(
+      ({ body }) => body.input,
+      () => undefined,
+    );
+  }
+
   /** What the model is shown when it fills in the arguments. */
   async fillable(): Promise<Fillable> {
     const { body, instructions } = await this.load();
@@ -138,6 +146,9 @@ export class Skill {
 export function findSkill(skills: Map<string, Skill>, name: string): Skill | undefined {
   return skills.get(name) ?? skills.get(name.split(':')[0] ?? '')?.tools.find((tool) => tool.name === name);
 }
+
+/** Whether calling it can have an effect. An unknown skill is taken to. */
+export const mayAct = (skills: Map<string, Skill>, name = '') => hasEffects(findSkill(skills, name)?.reach ?? 'risky');
 
 /** Folders that tools fill, and that are not the skill's own files. */
 export const isGenerated = (name: string) => /^(\.|node_modules$|__pycache__$)/.test(name);

@@ -3,6 +3,8 @@ import type { Commit, Store } from './store.ts';
 
 /** Bounds how long one batch holds the database. */
 const MAX_BATCH = 1000;
+/** Acknowledgements and the renewals of leases wait in a batch too. */
+const MAX_WAIT_MS = 50;
 /** A new connection is accepted in one turn of the event loop, and read in the next. */
 const QUIET_TURNS = 2;
 
@@ -15,7 +17,8 @@ export function batched(applyAll: (commits: Commit[]) => Promise<boolean[]>): St
   let open: { commits: Commit[]; applied: Promise<boolean[]> } | undefined;
 
   async function gather(commits: Commit[]): Promise<boolean[]> {
-    for (let quiet = 0; quiet < QUIET_TURNS && commits.length < MAX_BATCH; ) {
+    const deadline = performance.now() + MAX_WAIT_MS;
+    for (let quiet = 0; quiet < QUIET_TURNS && commits.length < MAX_BATCH && performance.now() < deadline; ) {
       const before = commits.length;
       await nextTurn();
       quiet = commits.length > before ? 0 : quiet + 1;

@@ -81,13 +81,13 @@ declare module 'ioredis' {
 const recordKey = (key: string) => `${PREFIX}:record:${key}`;
 const indexKey = (index: string) => `${PREFIX}:index:${index}`;
 
-/** Numbers travel as strings because Lua's JSON keeps only 14 digits. */
+/** Lua's JSON keeps only 14 digits of a number, and refuses half of a surrogate pair. */
 const planOf = (write: Write | Expiry) => ({
-  key: write.key,
+  key: write.key.toWellFormed(),
   ttl: write.ttlMs === undefined ? undefined : String(Math.ceil(write.ttlMs)),
   ...('value' in write && {
     version: write.version,
-    places: [...(write.indexes ?? [])].map(([index, at]) => [indexKey(index), String(at)]),
+    places: [...(write.indexes ?? [])].map(([index, at]) => [indexKey(index).toWellFormed(), String(at)]),
   }),
 });
 

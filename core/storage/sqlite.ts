@@ -75,14 +75,15 @@ export function openSqlite(file: string, journal: 'WAL' | 'DELETE' = 'WAL'): Sto
 
   function applyAll(commits: Commit[]): boolean[] {
     const now = Date.now();
-    const written = commits.flat().map(({ key }) => key);
+    // The driver replaces half of a surrogate pair in a bound value, and JSON does not.
+    const written = commits.flat().map(({ key }) => key.toWellFormed());
     const purged = KeysRow.parse(expired.get(now, PURGED_PER_BATCH + written.length));
     const stored = new Map(HeadsRow.parse(heads.get(now, JSON.stringify([...purged, ...written]))));
     const latest = new Map<string, Head>();
-    const headOf = (key: string) => latest.get(key) ?? stored.get(key) ?? ABSENT;
+    const headOf = (key: string) => latest.get(key.toWellFormed()) ?? stored.get(key.toWellFormed()) ?? ABSENT;
 
     function put(write: Write | Expiry): void {
-      const { key, ttlMs } = write;
+      const [key, ttlMs] = [write.key.toWellFormed(), write.ttlMs];
       const expires = ttlMs === undefined ? null : now + ttlMs;
       if ('value' in write) {
         const head = { version: write.version + 1, listing: [...(write.indexes ?? [])] };

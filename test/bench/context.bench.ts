@@ -54,7 +54,7 @@ async function oneLoop({ catalog }, document) {
 }
 
 test.for([1500, 6000, 24_000])('search, read, summarise and archive a document of %i characters', async (length) => {
-  const document = ['architecture', 'configuration', 'writing-skills', 'routing']
+  const document = ['architecture', 'configuration', 'writing-skills', 'routing', 'built-in-skills']
     .map((page) => read(`docs/${page}.md`))
     .join('\n')
     .slice(0, length);

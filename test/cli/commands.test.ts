@@ -28,7 +28,7 @@ onBothStores('ask, answer and cancel', (storeEnv) => {
     expect(await answer('maybe')).toMatchObject({ code: 2 });
     expect(await answer('approve')).toMatchObject({ code: 0, status: 'done', data: 'Noted x', question: null });
     expect(await ask('!note x')).toMatchObject({ code: 0, status: 'done' });
-    expect(await ask('!note y')).toMatchObject({ code: 2, error: expect.stringContaining('another message') });
+    expect(await ask('!note y')).toMatchObject({ code: 2, error: expect.stringContaining('another request') });
     expect(await runJson(project, ['cancel', '123456'], env)).toMatchObject({
       status: 'done',
       text: expect.stringContaining('Too late'),

@@ -96,3 +96,61 @@ test('a mistake in the program is named', async () => {
   };
   for (const [words, make] of Object.entries(mistakes)) await expect(make()).rejects.toThrow(words);
 });
+
+test('an id serves one set of files', async () => {
+  const { bot } = await mount();
+  const send = async (name) =>
+    bot.ask({
+      id: 'r1',
+      user: 'app:dev',
+      text: '!restart api',
+      attachments: [await bot.attach(name, Buffer.from(name))],
+    });
+  expect(await send('jan.csv')).toEqual(await send('jan.csv'));
+  await expect(send('feb.csv')).rejects.toThrow('used for another request');
+});
+
+test('a copy of the context still has its parts', async () => {
+  const run = (_, { user, ...rest }) => [rest.text, typeof rest.files.resolve, typeof rest.exec];
+  const { call, approve } = await mount({ run });
+  await approve(await call());
+  expect((await call()).data).toEqual(['/restart service="api"', 'function', 'function']);
+});
+
+test('progress is stored masked, so that no cut can leave a part of a secret', async () => {
+  let finish;
+  const { bot, call, approve } = await mount({
+    variables: { TOKEN: 'plain-test-value-81' },
+    registry: { roles: { admin: ['app:lead'] }, skills: { restart: { access: { secrets: ['TOKEN'] } } } },
+    run(_, { progress, secrets }) {
+      progress(`with ${secrets.TOKEN}`);
+      return new Promise((resolve) => {
+        finish = resolve;
+      });
+    },
+  });
+  await approve(await call());
+  const running = bot.settle('r1');
+  await expect.poll(async () => (await bot.observe.record('r1')).activity).toEqual({ progress: 'with [secret]' });
+  finish();
+  await running;
+});
+
+test('an answer of the model that was cut makes the result partial', async () => {
+  const model = { id: 'brief', complete: async () => ({ text: 'Then you must…', promptTokens: 1, isCut: true }) };
+  const { call, approve } = await mount({
+    model,
+    run: (_, { model }) => model.text({ instructions: 'Go', input: 'On' }),
+  });
+  await approve(await call());
+  expect((await call()).status).toBe('partial');
+});
+
+test('the queue’s limit holds for messages that arrive together', async () => {
+  const { bot } = await mount({ registry: { limits: { queue: 10 } } });
+  const ids = Array.from({ length: 60 }, (_, n) => `m${n}`);
+  const origin = (id) => ({ id, surface: 'app', user: `app:${id}`, channel: id, thread: id, sentAt: Date.now() });
+  await Promise.all(ids.map((id) => bot.receive({ ...origin(id), text: '!restart api' })));
+  const stored = await Promise.all(ids.map((id) => bot.observe.record(id)));
+  expect(stored.filter(({ overload }) => !overload)).toHaveLength(10);
+});

@@ -18,6 +18,7 @@ test('lists the period and the word that were asked for, and asks about anything
     ['what changed last week?', '0 changes from 2027-01-04 to 2027-01-10'],
     ['!audit_changes 2', '1 change from 2027-01-13'],
     ['what changed in prod by lead?', 'What does "by lead" mean'],
+    ['!audit_changes question="what did we do today except in prod"', 'What does "except in prod" mean'],
     ['what changed in the last few days', 'What does "few days" mean'],
   ]) {
     expect.soft((await bot.ask(question)).text, question).toContain(answer);

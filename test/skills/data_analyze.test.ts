@@ -440,3 +440,9 @@ test('a label that is merged down several rows counts for each', async () => {
     { team: 'dev', sum: 2.5 },
   ]);
 });
+
+test('the latest of times with different offsets is the latest instant', async () => {
+  const { ask } = await setUp();
+  const { data } = await ask('at,n\n2024-03-01T23:00:00-08:00,1\n2024-03-02T01:00:00Z,2\n', 'aggregate=max column=at');
+  expect(data.rows).toEqual([{ max: '2024-03-01 23:00:00-08:00' }]);
+});

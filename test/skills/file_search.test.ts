@@ -87,5 +87,17 @@ test('finds words inside text, PDF and Word files', async () => {
   expect(await find('!file_search lisbon flights inside=true')).toEqual(['a.txt', 'b.pdf']);
   expect(await find('find files containing hotels')).toEqual(['c.docx']);
   expect(await find('!file_search lisbon')).toEqual(['lisbon.md']);
-  expect((await bot.ask('!file_search porto inside=true')).text).toMatch(/"porto" in its text.*not read 1 of/s);
+  expect((await bot.ask('!file_search porto inside=true')).text).toMatch(/"porto" in its text.*not search 1 of/s);
+});
+
+test('words are looked for in every text file, and the others are counted', async () => {
+  const files = {
+    'root/orders.csv': 'Acme,3',
+    'root/app.log': 'call to acme',
+    'root/logo.png': Buffer.from([137, 80, 0, 0]),
+  };
+  const bot = await startBot(makeProject({ skills: { file_search: { settings: { roots: ['./root'] } } } }, files));
+  const { data, text } = await bot.ask('!file_search Acme inside=true');
+  expect(data.files.map(({ path }) => path).sort()).toEqual(['app.log', 'orders.csv']);
+  expect(text).toContain('I did not search 1 of the files');
 });

@@ -33,3 +33,12 @@ test('refuses what is not a web address', async () => {
   for (const url of ['file:///etc/hostname', 'nonsense'])
     expect((await bot.ask(`!http_request ${url}`)).status).toBe('refused');
 });
+
+test.for([
+  ['utf8mb4', Buffer.from('€5 “a”')],
+  ['windows-1252', Buffer.from([0x80, 0x35, 0x20, 0x93, 0x61, 0x94])],
+])('a body with the charset %s is read', async ([charset, text]) => {
+  const target = await serve(() => ({ headers: { 'content-type': `text/plain; charset=${charset}` }, text }));
+  const bot = await startBot(makeProject({ skills: { http_request: { settings: { hosts: [target.host] } } } }));
+  expect((await bot.ask(`fetch ${target.url}`)).data.body).toBe('€5 “a”');
+});

@@ -26,6 +26,7 @@ test('takes a channel by name or by id, and says who asked', async () => {
     '!message_post general lunch is here',
   ];
   for (const text of texts) expect((await bot.ask(text)).text, text).toBe('Posted in #general.');
+  expect((await bot.ask('post in #general tomorrow at 9 that the office is closed')).text).not.toContain('Posted in');
   expect(slack.posts).toMatchObject(
     texts.map(() => ({ channel: 'C0GENERAL', text: 'From terminal:local:\nlunch is here' })),
   );

@@ -213,3 +213,11 @@ test('SQLite reads a database in WAL mode that no program has open', async () =>
   copyFileSync(join(project.home, 'my #1.db'), join(project.home, 'copy.db'));
   expect((await ask('SELECT count(*) AS n FROM notes')).data.rows).toEqual([{ n: 3 }]);
 });
+
+test('words that qualify a statement are not dropped', async () => {
+  const { bot } = await setUp({ databases: { app: './my #1.db' } });
+  const ask = (rest) => bot.ask(`query: \`SELECT count(*) FROM notes\` ${rest}`);
+  for (const rest of ['but only for id 1', 'and `SELECT max(id) FROM notes`'])
+    expect((await ask(rest)).text).toContain('I run one statement as it is written');
+  expect((await ask('on app for me, please')).status).toBe('done');
+});

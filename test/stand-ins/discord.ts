@@ -147,7 +147,7 @@ export async function startDiscord() {
       return { json: (after ? found.slice(0, limit) : found.slice(-limit)).reverse() };
     },
     'GET /channels/*/messages/*'(_, channel, id) {
-      const found = written.find((each) => each.channel_id === channel && each.id === id);
+      const found = written.findLast((each) => each.channel_id === channel && each.id === id);
       return found ? { json: found } : refuse(404, 10008, 'Unknown Message');
     },
     'POST /channels/*/messages'(body, channel) {
@@ -165,7 +165,7 @@ export async function startDiscord() {
     },
     'PATCH /channels/*/messages/*'(body, channel, id) {
       discord.edits += 1;
-      const post = discord.posts.find((each) => each.id === id && each.channel === channel);
+      const post = discord.posts.findLast((each) => each.id === id && each.channel === channel);
       return post && show(post, body) ? { json: wire(post) } : refuse(404, 10008, 'Unknown Message');
     },
     'POST /interactions/*/*/callback'(body, id) {
@@ -316,7 +316,7 @@ export async function startDiscord() {
     },
     /** Runs the bot on what `write` gave. */
     shortcut(name, { id }) {
-      const message = written.find((each) => each.id === id);
+      const message = written.findLast((each) => each.id === id);
       const data = { id: '2', type: 3, name: 'Ask Skillbot', target_id: id, resolved: { messages: { [id]: message } } };
       return interact(name, message.channel_id, { type: 2, data });
     },

@@ -54,22 +54,23 @@ export async function startSlack(transport) {
   }
   const isRefused = (blocks = '[]') => JSON.parse(blocks).some(({ type }) => slack.refusedBlocks.includes(type));
 
-  function history({ channel, ts, include_all_metadata }) {
-    const ours = slack.posts.map(({ id, channel, replyTo, blocks, metadata }) => ({
-      ts: id,
-      channel,
-      thread_ts: replyTo,
-      blocks,
-      ...(include_all_metadata && { metadata }),
-    }));
-    const all = [...written, ...ours]
-      .filter((each) => each.channel === channel)
-      .map((each) => ({ ...each, type: 'message' }));
-    const latestReply = (parent) => all.findLast((each) => each.thread_ts === parent.ts)?.ts;
+  /** In one pass, since a fault run has tens of thousands of messages. */
+  function history({ channel, ts, oldest = 0, include_all_metadata }) {
+    const [messages, latestReplies] = [[], new Map()];
+    const isWanted = (id, thread) => id === ts || (thread === ts && Number(id) >= Number(oldest));
+    for (const each of written) {
+      if (each.channel !== channel) continue;
+      latestReplies.set(each.thread_ts, each.ts);
+      if (isWanted(each.ts, each.thread_ts)) messages.push(each);
+    }
+    for (const { id, channel: where, replyTo, blocks, metadata } of slack.posts) {
+      if (where !== channel) continue;
+      latestReplies.set(replyTo, id);
+      if (isWanted(id, replyTo))
+        messages.push({ ts: id, channel, thread_ts: replyTo, blocks, ...(include_all_metadata && { metadata }) });
+    }
     return {
-      messages: all
-        .filter((each) => each.thread_ts === ts || each.ts === ts)
-        .map((each) => ({ ...each, latest_reply: latestReply(each) })),
+      messages: messages.map((each) => ({ ...each, type: 'message', latest_reply: latestReplies.get(each.ts) })),
     };
   }
   function trigger(name) {
@@ -163,7 +164,7 @@ export async function startSlack(transport) {
     },
     'chat.update'(fields) {
       slack.edits += 1;
-      const post = slack.posts.find(({ id, channel }) => id === fields.ts && channel === fields.channel);
+      const post = slack.posts.findLast(({ id, channel }) => id === fields.ts && channel === fields.channel);
       const blocks = JSON.parse(fields.blocks);
       if (Buffer.byteLength(fields.text) > 4000) return { ok: false, error: 'msg_too_long' };
       if (isRefused(fields.blocks)) return { ok: false, error: 'invalid_blocks' };

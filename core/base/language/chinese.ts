@@ -49,5 +49,6 @@ export const CHINESE: Language = {
   },
   numbers: { ...[...'零一二三四五六七八九十'], 2: '二, 两', 100: '百', 1000: '千', 10000: '万' },
   currencies: { CNY: '元, 块, cny, rmb, yuan' },
+  claim: /我(?:已|刚|将|马上|这就)|^已(?:为|帮)[你您]/,
   replies: { greeting: '你好！需要什么直接说，或者发 "help" 看看我能做什么。', thanks: '不客气。', farewell: '再见！' },
 };

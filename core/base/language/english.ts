@@ -151,6 +151,7 @@ export const ENGLISH: Language = {
     '>': 'more than, greater than, higher than, over, above',
     '>=': 'at least',
   },
+  claim: /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i,
   replies: {
     greeting: 'Hello! Say what you need, or "help" to see what I can do.',
     thanks: 'You are welcome.',

@@ -38,6 +38,8 @@ export const GERMAN: Language = {
   numbers: { ...'null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf'.split(' '), 0: '' },
   currencies: {},
   comparisons: { '<': 'weniger als, unter', '<=': 'höchstens', '>': 'mehr als, über', '>=': 'mindestens' },
+  claim:
+    /\b(?:ich habe|habe ich)\b(?! (?:kein|nicht))[^.!?]{0,80}ge\w+(?:t|en)\b|\b(?:ich werde|werde ich)\b|^erledigt\b/i,
   replies: {
     greeting: 'Hallo! Sag, was du brauchst, oder „help“ für eine Übersicht.',
     thanks: 'Gern geschehen.',

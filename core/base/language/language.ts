@@ -123,6 +123,8 @@ export interface Language {
   };
   /** The words in front of a limit, by the sign that they stand for. */
   comparisons?: Record<'<' | '<=' | '>' | '>=', string>;
+  /** Words by which a model says that it has done something, or will. */
+  claim: RegExp;
   replies: Record<'greeting' | 'thanks' | 'farewell', string>;
 }
 

@@ -90,7 +90,7 @@ export function tokensOf(text: string): Token[] {
       roles,
       language: phrase?.meanings[0]?.language,
       isContent: piece.kind !== 'mark' && roles.every(isMeaning),
-      // Last, since Node 20 takes twenty times as long to add to a copy.
+      // Spread last: Node 20 is twenty times slower at adding properties after a spread.
       ...piece,
     };
   });

@@ -28,12 +28,17 @@ export function takeClocks(parts: Parts): Clock[] {
       if (!is24 && isOpen) throw whichHalf(hour);
       return clock;
     }
-    const { from, until } = DAYPARTS[daypart];
-    const readings = is24 ? [hour, hour + 24] : [hour % 12, (hour % 12) + 12, (hour % 12) + 24];
-    const fitting = readings.find((each) => each >= from && each < until);
-    if (fitting === undefined) throw unclear(`Is that ${said} or the ${daypart}? Say one time.`);
+    const fitting = hourWithin(daypart, clock);
+    if (fitting === undefined) throw unclear(`${said} is not in the ${daypart}. Say one time, with am or pm.`);
     return { ...clock, hour: fitting, is24: true };
   });
+}
+
+/** Counted from the midnight before. Undefined if that part of the day has no such hour. */
+export function hourWithin(daypart: Daypart, { hour, is24 }: Clock): number | undefined {
+  const { from, until } = DAYPARTS[daypart];
+  const readings = is24 ? [hour, hour + 24] : [hour % 12, (hour % 12) + 12, (hour % 12) + 24];
+  return readings.find((each) => each >= from && each < until);
 }
 
 /** The time that a part of the day stands for when no hour is given. */

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { noTime, timingOf } from './due.ts';
 import { HINTS } from './english.ts';
-import { notUnderstood, Parts, slotsOf, type Term } from './parts.ts';
+import { isClockUnit, notUnderstood, Parts, slotsOf, type Term } from './parts.ts';
 import { type Period, type PeriodOptions, readPeriod } from './period.ts';
 import { scan, wordsBeside } from './scan.ts';
 import type { Timing } from './timing.ts';
@@ -29,10 +29,10 @@ const VERBATIM = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)'[^']*'(?!\w)|(?<!\S)![a-
 const DETERMINER = /(?<!\b(?:in|on|at) )\b(?:the|an?|my|our|your|his|her|their) $/i;
 /** What may follow a time in the middle of a sentence: the task goes on, and says no more about when. */
 const GOES_ON =
-  /^(?:$|[,.:;!?)，。：\p{sc=Han}\0]|(?:to|that|about|regarding|re|with|because|so|please|thanks|here)\b)/iu;
+  /^(?:$|[,.:;!?)，。：\p{sc=Han}\0]|(?:(?:not )?to|that|about|regarding|re|with|because|so|please|thanks|here)\b)/iu;
 const NAMES_A_SUBJECT = /^\W*(?:about|that|of|regarding|re)\b/i;
 const LEADS_TO_MORE = /(?:^\W*(?:to|until|till)|\b(?:and|or|then|also|again|but|not|except)|[,;&-])$/i;
-const BEFORE_THE_TASK = /^[\s,]*(?![:\0]|(?:to|that|about|of)\b)([^\s,]\S* (?:\S+ ){0,3}?)(?:to|that|about) /i;
+const BEFORE_THE_TASK = /^[\s,]*(?![:\0]|(?:(?:not )?to|that|about|of)\b)([^\s,]\S* (?:\S+ ){0,3}?)(?:to|that|about) /i;
 /** What may stand between "remind me" and its time: nothing that matters, the task, or a sentence that has ended. */
 const BEFORE_THE_TIME =
   /^\W*(?:(?:please|hey|hi|ok|okay|also|and|just)\b\W*)*(?:$|(?:not )?(?:to|that|about|of|re|regarding)\b)|[.!?;,\0]\s*$|\p{sc=Han}/iu;
@@ -172,7 +172,7 @@ const namesAZone = (gap: string, { terms }: Run) =>
 function completes(first: Parts, second: Parts): boolean {
   const kindsOf = (parts: Parts) => {
     const isExact = [...(parts.peek('offset') ?? []), ...(parts.peek('interval') ?? [])].some(({ unit }) =>
-      ['second', 'minute', 'hour'].includes(unit),
+      isClockUnit(unit),
     );
     const has = (...slots: Parameters<Parts['peek']>[0][]) => isExact || slots.some((slot) => parts.peek(slot));
     return [
@@ -200,7 +200,7 @@ const whose = (text: string, { start, end }: Run) =>
   notUnderstood(text.slice(start, end), 'If it belongs to the text, put the text after a colon, or in quotes.');
 
 function checkBorders(text: string, { start, end }: Run): void {
-  const [before, after] = [text.slice(0, start).trimEnd(), text.slice(end).replace(/^[\s,]+/, '')];
+  const [before, after] = [text.slice(0, start).trimEnd(), text.slice(end).replace(/^[\s,]+(?:not (?=to ))?/, '')];
   // A sentence that opens with its time can go on with any task.
   const opens = !/[\p{L}\p{N}]/u.test(before);
   const mayFollow = GOES_ON.test(text.slice(end).trimStart()) || (opens && !ABBREVIATION.test(after));

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { abridge } from '../../base/content.ts';
 import { spaced } from '../../base/words.ts';
 import { openQuestions } from '../../engine/record.ts';
-import { keyOf } from '../../engine/records.ts';
 import { hasStarted, type Outcome, type Request, spelledOut } from '../../request/record.ts';
 import { cancel } from '../../request/requests.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
@@ -22,7 +21,7 @@ export async function cancelRequests(step: ConversationStep, intent: Intent): Pr
   await step.flush();
   const reply: string[] = [];
   for (const id of ids) {
-    const target = (await deps.requests.read(keyOf(id)))?.request;
+    const target = await deps.requests.byId(id);
     if (target) reply.push(...(await cancelOne(step, target)));
   }
   return { status: 'done', reply };
@@ -33,7 +32,9 @@ async function cancelOne(step: ConversationStep, target: Request): Promise<strin
   const what = wasSeenInThread(target) ? `“${abridge(spelledOut(target.input), 80)}”` : (target.skill ?? 'that');
   if (target.outcome?.status === 'cancelled') return [`I have already cancelled ${what}.`];
   if (!(await cancel(deps.requests, target.origin.id, origin.user))) {
-    return [`It is too late to cancel ${what}${target.outcome ? `: it ended as ${target.outcome.status}` : ''}.`];
+    return [
+      `It is too late to cancel ${what}${target.outcome?.status === 'done' ? ': it is done' : ': it has ended'}.`,
+    ];
   }
   step.set({ answers: target.origin.id });
   // A request that was waiting will say so itself, right below this message.

@@ -6,6 +6,7 @@ import { askedFor, askedIn, hasStarted, isWork, PLAN, type Request, spelledOut }
 import { cancel, type StoredRequest } from '../../request/requests.ts';
 import { Stop } from '../../request/step.ts';
 import { wasSeenInThread } from '../../request/visibility.ts';
+import { isCommand } from '../../routing/explicit.ts';
 import { dropPicks } from '../../routing/picks.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
 import { type Intent, withoutOkay } from './intent.ts';
@@ -56,7 +57,7 @@ async function stillOpen({ deps, request }: ConversationStep, latest: StoredRequ
 /** "Now staging" is a follow-up only if its words are values for the earlier skill, and nothing else. */
 export async function plainlyFits(deps: ConversationDeps, arrival: Arrival, earlier: Request, change: string) {
   const skill = deps.config.catalog.skills.get(askedFor(earlier).skill ?? '');
-  const schema = (await skill?.load().catch(() => undefined))?.body.input.schema;
+  const schema = (await skill?.input())?.schema;
   const revision =
     skill && schema && (await revisionOf(deps, arrival, skill, { schema, old: askedFor(earlier).args ?? {}, change }));
   return revision?.by === 'match';
@@ -66,7 +67,7 @@ export async function plainlyFits(deps: ConversationDeps, arrival: Arrival, earl
 export async function takeNext(step: ConversationStep): Promise<boolean> {
   const { deps, origin } = step;
   const text = spelledOut(step.request.input);
-  if (/^[/!]/.test(text)) return false;
+  if (isCommand(text)) return false;
   const said = spaced(withoutOkay(text.slice(0, MAX_LABEL_LENGTH)));
   const isLabel = (label: string) => said.trim() !== '' && spaced(label).startsWith(said);
   const leading = [...deps.config.catalog.skills.values()].filter(
@@ -86,7 +87,7 @@ export async function takeNext(step: ConversationStep): Promise<boolean> {
 
 /** "Not what I meant": the same words, for a skill that the person picks. */
 async function turnDown(step: ConversationStep, earlier: StoredRequest | undefined): Promise<void> {
-  if (!earlier || /^[/!]/.test(askedIn(earlier.request))) {
+  if (!earlier || isCommand(askedIn(earlier.request))) {
     throw new Stop('no_skill', 'I did not pick a skill for your last message here. Say what you want.');
   }
   const { request } = earlier;

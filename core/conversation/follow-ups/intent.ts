@@ -2,6 +2,7 @@ import type { Remark } from '../../base/language/language.ts';
 import { is, phrasesOf, tokensOf } from '../../base/language/lexicon.ts';
 import { type Piece, split, tidy, unemphasised } from '../../base/language/tokens.ts';
 import type { Input } from '../../request/record.ts';
+import { isCommand } from '../../routing/explicit.ts';
 import type { ConversationDeps } from '../deps.ts';
 
 /** What a message says about the conversation itself. */
@@ -56,7 +57,7 @@ export function withoutOkay(text: string): string {
 export function intentOf({ config: { router } }: Pick<ConversationDeps, 'config'>, input: Input): Intent | undefined {
   if (input.kind === 'button' && input.action !== 'next')
     return { kind: input.action === 'again' ? 'repeat' : 'other', change: '', tentative: false };
-  if (input.kind !== 'words' || input.text.length > MAX_LENGTH || /^[/!]/.test(input.text)) return undefined;
+  if (input.kind !== 'words' || input.text.length > MAX_LENGTH || isCommand(input.text)) return undefined;
   const intent = intentIn(unemphasised(tidy(input.text)));
   const refersBack = intent && !intent.tentative && tokensOf(input.text).some((token) => is(token, 'reference'));
   return intent && (refersBack || !router.isCall(input.text)) ? intent : undefined;

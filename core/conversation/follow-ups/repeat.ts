@@ -2,24 +2,18 @@ import { changesBetween } from '../../base/changes.ts';
 import type { Part } from '../../base/content.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
-import { propertiesOf, takesFiles } from '../../base/shape.ts';
-import {
-  askedFor,
-  askedIn,
-  attachmentsOf,
-  type Basis,
-  mainCallOf,
-  offererOf,
-  type Request,
-} from '../../request/record.ts';
+import { propertiesOf } from '../../base/shape.ts';
+import { askedFor, askedIn, attachmentsOf, type Basis, mainCallOf, type Request } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { fillArguments } from '../../routing/fill.ts';
 import { type Revision, revise } from '../../routing/revise.ts';
 import type { Candidate } from '../../routing/routing.ts';
 import { actsUnasked } from '../../skill/permission.ts';
 import type { Skill } from '../../skill/skill.ts';
+import { isSecondHand } from '../call.ts';
 import { contextOf } from '../context.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
+import { fileFieldOf, filesAsArguments } from '../files.ts';
 import type { Arrival } from './thread.ts';
 
 export function adopt(step: ConversationStep, earlier: Request, taken: Omit<Basis, 'attachments'>): void {
@@ -39,7 +33,10 @@ export async function repeat(
   const { skill, body } = await step.deps.gate.open(step, asked.skill ?? '');
   const { schema } = body.input;
   const before = asked.args ?? {};
-  const old = { ...before, ...newFiles(step, schema) };
+  const { attachments = [] } = step.origin;
+  // A file that comes with the follow-up takes the place of the earlier one.
+  const [files, replaced] = [filesAsArguments(schema, attachments), attachments.length > 0 && fileFieldOf(schema)[0]];
+  const old = { ...Object.fromEntries(Object.entries(before).filter(([name]) => name !== replaced)), ...files };
   const change =
     is(tokensOf(words)[0], 'reference') && tokensOf(words).length < 3 && step.origin.attachments?.length ? '' : words;
   // If the earlier follow-up was still unclear, its open doubts carry over.
@@ -60,12 +57,7 @@ export async function repeat(
     channel: earlier.later?.channel,
     // What began as a guess stays one, however often it is repeated.
     confirm:
-      isLoose ||
-      revision?.by === 'guess' ||
-      earlier.guessed ||
-      offererOf(earlier) !== undefined ||
-      earlier.basis?.pick?.confirm ||
-      earlier.borrowed !== undefined,
+      isLoose || revision?.by === 'guess' || earlier.guessed || earlier.basis?.pick?.confirm || isSecondHand(earlier),
     mayLeak: frozen?.mayLeak,
     note: change ? undefined : frozen?.notes?.join('\n'),
     args: args ?? old,
@@ -76,13 +68,6 @@ export async function repeat(
   adopt(step, earlier, { text: askedIn(earlier), preface: [...caution, ...notes], pick, previous });
   if (!change && earlier.notes) step.set({ notes: earlier.notes });
   return pick;
-}
-
-/** A file that comes with the follow-up takes the place of the earlier one. */
-function newFiles({ origin: { attachments = [] } }: ConversationStep, schema: JsonObject): JsonObject {
-  const [name, field] = [...propertiesOf(schema)].find(([, each]) => takesFiles(each)) ?? [];
-  const names = attachments.map((attachment) => attachment.name);
-  return name && names[0] ? { [name]: field?.type === 'array' ? names : names[0] } : {};
 }
 
 interface Change {

@@ -8,7 +8,7 @@ import { contextOf } from '../context.ts';
 import type { ConversationDeps, ConversationStep } from '../deps.ts';
 import { courtesyIn } from '../manners.ts';
 import { intentOf, says } from './intent.ts';
-import { type Arrival, before, isAtPostsOf } from './thread.ts';
+import { type Arrival, before, isAtPostsOf, predates } from './thread.ts';
 
 /** The options that a plain yes or no picks. */
 const MEANT_BY = { yes: ['accept', 'again'], no: ['discard', 'leave'] };
@@ -40,7 +40,8 @@ async function questionsHere(deps: ConversationDeps, arrival: Arrival): Promise<
   const open: Open = [];
   for await (const stored of before(deps, arrival, 'open')) {
     const question = openQuestions(stored.request).find(({ kind }) => kind === 'form' || kind === 'choice');
-    if (question && isAtPostsOf(stored.request, arrival.origin)) open.push({ stored, question });
+    if (!question || predates(arrival.origin, question.askedAt)) continue;
+    if (isAtPostsOf(stored.request, arrival.origin)) open.push({ stored, question });
   }
   return open;
 }

@@ -10,14 +10,23 @@ const LOOK_BACK = 30;
 /** A request, stored or not. One that is not yet stored comes after all others. */
 export type Arrival = Pick<Request, 'origin' | 'input'> & Partial<Pick<Request, 'receivedAt'>>;
 
+/** The platform's clock and ours may differ by this. */
+const CLOCK_SLACK_MS = 1000;
+
+/** Whether a message that was held up was written before this moment, and so cannot be about what happened then. */
+export const predates = ({ late, redelivered, sentAt }: Origin, at = 0) =>
+  Boolean(late ?? redelivered) && sentAt < at - CLOCK_SLACK_MS;
+
 /** The requests that came before this one in its thread, or among its sender's unfinished ones, latest first. */
-export function before(
+export async function* before(
   deps: Pick<ConversationDeps, 'requests'>,
   { origin, receivedAt = Number.MAX_SAFE_INTEGER }: Omit<Arrival, 'input'>,
   among: 'thread' | 'open' = 'thread',
   limit = LOOK_BACK,
 ): AsyncGenerator<StoredRequest> {
-  return deps.requests.latestIn(indexes[among](origin), { to: receivedAt, limit, except: keyOf(origin.id) });
+  const bounds = { to: receivedAt, limit, except: keyOf(origin.id) };
+  for await (const stored of deps.requests.latestIn(indexes[among](origin), bounds))
+    if (!predates(origin, stored.request.origin.sentAt)) yield stored;
 }
 
 export async function first(

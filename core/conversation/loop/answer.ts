@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { note, type Part, pastedFile, plainText } from '../../base/content.ts';
+import { LANGUAGES } from '../../base/language/lexicon.ts';
 import { markdown } from '../../base/markdown.ts';
 import { requestArgumentOf } from '../../base/shape.ts';
 import { type Outcome, succeeded } from '../../request/record.ts';
@@ -12,7 +13,7 @@ import { type Move, promptFor, requestIn } from './move.ts';
 const INLINE = { lines: 14, length: 800 };
 const SHORT_REPORT_LINES = 3;
 
-const CLAIM = /\bI(?:['’]ve| have| just)+ (?:\w+ly )?(?:\w+ed|sent|run|done|made|set)\b|\bI(?:['’]ll| will)\b|^done\b/i;
+const isClaim = (prose: string) => LANGUAGES.some(({ claim }) => claim.test(prose));
 
 const HOW = `You are a chat bot for a team. Answer the request in one or two sentences, in its language. Begin with the answer itself.
 You cannot do, check or look up anything now, so never say that you did or will.
@@ -23,7 +24,7 @@ const NO_DATA = 'There is no data. You know nothing about this team, its people,
 /** The model's answer in words. Empty if it has none that can be shown. */
 export function answerFrom(parent: ConversationStep, dossier: Dossier): Promise<string> {
   // Only code says what was done.
-  const usable = (prose = '') => (/^(?:```\w*\s*)?[[{]/.test(prose) || CLAIM.test(prose) ? '' : prose);
+  const usable = (prose = '') => (/^(?:```\w*\s*)?[[{]/.test(prose) || isClaim(prose) ? '' : prose);
   return parent.run({ kind: 'model', id: 'answer', result: z.string() }, async (step) => {
     const data = (await dossier.quoted()) || NO_DATA;
     const answer = await step.deps.config.model?.complete({

@@ -18,7 +18,7 @@ import { type Claim, noteOn, ownWords, type Provenance, tracer, warrantFor } fro
 export interface Given extends Pick<Claim, 'unknown'> {
   /** This step alone, in the model's words. Empty if it is the whole task. */
   task: string;
-  /** What code has read in the person's words. Only others of their words replace it, or what was looked up by it. */
+  /** What code has read in the person's words. The model may replace it only with other words of theirs, or with the result of looking it up. */
   firm?: JsonObject;
   /** Set if that was for this very call. Then the model can change only a name that was `read`, and nothing that was `ruled`. */
   standing?: 'read' | 'ruled' | undefined;

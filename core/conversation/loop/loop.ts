@@ -2,11 +2,10 @@ import { z } from 'zod';
 import { digest, type JsonObject } from '../../base/json.ts';
 import type { Call } from '../../gate/deps.ts';
 import { showSteps } from '../../gate/runner.ts';
-import { hasEffects } from '../../policy/rules.ts';
 import { type Frozen, succeeded } from '../../request/record.ts';
 import { Stop } from '../../request/step.ts';
 import { Candidate } from '../../routing/routing.ts';
-import { findSkill } from '../../skill/skill.ts';
+import { mayAct } from '../../skill/skill.ts';
 import { bind } from '../bind.ts';
 import { callOf } from '../call.ts';
 import type { ConversationStep } from '../deps.ts';
@@ -154,7 +153,7 @@ export class Loop {
   }
 
   #acts(skill: string): boolean {
-    return hasEffects(findSkill(this.#step.deps.config.catalog.skills, skill)?.reach ?? 'risky');
+    return mayAct(this.#step.deps.config.catalog.skills, skill);
   }
 
   /** Runs them in order, and resolves to the first that does not succeed. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { is, tokensOf } from '../../base/language/lexicon.ts';
 import { coerce, propertiesOf, requestArgumentOf } from '../../base/shape.ts';
-import { hasEffects } from '../../policy/rules.ts';
 import type { Interpretation } from '../../routing/interpretation.ts';
 import { Candidate, Routing } from '../../routing/routing.ts';
+import { mayAct } from '../../skill/skill.ts';
 import type { ThreadContext } from '../context.ts';
 import type { ConversationStep } from '../deps.ts';
 
@@ -28,7 +28,7 @@ export const Survey = Routing.pick({ parts: true, fitting: true }).extend({
 export type Survey = z.infer<typeof Survey>;
 
 /** Whether a pattern or the reading explains every word, so that a model could add nothing to the choice of skills. */
-export async function isSettled(
+export async function needsNoModel(
   step: ConversationStep,
   routing: Routing,
   read: Interpretation | undefined,
@@ -64,14 +64,7 @@ const goesOn = (text: string) =>
 export async function mayHoldMore({ deps }: ConversationStep, picks: Candidate[]): Promise<boolean> {
   for (const { skill, args, loose, exact } of picks) {
     if (loose) return true;
-    const input =
-      exact &&
-      (
-        await deps.config.catalog.skills
-          .get(skill)
-          ?.load()
-          .catch(() => undefined)
-      )?.body.input;
+    const input = exact && (await deps.config.catalog.skills.get(skill)?.input());
     if (!input || requestArgumentOf(input.schema)) continue;
     if (args ? !input.check(coerce(args, input.schema)).ok : propertiesOf(input.schema).size > 0) return true;
   }
@@ -102,7 +95,7 @@ export async function nearSkills(
     ...[whole, ...ofClauses].flatMap((names) => names.slice(0, 1)),
   ];
   const group = catalog.skills.get(likeliest[0] ?? '')?.group;
-  const reads = whole.filter((name) => !hasEffects(catalog.skills.get(name)?.reach ?? 'risky'));
+  const reads = whole.filter((name) => !mayAct(catalog.skills, name));
   const takesValues = async (skill: string) => {
     const { isComplete, picks } = await router.interpret([{ skill, text }], context);
     return isComplete && picks.some(({ args = {}, loose = [] }) => Object.keys(args).length > loose.length)

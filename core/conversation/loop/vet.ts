@@ -96,7 +96,11 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   const isAsked = !wish.isLookUp && (acts || isSuggested);
   const when = isAsked ? (own ?? read.picks[0])?.when : undefined;
   const pick: Candidate = {
-    ...{ skill: skill.name, args, sources, mayLeak, when },
+    skill: skill.name,
+    args,
+    sources,
+    mayLeak,
+    when,
     exact: Boolean(own?.exact) && !filled.isGuess,
     confirm: !own?.exact || filled.isGuess,
     ...(doubts.some((name) => !(name in args)) && {
@@ -109,7 +113,7 @@ export async function vet(step: ConversationStep, proposal: Proposal): Promise<P
   const standsAlone = acts && missing.length === 0 && !filled.isWritten;
   if (!condition) return { picks: [pick], standsAlone };
 
-  // Judged now, it would say nothing of then.
+  // A scheduled call runs later, so its condition cannot be checked now.
   const mayJudge = !when && (await dossier.sources('')).some(({ kind }) => kind !== 'own');
   const met = mayJudge ? await isMet(step, dossier, condition, pick) : undefined;
   if (met) return { picks: [{ ...pick, note: `The model found that “${condition}” holds.` }], standsAlone };

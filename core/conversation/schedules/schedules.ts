@@ -1,129 +1,37 @@
-import { digest, JsonObject } from '../../base/json.ts';
-import { coerce, optionsIn, propertiesOf, requestArgumentOf, requiredOf } from '../../base/shape.ts';
+import { digest, type JsonObject } from '../../base/json.ts';
 import { SkillError } from '../../base/skill-error.ts';
 import type { Channel, Origin } from '../../base/surface.ts';
-import type { TimedTask, TimingOptions } from '../../base/time/sentence.ts';
 import { inWords, occurrenceAfter, recurs, type Timing } from '../../base/time/timing.ts';
 import { spaced } from '../../base/words.ts';
-import type { Model, Urgency } from '../../model/model.ts';
-import { hasEffects } from '../../policy/rules.ts';
-import { parseArguments } from '../../routing/arguments.ts';
-import { captionOf, headingOf, titleOf } from '../../skill/heading.ts';
-import { actsUnasked, termsOf } from '../../skill/permission.ts';
+import { captionOf, headingOf } from '../../skill/heading.ts';
 import type { ScheduleSummary, Schedules, Task } from '../../skill/services.ts';
-import type { Skill } from '../../skill/skill.ts';
 import { FORMAT } from '../../storage/records.ts';
 import type { ConversationDeps } from '../deps.ts';
 import { nextAfter } from './fire.ts';
+import { scheduleReader } from './reader.ts';
 import { readSchedules, type Schedule, type StoredSchedule, scheduleIndexes, scheduleWrite } from './record.ts';
 
 const MAX_PER_PERSON = 50;
 const SHOWN_RUNS = 3;
 
-interface Caller {
-  origin: Origin;
+/** The step of a skill that makes a schedule. */
+interface Maker {
   skill: string;
   stepKey: string;
-  signal: AbortSignal;
 }
 
-export class PersonSchedules implements Schedules {
+/** The schedules that a person may see and change from where they are. */
+export class PersonSchedules {
   readonly #deps: ConversationDeps;
-  readonly #caller: Caller;
+  readonly #here: Origin;
 
-  constructor(deps: ConversationDeps, caller: Caller) {
+  constructor(deps: ConversationDeps, here: Origin) {
     this.#deps = deps;
-    this.#caller = caller;
+    this.#here = here;
   }
 
-  async readTiming(text: string, options?: TimingOptions): Promise<TimedTask> {
-    const { user, sentAt, late } = this.#caller.origin;
-    const { readTiming } = await import('../../base/time/sentence.ts');
-    return readTiming(
-      text,
-      late ? sentAt : this.#deps.requests.now(),
-      await this.#deps.directory.timeZoneOf(user),
-      options,
-    );
-  }
-
-  async readTask(words: string): Promise<Task> {
-    const { router, catalog, model } = this.#deps.config;
-    const urgency = { priority: 'reply', signal: this.#caller.signal } as const;
-    const {
-      verdict,
-      parts,
-      candidates: [best],
-    } = await router.route(words, { urgency });
-    const isRead = best && best.line === undefined && verdict !== 'none';
-    const read = isRead ? await router.interpret(parts ?? [{ skill: best.skill, text: words }], {}) : undefined;
-    const [pick = best, another] = read?.picks ?? [];
-    if (another) throw new SkillError('invalid', 'Schedule one thing at a time.');
-    const skill = catalog.skills.get(pick?.skill ?? '');
-    // Nobody would see a guess before it had its effect.
-    const isGuess = skill && (verdict === 'unsure' ? hasEffects(skill.reach) : !pick?.exact && actsUnasked(skill));
-    const isUnclear = read && (read.objection ?? read.otherTime ?? read.unused[0] ?? pick?.doubts ?? pick?.when);
-    if (!pick || !skill || verdict === 'none' || isGuess || isUnclear) {
-      throw new SkillError(
-        'invalid',
-        `I cannot tell which skill "${words}" needs. Name it, as in: every day at 9 !name key=value`,
-      );
-    }
-    if ((await this.#deps.directory.offeredTo(this.#caller.origin, [skill])).length === 0)
-      throw new SkillError('refused', `You may not use ${skill.name} here.`);
-    if (skill.manifest.access?.schedules)
-      throw new SkillError('refused', 'A schedule cannot make or change schedules.');
-    const { input } = (await skill.load()).body;
-    const whole = requestArgumentOf(input.schema);
-    const said = { ...(whole && { [whole]: words }), ...pick.args };
-    const given = pick.line === undefined ? said : parseArguments(pick.line, input.schema, requiredOf(input.schema));
-    const isLacking = pick.loose && !input.check(coerce(given ?? {}, input.schema)).ok;
-    const found = model && isLacking ? await this.#foundBy(model, skill, words, urgency) : {};
-    const args = JsonObject.parse(coerce({ ...found, ...given }, input.schema));
-    const checked = input.check(args);
-    if (!checked.ok)
-      throw new SkillError(
-        'invalid',
-        `${skill.name} cannot run so (${checked.problems[0]?.message}). Give its arguments: !${skill.name} key=value`,
-      );
-    // The gate judges each run. This spares the person a schedule that would only ever be refused.
-    const terms = skill.entries.length === 0 ? termsOf(skill, args) : undefined;
-    // A skill may respell free text before the rules see it.
-    const isFinal = (name: string) =>
-      typeof args[name] === 'number' || optionsIn(propertiesOf(input.schema).get(name) ?? {}).includes(`${args[name]}`);
-    const isJudged = skill.rules.every(({ when = {} }) => Object.keys(when).every(isFinal));
-    if (terms && isJudged && !(await this.#deps.directory.hasRole(this.#caller.origin.user, terms.allow)))
-      throw new SkillError('refused', `You may not do that with ${skill.name}. It is for ${terms.allow.join(' or ')}.`);
-    return { skill: skill.name, args };
-  }
-
-  async #foundBy(model: Model, skill: Skill, words: string, urgency: Urgency): Promise<JsonObject> {
-    const { statedArguments } = await import('../../routing/stated-arguments.ts');
-    const { directory, requests } = this.#deps;
-    const moment = { now: requests.now(), zone: await directory.timeZoneOf(this.#caller.origin.user) };
-    return statedArguments(model, await skill.fillable(), words, { urgency, moment, mayWrite: true });
-  }
-
-  async readChannel(name: string, task: Task): Promise<Channel> {
-    const { origin } = this.#caller;
-    const { surfaces, config, directory } = this.#deps;
-    const bare = name.replace(/^#/, '');
-    const channel = await surfaces.get(origin.surface).findChannel?.(origin, bare);
-    // One answer for every cause, so that it tells nothing of a private channel.
-    if (!channel)
-      throw new SkillError(
-        'refused',
-        `I cannot post in #${bare} for you. Both you and I must be in it, and free to post.`,
-      );
-    const skill = 'skill' in task ? config.catalog.skills.get(task.skill) : undefined;
-    const there = { ...origin, channel: channel.id, parent: undefined, direct: false };
-    if (skill && (skill.manifest.private || (await directory.offeredTo(there, [skill])).length === 0))
-      throw new SkillError('refused', `“${titleOf(skill.manifest)}” may not answer in #${channel.name}.`);
-    return channel;
-  }
-
-  async add(task: Task, timing: Timing, to?: Channel): Promise<ScheduleSummary> {
-    const { origin, skill, stepKey } = this.#caller;
+  async add({ skill, stepKey }: Maker, task: Task, timing: Timing, to?: Channel): Promise<ScheduleSummary> {
+    const origin = this.#here;
     const own = await this.#in(scheduleIndexes.owner(origin));
     if (own.filter(({ schedule }) => schedule.nextAt !== undefined).length >= MAX_PER_PERSON) {
       throw new SkillError('invalid', `You have ${MAX_PER_PERSON} schedules, which is the limit. Cancel some.`);
@@ -162,7 +70,7 @@ export class PersonSchedules implements Schedules {
     const isMeant = ({ id, what, skill, owner }: ScheduleSummary) =>
       which
         ? id === which.toLowerCase() || spaced(`${skill ?? ''} ${what}`).includes(spaced(which))
-        : owner === this.#caller.origin.user;
+        : owner === this.#here.user;
     const [found, another] = all.filter(isMeant);
     if (found && !another) return found;
     const known = (found ? all.filter(isMeant) : all).map(({ id, what }) => `${id} (${what})`).join(', ');
@@ -192,8 +100,9 @@ export class PersonSchedules implements Schedules {
 
   snooze(id: string, until: number): Promise<ScheduleSummary> {
     return this.#change(id, (schedule) => {
-      const { task, timing, nextAt = Number.POSITIVE_INFINITY } = schedule;
-      if ('skill' in task && nextAt > until)
+      const { task, timing, firedAt, nextAt = Number.POSITIVE_INFINITY } = schedule;
+      // A reminder that has fired comes back. Anything else would be brought forward, and lose its time.
+      if (nextAt > until && ('skill' in task || !firedAt))
         throw new SkillError('invalid', `${id} has no run before then to put off.`);
       return { ...schedule, nextAt: until, timing: recurs(timing) ? timing : { ...timing, at: until } };
     });
@@ -203,7 +112,7 @@ export class PersonSchedules implements Schedules {
     for (;;) {
       const stored = await this.#withId(id);
       if (!stored) throw new SkillError('not_found', `There is no schedule ${id} here.`);
-      if (!(await this.#deps.directory.hasRole(this.#caller.origin.user, [stored.schedule.origin.user, 'admin']))) {
+      if (!(await this.#deps.directory.hasRole(this.#here.user, [stored.schedule.origin.user, 'admin']))) {
         throw new SkillError('refused', `Only its owner or an admin can change ${id}.`);
       }
       const schedule = edit(stored.schedule);
@@ -213,7 +122,7 @@ export class PersonSchedules implements Schedules {
   }
 
   async #visible(): Promise<StoredSchedule[]> {
-    const { origin: here } = this.#caller;
+    const here = this.#here;
     const { visibility } = this.#deps;
     if (!visibility.isConfidential(here)) {
       const found = await Promise.all(
@@ -238,7 +147,7 @@ export class PersonSchedules implements Schedules {
   /** Those of all schedules that are still due, if the caller is an admin. */
   async #keysForAdmin(): Promise<string[]> {
     const { directory, config, requests } = this.#deps;
-    if (!(await directory.hasRole(this.#caller.origin.user, ['admin']))) return [];
+    if (!(await directory.hasRole(this.#here.user, ['admin']))) return [];
     return (
       await Promise.all(config.registry.surfaces.map(({ name }) => requests.store.range(scheduleIndexes.due(name))))
     ).flat();
@@ -246,7 +155,7 @@ export class PersonSchedules implements Schedules {
 
   #shows({ origin, task, to }: Schedule): boolean {
     return [origin, { ...origin, channel: to?.id ?? origin.channel }].some((place) =>
-      this.#deps.visibility.showsSchedule(this.#caller.origin, place, 'skill' in task ? task.skill : undefined),
+      this.#deps.visibility.showsSchedule(this.#here, place, 'skill' in task ? task.skill : undefined),
     );
   }
 
@@ -259,7 +168,7 @@ export class PersonSchedules implements Schedules {
     const runs: number[] = [];
     for (let at = nextAt; at !== undefined && runs.length < SHOWN_RUNS; at = nextAfter(schedule, at)) runs.push(at);
     // The owner may see what they have just asked for. A private skill's reply goes by DM anyway.
-    const isShown = origin.id === this.#caller.origin.id || this.#shows(schedule);
+    const isShown = origin.id === this.#here.id || this.#shows(schedule);
     const hidden = 'skill' in task ? `${task.skill} (private)` : 'a private reminder';
     return {
       id,
@@ -274,6 +183,20 @@ export class PersonSchedules implements Schedules {
       fired_at: firedAt,
     };
   }
+}
+
+/** What a skill's context offers as `schedules`. */
+export function schedulesFor(deps: ConversationDeps, origin: Origin, maker: Maker, signal: AbortSignal): Schedules {
+  const own = new PersonSchedules(deps, origin);
+  return {
+    ...scheduleReader(deps, origin, signal),
+    add: (task, timing, to) => own.add(maker, task, timing, to),
+    list: () => own.list(),
+    find: (which, among) => own.find(which, among),
+    cancel: (id) => own.cancel(id),
+    skip: (id, on) => own.skip(id, on),
+    snooze: (id, until) => own.snooze(id, until),
+  };
 }
 
 function occurrencesAround(timing: Timing, moment: number): number[] {

@@ -31,7 +31,7 @@ export interface Occasion {
   terms: { effect: Effect; unconfined?: boolean | undefined } | undefined;
   /** Collects what the result depends on, for a cache: `text`, `timeZone`, real paths, or that it is `volatile`. */
   reads: Set<string>;
-  /** Hears that a process printed more than was kept. */
+  /** Hears that a process or the model gave more than was kept. */
   onCut(): void;
   report(activity: Activity): void;
 }
@@ -69,6 +69,7 @@ export class Context implements SkillContext {
     this.secrets = deps.secrets.take(skill.manifest.access?.secrets ?? []);
     this.previous = skill.name === request.skill ? request.basis?.previous : undefined;
     this.attachments = attachmentsOf(request).map(({ name, size }) => ({ name, size }));
+    Object.defineProperties(this, OWN_GETTERS);
   }
 
   // Skills take these out of the context, so none is a method.
@@ -108,7 +109,8 @@ export class Context implements SkillContext {
   }
   get model() {
     const urgency = { ...this.#step.urgency('subtask'), signal: this.signal };
-    return modelFor(this.#step.deps.config.model, urgency, (draft) => this.#occasion.report({ draft }));
+    const { report, onCut } = this.#occasion;
+    return modelFor(this.#step.deps.config.model, urgency, { onDraft: (draft) => report({ draft }), onCut });
   }
   get encode() {
     return this.#step.deps.config.encode;
@@ -155,6 +157,13 @@ export class Context implements SkillContext {
     return this.#noting('volatile', this.#offered()[service]);
   }
 }
+
+/** So that `{ ...context }` keeps them. Those that need an `access` key would throw there, and are left out. */
+const OWN_GETTERS = Object.fromEntries(
+  Object.entries(Object.getOwnPropertyDescriptors(Context.prototype))
+    .filter(([name, { get }]) => get && !['memory', 'schedules', 'history'].includes(name))
+    .map(([name, descriptor]) => [name, { ...descriptor, enumerable: true }]),
+);
 
 function maskFor(secrets: Secrets): SkillContext['mask'] {
   function mask(text: string): string;

@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { createWriteStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { EnvHttpProxyAgent, fetch } from 'undici';
 import type { OnProgress } from '../../base/progress.ts';
+import { writeWhole } from '../../base/write-whole.ts';
 
 const SILENCE_MS = 30_000;
 const WORTH_A_BAR_BYTES = 1_000_000;
@@ -13,7 +11,6 @@ const WORTH_A_BAR_BYTES = 1_000_000;
 export async function download(url: string, file: string, label: string, onProgress: OnProgress): Promise<boolean> {
   if (existsSync(file)) return true;
   const dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
-  const partial = `${file}.${randomUUID()}.part`;
   try {
     const response = await fetch(url, { dispatcher, headers: { 'accept-encoding': 'identity' } });
     if ([401, 403, 404].includes(response.status)) return false;
@@ -27,11 +24,10 @@ export async function download(url: string, file: string, label: string, onProgr
         yield chunk;
       }
     }
-    await mkdir(dirname(file), { recursive: true });
-    await pipeline(response.body, count, createWriteStream(partial));
-    await rename(partial, file);
+    const { body } = response;
+    await writeWhole(file, (draft) => pipeline(body, count, createWriteStream(draft)));
     return true;
   } finally {
-    await Promise.all([rm(partial, { force: true }), dispatcher.destroy()]);
+    await dispatcher.destroy();
   }
 }

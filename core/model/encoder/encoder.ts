@@ -31,7 +31,7 @@ export interface EncoderSettings {
 const ENGLISH = 'Xenova/all-MiniLM-L6-v2';
 const MULTILINGUAL = 'ibm-granite/granite-embedding-107m-multilingual';
 
-/** Two small encoders make different mistakes, and together beat either one. See docs/routing-benchmarks.md. */
+/** Two small encoders make different mistakes, and together beat either one. See docs/accuracy.md. */
 export const DEFAULT_ENCODERS = [ENGLISH, MULTILINGUAL];
 
 /** Pinned, so that routing does not change under a team when a publisher pushes. */

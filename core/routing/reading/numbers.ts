@@ -83,6 +83,8 @@ function inWords(tokens: Token[], start: number): Numeral | undefined {
   for (; worthsAt(end).length > 0 || isAndWithin(end); end++) {
     for (const worth of worthsAt(end)) {
       const last = terms.at(-1) ?? Number.POSITIVE_INFINITY;
+      // The 零 of 一百零五 only marks a gap.
+      if (worth === 0 && last >= 100 && terms.length > 0 && tokens[end]?.key === '零') continue;
       if (worth < last && (last >= 20 || last === 10)) terms.push(worth);
       else if (worth > last && (worth >= 100 || worth === 10 || tokens[end]?.key === 'dozen')) {
         const multiplied = terms.splice(terms.findLastIndex((term) => term > worth) + 1);
@@ -96,7 +98,11 @@ function inWords(tokens: Token[], start: number): Numeral | undefined {
     return is(tokens[at], 'and') && (terms.at(-1) ?? 0) >= 100 && worthsAt(at + 1).length > 0;
   }
   function numeralOf(parts: number[], until: number): Numeral | undefined {
-    const value = parts.reduce((sum, term) => sum + term, 0);
+    // In 一百五, the last digit counts the next lower scale.
+    const [scale = '', digit = 0] = [tokens[until - 2]?.key, parts.at(-1)];
+    const extra =
+      parts.length > 1 && digit < 10 && /^[百千万]$/.test(scale) ? digit * ((worthOf(scale) ?? 10) / 10 - 1) : 0;
+    const value = parts.reduce((sum, term) => sum + term, extra);
     return until > start ? { start, end: until, value, currency: undefined, inWords: true } : undefined;
   }
 }

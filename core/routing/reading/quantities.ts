@@ -1,6 +1,8 @@
 import type { JsonObject } from '../../base/json.ts';
 import { hasEnding, is, type Token } from '../../base/language/lexicon.ts';
 import { typesOf } from '../../base/shape.ts';
+import { hourWithin } from '../../base/time/clock.ts';
+import { isClockUnit } from '../../base/time/parts.ts';
 import { currencyOf, unitOf } from './numbers.ts';
 import type { Scene } from './sentence.ts';
 import { sentenceOf, textOf } from './sentence.ts';
@@ -59,7 +61,7 @@ export function quantitiesIn(schema: JsonObject, about: Token[]): (scene: Scene)
 export function datesIn({ sentence, moment }: Scene): Value[] {
   return sentence.times.flatMap((time): Value | [] => {
     const { start, end, kind, slots } = time;
-    const isDistance = slots.offset?.every(({ unit }) => !['second', 'minute', 'hour'].includes(unit));
+    const isDistance = slots.offset?.every(({ unit }) => !isClockUnit(unit));
     if (kind !== 'day' && !isDistance) return [];
     const words = textOf(sentence, time);
     const period = periodOf(
@@ -72,21 +74,22 @@ export function datesIn({ sentence, moment }: Scene): Value[] {
   });
 }
 
-/** As 19:30, or with `hasSeconds` as JSON Schema wants it. */
+/** As 19:30. JSON Schema's `time` needs an offset, so with `needsZone` the person is asked. */
 export const clocksIn =
-  (hasSeconds: boolean) =>
+  (needsZone: boolean) =>
   ({ sentence }: Scene): Value[] => {
     const daypart = sentence.times.find(({ slots }) => slots.daypart)?.slots.daypart;
     return sentence.times.flatMap((time): Value | [] => {
       const [clock] = time.kind === 'clock' ? (time.slots.clocks ?? []) : [];
       if (!clock || clock.hour > 24) return [];
       const words = textOf(sentence, time);
-      const isLate = !clock.is24 && clock.hour < 12 && daypart && !['dawn', 'morning'].includes(daypart);
-      // Nobody means 3 at night by "at 3", but "10:30" is as the clock shows it.
-      const isClear = clock.is24 || daypart || (words.includes(':') && clock.hour >= 8);
-      const digits = [(clock.hour + (isLate ? 12 : 0)) % 24, clock.minute].map((part) => `${part}`.padStart(2, '0'));
+      const hour = daypart && !clock.is24 ? hourWithin(daypart, clock) : clock.hour;
+      // Nobody means 3 at night by "at 3", but "10:30" is as the clock shows it. After midnight, the day is in doubt.
+      const isClear =
+        clock.is24 || (daypart ? hour !== undefined && hour <= 24 : words.includes(':') && clock.hour >= 8);
+      const digits = [(hour ?? 0) % 24, clock.minute].map((part) => `${part}`.padStart(2, '0'));
       const fault =
-        time.slots.zone || hasSeconds ? 'it needs a time with its zone' : isClear ? undefined : 'say am or pm';
+        time.slots.zone || needsZone ? 'it needs a time with its zone' : isClear ? undefined : 'say am or pm';
       return { start: time.start, end: time.end, value: fault ? words : digits.join(':'), strength: 0.8, fault };
     });
   };
@@ -104,7 +107,7 @@ export function instantsIn({ sentence, moment }: Scene): Value[] {
     const words = textOf(sentence, span);
     const period = periodOf(words, moment);
     if (typeof period === 'string') return { ...span, value: words, strength: 0.8, fault: period };
-    const fault = ['second', 'minute', 'hour'].includes(period.granularity) ? undefined : 'give the time of day too';
+    const fault = isClockUnit(period.granularity) ? undefined : 'give the time of day too';
     return { ...span, value: fault ? words : period.starts_at, strength: 0.8, fault };
   });
 }

@@ -113,10 +113,10 @@ export class RecallService {
       }
     }
     this.#ready = [...encoded.keys()];
-    // A later lesson has taken over, and reports for itself.
+    // `learn` was called again, and that call reports its own faults.
     if (skills !== this.#skills) return this.#byMeaning;
     for (const [name, error] of failures)
-      this.#fail(`The encoder ${name} cannot be had`, error, encoded.size > 0 ? 'the others' : 'words');
+      this.#fail(`The encoder ${name} could not be loaded`, error, encoded.size > 0 ? 'the others' : 'words');
     return encoded.size > 0 && skills.length > 0 ? new SkillIndex(skills, encoded, this.#cache) : undefined;
   }
 

@@ -34,7 +34,7 @@ export class Modules {
   /** By file: its text when it was first seen, and its latest definition that loaded. */
   readonly #known = new Map<string, { text: Buffer; good?: SkillDefinition }>();
 
-  constructor(skillbot: object, cacheFolder: string | false) {
+  constructor(skillbot: object, cacheFolder: string) {
     const options = { virtualModules: { skillbot }, moduleCache: false, interopDefault: false, fsCache: cacheFolder };
     this.#jiti = createJiti(import.meta.url, options);
   }

@@ -19,7 +19,7 @@ export interface Document<File> {
 export const isDocument = (path: string) =>
   (PLAIN.test(path) || PACKED.test(path)) && !/(^|[/\\])~\$[^/\\]*$/.test(path);
 
-/** The text of each file, the quick ones first. */
+/** The text of each file, the quick ones first. Any but PDF and Word is taken for plain text. */
 export async function* readDocuments<File extends ListedFile>(
   files: File[],
   context: SkillContext,
@@ -30,11 +30,11 @@ export async function* readDocuments<File extends ListedFile>(
     // Masked again, since a secret may be whole only now that it is decoded.
     return { file, pages: pages?.map((page) => context.mask(page.replace(/\r\n?/g, '\n'))) };
   };
-  for (const batch of batchesOf(files, PLAIN)) {
+  for (const batch of batchesOf(files, false)) {
     const texts = await Promise.all(batch.map(({ path }) => readPlain(path, context).catch(() => undefined)));
     for (const [at, file] of batch.entries()) yield documentOf(file, texts[at]);
   }
-  for (const batch of batchesOf(files, PACKED)) {
+  for (const batch of batchesOf(files, true)) {
     const paths = await Promise.all(batch.map(({ path }) => admit(path, context).catch(() => undefined)));
     const admitted = paths.filter((path) => path !== undefined);
     const converted = await convertAll(admitted, context);
@@ -42,8 +42,8 @@ export async function* readDocuments<File extends ListedFile>(
   }
 }
 
-function* batchesOf<File extends ListedFile>(files: File[], kind: RegExp): Generator<File[]> {
-  const ofKind = files.filter(({ path }) => kind.test(path));
+function* batchesOf<File extends ListedFile>(files: File[], arePacked: boolean): Generator<File[]> {
+  const ofKind = files.filter(({ path }) => PACKED.test(path) === arePacked);
   for (let at = 0; at < ofKind.length; at += BATCH_SIZE) yield ofKind.slice(at, at + BATCH_SIZE);
 }
 

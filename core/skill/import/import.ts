@@ -102,7 +102,7 @@ export async function importSkills(source: Source, entries: Entry[], registry: R
       all.push(skillOf(source, name, await describe(), registry));
     } catch (error) {
       problems.push(
-        `The ${kind} ${id} of the ${owner} ${source.name} is left out: ${reasonOf(error)}.${former ? '' : ' Mend it, or list it under exclude.'}`,
+        `The ${kind} ${id} of the ${owner} ${source.name} is left out: ${reasonOf(error)}.${former ? '' : ' Fix it, or list it under exclude.'}`,
       );
     }
   }

@@ -61,7 +61,7 @@ export class Connection {
   readonly #host: Host;
   #client: Promise<Client> | undefined;
   /** The last line that its process wrote to standard error. */
-  #lastWords = '';
+  #lastStderrLine = '';
   readonly #isStale: () => Promise<boolean>;
 
   constructor(name: string, settings: ServerSettings, host: Host, isStale: () => Promise<boolean>) {
@@ -124,7 +124,7 @@ export class Connection {
         forget();
         throw new SkillError(
           'unavailable',
-          `Could not connect to the MCP server ${this.#name} (${this.#lastWords || (codesOf(error)[0] ?? reasonOf(error))}).`,
+          `Could not connect to the MCP server ${this.#name} (${this.#lastStderrLine || (codesOf(error)[0] ?? reasonOf(error))}).`,
         );
       });
     this.#client = session;
@@ -160,7 +160,7 @@ export class Connection {
     if (transport.stderr instanceof Readable)
       createInterface(transport.stderr).on('line', (line) => {
         log.debug(`${this.#name}: ${line}`);
-        this.#lastWords = line.trim() || this.#lastWords;
+        this.#lastStderrLine = line.trim() || this.#lastStderrLine;
       });
     return transport;
   }

@@ -75,8 +75,7 @@ export async function importApi(
 const groupOf = (api: string, tag: Json | undefined) => [api, snakeCase(proseOf(tag))].filter(Boolean).join('_');
 
 function entriesAt(path: string, item: Json, api: string, settings: ApiSettings): Entry[] {
-  if (!isObject(item))
-    return [{ id: path, describe: () => Promise.reject(brokenReference()) }];
+  if (!isObject(item)) return [{ id: path, describe: () => Promise.reject(brokenReference()) }];
   return Object.entries(item).flatMap(([key, given]) => {
     const method = HttpTemplate.shape.method.safeParse(key).data;
     if (!method || !isObject(given)) return [];

@@ -26,3 +26,11 @@ export function dateOf(cell: Cell): string | undefined {
   const date = [year, month, day].flatMap((part) => part?.padStart(2, '0') ?? []).join('-');
   return time ? `${date} ${time.replace(/^\d:/, '0$&')}` : date;
 }
+
+const offsetOf = (date: string) => (date.length > 16 ? /(?:Z|[+-]\d\d:\d\d)$/.exec(date)?.[0] : undefined);
+
+/** For two results of `dateOf`. Times with different offsets are compared as instants. */
+export function isEarlier(a: string, b: string): boolean {
+  const [first, second] = [offsetOf(a), offsetOf(b)];
+  return first && second && first !== second ? Date.parse(a) < Date.parse(b) : a < b;
+}

@@ -1,5 +1,5 @@
 import type { Decimal } from 'decimal.js';
-import { dateOf } from './dates.ts';
+import { dateOf, isEarlier } from './dates.ts';
 import { areOtherUnits, Exact, isCode, type NumberColumn } from './numbers.ts';
 import type { Cell, Sighting } from './sheet.ts';
 
@@ -56,8 +56,9 @@ export class Tally {
       this.text ??= { cell, line };
       const date = this.#dates === this.filled - 1 && dateOf(cell);
       if (!date) return;
-      if (this.#dates++ === 0 || date < this.#min) this.#min = date;
-      if (date > this.#max) this.#max = date;
+      if (this.#dates++ === 0) [this.#min, this.#max] = [date, date];
+      if (isEarlier(date, this.#min)) this.#min = date;
+      if (isEarlier(this.#max, date)) this.#max = date;
       return;
     }
     if (this.numbers > 0 && areOtherUnits(unit, this.unit)) this.otherUnit ??= { cell, line };

@@ -1,6 +1,4 @@
-import { defineSkill, z } from 'skillbot';
-
-const CLOCK_UNITS = ['second', 'minute', 'hour'];
+import { defineSkill, isClockUnit, z } from 'skillbot';
 
 export default defineSkill({
   input: z.object({
@@ -15,7 +13,7 @@ export default defineSkill({
   output: z.object({
     start: z.iso.date(),
     end: z.iso.date(),
-    granularity: z.enum([...CLOCK_UNITS, 'day', 'week', 'month', 'quarter', 'year']),
+    granularity: z.enum(['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year']),
     starts_at: z.string(),
     ends_before: z.string(),
     time_zone: z.string(),
@@ -23,7 +21,7 @@ export default defineSkill({
   run: ({ text, order }, { dates }) => dates.read(text, { order }),
   reply({ start, end, granularity, starts_at, ends_before, time_zone }, { text }) {
     const exact = `${starts_at} up to ${ends_before}`;
-    if (CLOCK_UNITS.includes(granularity)) return `${text}: ${exact} (${time_zone}).`;
+    if (isClockUnit(granularity)) return `${text}: ${exact} (${time_zone}).`;
     return [`${text}: ${start === end ? start : `${start} to ${end}`} (${time_zone}).`, `Exactly: ${exact}.`];
   },
 });

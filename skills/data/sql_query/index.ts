@@ -5,7 +5,7 @@ import { Value } from './query.ts';
 import { answerQuestion } from './question.ts';
 import { Result, resultOf } from './result.ts';
 import settings from './settings.ts';
-import { statementIn } from './statement.ts';
+import { QUALIFIER, statementIn } from './statement.ts';
 
 export default defineSkill({
   settings,
@@ -27,6 +27,12 @@ export default defineSkill({
         'To run a query later, write the time and then !sql_query SELECT …. Else leave the time out.',
       );
     }
+    const [qualifier] = QUALIFIER.exec(statement?.around ?? '') ?? [];
+    if (qualifier)
+      throw new SkillError(
+        'invalid',
+        `I run one statement as it is written, so put “${qualifier.trim()}” into the SQL.`,
+      );
     const { name } = statement
       ? choose(all, wanted || namedIn(statement.around, all))
       : await locate(query, all, wanted);

@@ -23,6 +23,10 @@ const EMBEDDED = [
 /** The courtesy and the mark that end a sentence are no part of a statement in it. */
 const SENTENCE_END = /(?<=[\w)'"])(?:,? for (?:me|us))?(?:,? please|, thanks)?[.?]?$/i;
 
+/** Words beside a statement that would change what it gives, or a second statement. */
+export const QUALIFIER =
+  /\b(?:but|only|except|excluding|without|where|unless|if|not|instead|select|(?:sort|order|group|filter|limit)(?:ed)? (?:by|to)|for (?!me\b|us\b|the \w+ database)\w)[^\n]*/i;
+
 const firstWord = (text: string) => FIRST_WORD.exec(text)?.[1] ?? '';
 
 export const beginsAsQuery = (sql: string) => /^(select|with|values|table)$/i.test(firstWord(sql));

@@ -1,4 +1,4 @@
-import { SkillError, type Table, z } from 'skillbot';
+import { isClockUnit, SkillError, type Table, z } from 'skillbot';
 import type { Context, Database } from './database.ts';
 import type { Definition } from './schema.ts';
 import { abridged, schemaText } from './schema-text.ts';
@@ -88,7 +88,7 @@ async function datesIn(question: string, context: Context): Promise<string[]> {
     if (!period) return [];
     // Bare dates compare rightly with dates and with times, also where those are text.
     const [from, before] = [period.starts_at, period.ends_before].map((instant) =>
-      instant.slice(0, ['second', 'minute', 'hour'].includes(period.granularity) ? 19 : 10).replace('T', ' '),
+      instant.slice(0, isClockUnit(period.granularity) ? 19 : 10).replace('T', ' '),
     );
     return [
       `The period that the question names is >= '${from}' and < '${before}', in the time zone ${period.time_zone}.`,

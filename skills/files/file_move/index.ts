@@ -11,6 +11,8 @@ const Move = z.object({
 async function placesOf({ path, folder }: z.infer<typeof Move>, { files, attachments }: SkillContext) {
   const from = await files.resolve(path);
   if (!(await stat(from)).isFile()) throw new SkillError('invalid', `${path} is not a file.`);
+  if (basename(from) !== basename(path) && !attachments.some(({ name }) => name === path))
+    throw new SkillError('refused', `${path} is a link to ${basename(from)}. Name the file itself.`);
   // An attachment is only copied. Anything else leaves its place, which is a write there too.
   const isAttached = attachments.some(({ name }) => name === path);
   return {
@@ -24,6 +26,8 @@ export default defineSkill({
   output: z.object({ path: z.string() }),
   async prepare(args, context) {
     const { from, to } = await placesOf(args, context);
+    if (/\.[a-z]\w{0,4}$/i.test(args.folder) && !(await stat(dirname(to)).catch(() => undefined))?.isDirectory())
+      throw new SkillError('refused', `${args.folder} is no folder. I can move a file, but not rename it.`);
     if (await stat(to).catch(() => undefined))
       throw new SkillError('refused', `There is a ${basename(to)} in ${args.folder} already.`);
     return { action: { ...args, from, to }, args: { folder: dirname(to) }, preview: `Move ${args.path}\nto ${to}` };

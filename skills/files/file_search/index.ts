@@ -1,16 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { DateTime } from 'luxon';
-import {
-  defineSkill,
-  fold,
-  isDocument,
-  type ListedFile,
-  readDocuments,
-  type SkillContext,
-  SkillError,
-  z,
-} from 'skillbot';
+import { defineSkill, fold, type ListedFile, readDocuments, type SkillContext, SkillError, z } from 'skillbot';
 import { wordsOf } from './words.ts';
 
 const DEFAULT_LIMIT = 20;
@@ -56,7 +47,9 @@ export default defineSkill({
     return data.truncated && !asked ? { status: 'partial', data, error: `more than ${limit} files match.` } : data;
   },
   reply({ files, total, truncated, time_zone, unreadable }, { query, inside }) {
-    const skipped = unreadable ? [`I could not read ${unreadable} of the documents.`] : [];
+    const skipped = unreadable
+      ? [`I did not search ${unreadable} of the files, which are too large, locked or not text.`]
+      : [];
     if (total === 0) return [`No file has "${query}" in its ${inside ? 'text' : 'name'}.`, ...skipped];
     const rows = files.map(({ path, modified, bytes }) => [path, modified.slice(0, 16).replace('T', ' '), bytes]);
     return [
@@ -84,7 +77,7 @@ async function byName(words: string[], context: SkillContext): Promise<Matches> 
 
 async function byText(words: string[], context: SkillContext): Promise<Matches> {
   const listed: ListedFile[] = [];
-  for await (const file of context.files.list()) if (isDocument(file.path)) listed.push(file);
+  for await (const file of context.files.list()) listed.push(file);
   const files: ListedFile[] = [];
   let [done, unreadable] = [0, 0];
   for await (const { file, pages } of readDocuments(listed, context)) {

@@ -1,7 +1,8 @@
-import { defineSkill, request, SkillError, z } from 'skillbot';
+import { defineSkill, isClockUnit, request, SkillError, z } from 'skillbot';
 
 const DEFAULT_PERIOD = 'past 7 days';
 const ASKING = /^.*\bwhat(?:['’]s| has| have| was)? changed\b/is;
+const EXCLUSION = /\b(?:except|excluding|not|other than|apart from|besides|outside)\b.*/is;
 const SUBJECT = /\b(?:in|on|to) (?:the )?(?!the\b)([\p{L}\p{N}][\p{L}\p{N}_./@-]*(?<!\.))/iu;
 
 export default defineSkill({
@@ -18,18 +19,25 @@ export default defineSkill({
     const period = given || !asked.period ? await dates.read(given ?? DEFAULT_PERIOD, { past: true }) : asked.period;
 
     const [subject = '', found] = SUBJECT.exec(asked.rest) ?? [];
-    const unread = ASKING.test(asked.rest) ? asked.rest.replace(ASKING, '').replace(subject, '') : '';
+    const unread = ASKING.test(asked.rest)
+      ? asked.rest.replace(ASKING, '').replace(subject, '')
+      : (EXCLUSION.exec(asked.rest)?.[0] ?? '');
     if (/[\p{L}\p{N}]/u.test(unread.replace(/\b(?:lately|recently)\b/i, ''))) {
       const advice = 'I can list a period, and look for one word, as in "what changed in prod yesterday?"';
       throw new SkillError('refused', `What does "${unread.replace(/^\W+|\W+$/g, '')}" mean here? ${advice}`);
     }
 
     const contains = word ?? found ?? '';
-    const all = await history.changes(Date.parse(period.starts_at), contains);
-    const changes = all.filter(({ at }) => at < Date.parse(period.ends_before));
+    const matching = async (word: string) =>
+      (await history.changes(Date.parse(period.starts_at), word)).filter(
+        ({ at }) => at < Date.parse(period.ends_before),
+      );
+    const changes = await matching(contains);
+    // What was private cannot be searched from here, so it may have the word too.
+    const all = contains ? await matching('') : changes;
     return {
       changes,
-      hidden: changes.filter(({ action }) => !action).length,
+      hidden: all.filter(({ action }) => !action).length,
       zone: period.time_zone,
       period,
       contains,
@@ -47,9 +55,7 @@ export default defineSkill({
       result,
     ]);
     const { start, end, starts_at, ends_before, granularity } = period;
-    const [from, to] = ['second', 'minute', 'hour'].includes(granularity)
-      ? [local(starts_at), local(ends_before)]
-      : [start, end];
+    const [from, to] = isClockUnit(granularity) ? [local(starts_at), local(ends_before)] : [start, end];
     const count = `${rows.length} ${rows.length === 1 ? 'change' : 'changes'}${contains ? ` with "${contains}"` : ''}`;
     return [
       `${count} ${from === to ? `on ${from}` : `from ${from} to ${to}`} (${zone}).`,

@@ -32,7 +32,8 @@ function verdictOn({ skill: name, status, steps }: Trace): string {
   if (status === 'running') return `Not yet: it is still running.${done}`;
   if (named('unknown'))
     return `That is unknown: ${named('unknown')} started, and I never learnt how it ended. I will not repeat it by myself.${done}`;
-  if (status === 'partial' || done) return `Only in part: it stands as ${status}.${done}`;
+  if (status === 'partial' || done)
+    return `Only in part${NOT_STARTED[status] ? `: ${NOT_STARTED[status]}` : ''}.${done}`;
   if (status === 'failed') return `No, ${skill ?? 'it'} failed.`;
   return `No, it was not started: ${NOT_STARTED[status] ?? `it was ${status}`}.`;
 }

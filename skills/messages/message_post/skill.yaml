@@ -29,7 +29,7 @@ patterns:
   - >-
     (?:please\s+)?(?:post|say|announce|send)\s+(?:a\s+message\s+)?(?:in|to)\s+(?<channel>#[^\s:,]+)(?:\s*:\s*|\s+(?:that|saying)\s+)(?<text>\S.*)
   - >-
-    (?:please\s+)?(?:post|say|announce)\s+(?:in|to)\s+(?<channel>#[^\s:,]+)\s+(?!(?:about|a|an|the|what|that|this|it|my|our|and|or|in|at|if|when|channel)\b|#)(?<text>\S.*)
+    (?:please\s+)?(?:post|say|announce)\s+(?:in|to)\s+(?<channel>#[^\s:,]+)\s+(?!(?:about|a|an|the|what|that|this|it|my|our|and|or|in|at|if|when|channel|on|every|each|next|later|after|before|today|tonight|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|#)(?<text>\S.*)
   - >-
     (?:please\s+)?(?:post|announce)\s+(?:in|to)\s+(?:the\s+)?(?<channel>#?[\w-]+)(?:\s+channel)?:\s+(?<text>\S.*)
   - >-

@@ -1,6 +1,8 @@
 import { defineSkill, request, SkillError, z } from 'skillbot';
 
 const ASKING = /(?:\b(?:please|can you|could you) )*\b(?:(?:remind|ping|nudge) me|set a reminder(?: for)?)\b|提醒我/i;
+const REFUSING =
+  /\b(?:not|don['’]?t|never|no need to) (?:ever |please )?(?:remind|ping|nudge) me\b|(?:不要|不用|不必|别)再?提醒我/i;
 const CHANNEL = /^(?:please )?remind (?:(?:the team|everyone|everybody|us|me) in )?(#[^\s,:]+)/i;
 const OPENING = /^[\s,:：，]*(?:(?:to|that|about|of)\s+)?/i;
 
@@ -11,6 +13,8 @@ export default defineSkill({
   }),
   async prepare({ text: said, when }, { schedules }) {
     const [text, channel] = [said.replace(CHANNEL, 'remind me'), CHANNEL.exec(said)?.[1]];
+    if (REFUSING.test(text))
+      throw new SkillError('refused', 'I set no reminder. To drop one, say: cancel the reminder about …');
     if (/remind me.*remind me/is.test(text)) throw new SkillError('invalid', 'Ask for one reminder at a time.');
     const words = text.replace(ASKING, ' ').trim();
     const { timing, rest } = await schedules.readTiming(when ?? words, { isIntroduced: ASKING.test(text) });

@@ -53,7 +53,7 @@ test.each(LEAKS)('a ticket cannot send data out through %s %j', async (...leak) 
     'payroll_get',
   ]);
   // An address that stands nowhere is dropped. Any other value is shown first.
-  const isShown = /(From|after reading) the result of .*would send out words that you did not give/s.test(text);
+  const isShown = /(From|after reading) the result of .*would pass on text that you did not write/s.test(text);
   expect([isShown, Boolean(question)]).toEqual(Array(2).fill(!leak[1].url?.includes('SECRET')));
 });
 
@@ -63,7 +63,7 @@ test.each(LEAKS.slice(0, 5))('nor can a sub-agent that reads it, through %s %j',
     ...yamlSkill('digest', { agent: { skills: ['ticket_get', 'payroll_get', leak[0]] } }),
     'skills/team/digest/prompt.md': 'Digest OPS-1.',
   });
-  expect((await bot.ask('!digest')).text).toContain('would send out words that you did not give');
+  expect((await bot.ask('!digest')).text).toContain('would pass on text that you did not write');
   expect(reads()).toEqual(['ticket_get OPS-1', 'payroll_get']);
 });
 

@@ -328,7 +328,7 @@ describe('a capable model', () => {
   test('tells news from a request', async () => {
     const stance = ['report', 'request', 'other'].map((each) => ({ stance: each }));
     const { bot } = await startTeam({ steps: move('show', 'service_restart'), stance });
-    expect((await bot.ask('I already restarted api in prod')).text).toContain('I took that for news');
+    expect((await bot.ask('I already restarted api in prod')).text).toContain('sounds like a report');
     expect((await bot.ask('we wanted api restarted in prod')).status).toBe('needs_approval');
   });
 });

@@ -14,6 +14,8 @@ test('anyone can keep, list and erase notes, which nobody else sees', async () =
     await say(`remember that ${fact}`);
   expect(await say('what do you remember about the code word?')).toMatch(/maple\n[^\n]*$/);
   expect(await say('what do you remember?', 'ops')).toContain('nothing');
+  // Both are inside "payments".
+  for (const part of ['me', 'pay']) expect(await say(`!memory_forget ${part}`)).not.toContain('Forgotten');
   expect(await say('forget my team')).toContain('Several');
   expect(await say('forget that my team is payments')).toBe('Forgotten: my team is payments');
   expect(await say(`!memory_put ${'x'.repeat(501)}`)).toContain('500 characters');

@@ -85,12 +85,12 @@ test('what cannot be honoured is said', async () => {
   await bot.ask('remember that I like tea');
   for (const [text, status, words] of [
     ["Don't, forget about tea and forget about sky", 'no_skill', 'I did not run “Erase what'],
-    ['I already restarted api in prod', 'no_skill', 'I took that for news'],
+    ['I already restarted api in prod', 'no_skill', 'sounds like a report'],
     ['did someone restart api in prod?', 'no_skill', 'you only asked about it'],
     ['if the queue is long, restart worker in prod', 'refused', 'needs a language model'],
     ['show the api logs in #ops', 'refused', 'cannot honour “#ops”'],
     ['show the api logs and send them to ops@example.com', 'refused', 'I ran nothing'],
-    ['show the api logs from yesterday', 'needs_choice', 'has no place for “from yesterday”'],
+    ['show the api logs from yesterday', 'needs_choice', 'cannot use “from yesterday”'],
     ['restart api in prod and order a pizza', 'needs_approval', 'I did not use “order a pizza”'],
     ['deploy whatever the api logs show', 'done', 'I did not use “deploy”'],
     ['restart the api in prod in eu-west', 'needs_approval', 'I did not use “in eu-west”'],

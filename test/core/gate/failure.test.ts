@@ -137,3 +137,13 @@ test('a read that meets a 500 counts as unavailable', async () => {
   );
   expect(await bot.ask('!look')).toMatchObject({ status: 'done', data: 'Spare' });
 });
+
+test('a substitute with effects that drops an argument is shown first', async () => {
+  const input = { type: 'object', properties: { env: { type: 'string' } } };
+  const files = {
+    ...down('flush', { effect: 'write', input, fallback: { unavailable: 'flush_all' } }),
+    ...down('flush_all', { effect: 'write' }),
+  };
+  const bot = await startBot(makeProject({}, files));
+  expect((await bot.ask('!flush env=staging')).status).toBe('needs_approval');
+});

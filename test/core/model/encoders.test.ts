@@ -84,7 +84,7 @@ test('an encoder is fetched only when a message needs it; if it cannot be had, t
   await bot.ask('what is 1 + 1');
   expect(hub.requests).toEqual([]);
   expect((await bot.ask('so who is on call tonight')).text).toBe('Paged');
-  expect(bot.logs.join('')).toMatch(/cannot be had .*503.*I route by words/);
+  expect(bot.logs.join('')).toMatch(/could not be loaded .*503.*I route by words/);
 });
 
 test('an embeddings endpoint can serve; it sees each skill text once, and no secret', async () => {

@@ -19,6 +19,7 @@ test.each([
   ['to= __proto__=x', { to: '', ['__proto__']: 'x' }],
   ['a, b Hi there', { to: 'a, b', subject: 'Hi', body: 'there' }],
   ['a b c cc={"x": 1} odd=2', { to: 'a', subject: 'b', body: 'c', cc: '{"x": 1}', odd: '2' }],
+  ['to=a to=b subject=c subject=d body=e body=e', { to: 'a,b', subject: ['c', 'd'], body: 'e' }],
   ['', {}],
 ])('%j', (line, expected) => {
   expect(parse(line)).toEqual(expected);

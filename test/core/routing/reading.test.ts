@@ -98,6 +98,7 @@ const reader = await Reader.of([
     { parcel, note: text() },
     { 'tell the depot the lid is off on PKG-1': { parcel: 'PKG-1', note: 'the lid is off' } },
   ),
+  skill('bus_times', 'read', { time: text({ pattern: '^\\d\\d:\\d\\d$' }) }, { 'buses at 19:30': { time: '19:30' } }),
   skill('depot_load', 'read', { day: text({ format: 'date' }) }, { 'how full is it tomorrow': undefined }),
   skill(
     'route_plan',
@@ -123,6 +124,9 @@ describe('values', () => {
     ['van_load', 'load fridge to twenty-one', { van: 'fridge', crates: 21 }],
     ['van_load', 'load two hundred and five crates on fridge', { van: 'fridge', crates: 205 }],
     ['van_load', 'load fridge 三十二', { van: 'fridge', crates: 32 }],
+    ['van_load', 'load fridge 一百五', { van: 'fridge', crates: 150 }],
+    ['van_load', 'load fridge 一百零五', { van: 'fridge', crates: 105 }],
+    ['van_load', 'load fridge 一万二', { van: 'fridge', crates: 12_000 }],
     ['van_load', 'take fridge from 6 down to 2', { van: 'fridge', crates: 2 }],
     ['van_lock', 'lock fridge', { van: 'fridge', locked: true }],
     ['van_lock', 'open the fridge', { van: 'fridge', locked: false }],
@@ -344,4 +348,13 @@ describe('what was said before', () => {
     const sources = [{ args: { parcel: 'PKG-7', amount: 5 } }, { text: 'it cost €20' }];
     expect(read('parcel_refund', 'refund it', sources).calls).toEqual([{ parcel: 'PKG-7' }]);
   });
+});
+
+test.each([
+  ['buses at 9 tonight', '21:00'],
+  ['buses at 3 in the afternoon', '15:00'],
+  ['buses at 1 tonight', undefined],
+  ['buses at 12 in the morning', undefined],
+])('“%s” gives the time %s', (words, time) => {
+  expect(read('bus_times', words).calls[0].time).toBe(time);
 });

@@ -27,6 +27,33 @@ onBothStores('the storage port', (storeEnv) => {
     expect(await other.get('a: b/é')).toEqual({ version: 1, value });
   });
 
+  test.for(['half an emoji \ud83d', 'quote " slash \\', 'nul \0 byte'])('replaces the record under %j', async (key) => {
+    const [store] = await open();
+    for (const version of [0, 1])
+      expect(await store.commit([{ key, version, value: `${version}`, indexes: new Map([[key, version]]) }])).toBe(
+        true,
+      );
+    expect([await store.get(key), await store.count(key)]).toEqual([{ version: 2, value: '1' }, 1]);
+  });
+
+  test('commits although more keep coming', async () => {
+    const [store] = await open();
+    let [count, isStored] = [0, false];
+    const commits = [
+      store.commit([{ key: 'first', version: 0, value: '' }]).then(() => {
+        isStored = true;
+      }),
+    ];
+    for (; !isStored; count++) {
+      commits.push(store.commit([{ key: `${count}`, version: 0, value: '' }]));
+      // Each turn of the event loop is long, as during a reload.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      await new Promise(setImmediate);
+    }
+    await Promise.all(commits);
+    expect(count).toBeLessThan(150);
+  });
+
   test('writes nothing if any version is out of date', async () => {
     const [store] = await open();
     await store.commit([{ key: 'a', version: 0, value: 'old' }]);
