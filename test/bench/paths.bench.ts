@@ -1,7 +1,10 @@
 // npm run bench -- paths
 
 import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { scheduleWrite } from '../../core/conversation/schedules/record.ts';
 import { openStore } from '../../core/storage/open.ts';
@@ -25,8 +28,7 @@ async function medianMs(times, work) {
   return +quantile(all, 0.5).toFixed(1);
 }
 
-const run = (main, cwd, ...args) =>
-  expect(spawnSync(process.execPath, [main, ...args], { cwd, env }).status).toBeLessThan(10);
+const run = (main, cwd, ...args) => expect(spawnSync(process.execPath, [main, ...args], { cwd, env }).status).toBe(0);
 
 test('one command, beside the released build', async () => {
   const builds = Object.entries({ released: RELEASED_MAIN, current: MAIN }).map(([name, main]) => ({
@@ -66,40 +68,93 @@ test('a start with 100 skills and with 1,000', async () => {
   }
 });
 
-test('one call through each door, with a small and a large input', async () => {
-  const call = { skill: 'calculator', args: { expression: '${event.sum}' } };
+/** For each skill, its arguments at a size: 1 is usual, and 10 is ten times that. */
+const CALLS = {
+  calculator: (size) => ({
+    expression: Array(5 * size)
+      .fill('17.5')
+      .join('+'),
+  }),
+  text_extract: (size) => ({
+    text: 'Pay $40 to ops@example.com by 2024-05-01, see https://example.com/a. '.repeat(10 * size),
+  }),
+  code_format: (size) => ({ language: 'json', code: JSON.stringify(Array(30 * size).fill([1, 2, 3])) }),
+  file_read: (size) => ({ path: `${size}/sales.csv`, contains: 'team7,', tail: true, lines: 5 }),
+  file_search: (size) => ({ query: `note ${size}x`, limit: 5 }),
+  doc_search: (size) => ({ question: `where does van ${size * 7} park?` }),
+  data_analyze: (size) => ({ path: `${size}/sales.csv`, aggregate: 'sum', column: 'amount', group_by: 'team' }),
+  sql_query: (size) => ({ query: `SELECT team, sum(amount) FROM sales WHERE rowid <= ${2000 * size} GROUP BY team` }),
+  shell_run: (size) => ({ command: `tail -n ${10 * size} 1/sales.csv` }),
+};
+
+function projectForCalls() {
+  const rows = Array.from({ length: 20_000 }, (_, n) => `team${n % 9},${(n * 37) % 1000}.5`);
+  const files = [1, 10].flatMap((size) => [
+    [`files/${size}/sales.csv`, ['team,amount', ...rows.slice(0, 2000 * size)].join('\n')],
+    ...Array.from({ length: 50 * size }, (_, n) => [
+      `files/${size}/note ${size}x${n}.md`,
+      `Van ${n} parks in bay ${n % 13}.`,
+    ]),
+  ]);
+  const names = Object.keys(CALLS);
+  const settings = {
+    sql_query: { databases: { app: './app.db' } },
+    shell_run: { roots: ['./files'], commands: ['tail -n <number> <file>'] },
+    ...Object.fromEntries(
+      ['file_read', 'file_search', 'doc_search', 'data_analyze'].map((name) => [name, { roots: ['./files'] }]),
+    ),
+  };
+  const hookFor = (skill) => {
+    const args = Object.fromEntries(Object.keys(CALLS[skill](1)).map((key) => [key, `\${event.${key}}`]));
+    return { verify: 'bearer', secret: '${secrets.HOOK}', channel: 'slack:C1', text: 'An event', run: { skill, args } };
+  };
+  const termsOf = (name) => ({
+    allow: ['everyone', `hook:${name}`, 'client:agent'],
+    approval: false,
+    settings: settings[name],
+  });
   const registry = {
-    hooks: { sums: { verify: 'bearer', secret: '${secrets.HOOK}', channel: 'slack:C1', text: 'A sum', run: call } },
+    hooks: Object.fromEntries(names.map((name) => [name, hookFor(name)])),
     clients: { agent: { token: '${secrets.CLIENT}' } },
     limits: { per_hook: 100_000 },
-    skills: { calculator: { allow: ['everyone', 'hook:sums', 'client:agent'] } },
+    skills: Object.fromEntries(names.map((name) => [name, termsOf(name)])),
   };
-  const load = await startLoad();
-  const bot = await load.start([MAIN, 'start'], { cwd: makeProject(registry).home, HOOK: TOKEN, CLIENT: `${TOKEN}0` });
+  const project = makeProject(registry, Object.fromEntries(files));
+  const database = new Database(join(project.home, 'app.db'));
+  const values = rows.map((row) => `('${row.replace(',', "',")})`);
+  database.exec(`CREATE TABLE sales (team, amount); INSERT INTO sales VALUES ${values}`);
+  database.close();
+  return project;
+}
+
+test('each kind of skill through each way in, with a usual input and ten times that', async () => {
+  const [load, { home }, secrets] = [await startLoad(), projectForCalls(), { HOOK: TOKEN, CLIENT: `${TOKEN}0` }];
+  const bot = await load.start([MAIN, 'start'], { cwd: home, ...secrets });
   const client = new Client({ name: 'bench', version: '1' });
-  const requestInit = { headers: { authorization: `Bearer ${TOKEN}0` } };
+  const requestInit = { headers: { authorization: `Bearer ${secrets.CLIENT}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(`http://127.0.0.1:${bot.port}/mcp`), { requestInit }));
-  async function event(sum, labels) {
-    const answered = load.next('= ');
-    const body = JSON.stringify({ sum, labels });
-    await fetch(`http://127.0.0.1:${bot.port}/hooks/sums`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${TOKEN}` },
-      body,
-    });
+  async function event(name, args) {
+    // The event's own post, and the result.
+    const answered = load.next('', 2);
+    const headers = { authorization: `Bearer ${TOKEN}`, 'idempotency-key': randomUUID() };
+    await fetch(`http://127.0.0.1:${bot.port}/hooks/${name}`, { method: 'POST', headers, body: JSON.stringify(args) });
     await answered;
   }
-  for (const terms of [2, 100]) {
-    const sum = (n) => Array(terms).fill(n).join('+');
-    const labels = Array(terms * 50).fill({ name: 'service', value: 'worker' });
-    print({
-      terms,
-      chat_ms: await medianMs(200, () => load.run({ ...bot, text: (n) => `!calculator ${sum(n % 1000)}` }, 1, 1)),
-      hook_ms: await medianMs(200, (n) => event(sum(n), labels)),
-      mcp_ms: await medianMs(200, async (n) =>
-        expect((await client.callTool({ name: 'calculator', arguments: { expression: sum(n) } })).isError).toBe(false),
-      ),
-    });
+  for (const [name, argsAt] of Object.entries(CALLS)) {
+    for (const size of [1, 10]) {
+      const args = argsAt(size);
+      const line = [`!${name}`, ...Object.entries(args).map(([key, value]) => `${key}="${value}"`)].join(' ');
+      const call = async () =>
+        expect((await client.callTool({ name, arguments: args })).structuredContent.status).toBe('done');
+      print({
+        name,
+        size,
+        mcp_ms: await medianMs(21, call),
+        chat_ms: await medianMs(21, () => load.run({ ...bot, text: () => line }, 1, 1)),
+        hook_ms: await medianMs(21, () => event(name, args)),
+        cli_ms: await medianMs(3, () => run(MAIN, home, 'ask', line)),
+      });
+    }
   }
   await client.close();
 });
