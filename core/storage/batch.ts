@@ -3,8 +3,8 @@ import type { Commit, Store } from './store.ts';
 
 /** Bounds how long one batch holds the database. */
 const MAX_BATCH = 1000;
-/** Acknowledgements and the renewals of leases wait in a batch too. */
-const MAX_WAIT_MS = 50;
+/** Acknowledgements and the renewals of leases wait in a batch too, and the shortest lease is a second. */
+const MAX_WAIT_MS = 250;
 /** A new connection is accepted in one turn of the event loop, and read in the next. */
 const QUIET_TURNS = 2;
 

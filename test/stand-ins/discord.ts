@@ -139,10 +139,11 @@ export async function startDiscord() {
     }),
     'GET /channels/*/messages'(_, channel, query) {
       const [after, before, limit] = ['after', 'before', 'limit'].map((name) => query.get(name));
-      const found = [...written, ...discord.posts.map(wire)]
-        .filter((each) => each.channel_id === channel)
-        .filter(({ id }) => BigInt(id) > BigInt(after ?? 0) && (!before || BigInt(id) < BigInt(before)))
-        .sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+      const isWithin = ({ id }) => BigInt(id) > BigInt(after ?? 0) && (!before || BigInt(id) < BigInt(before));
+      const found = [
+        ...written.filter((each) => each.channel_id === channel && isWithin(each)),
+        ...discord.posts.filter((each) => each.channel === channel && isWithin(each)).map(wire),
+      ].sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
       // Latest first, also where the page is the earliest after a message.
       return { json: (after ? found.slice(0, limit) : found.slice(-limit)).reverse() };
     },
