@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runCommand, startBot } from './support/bot.ts';
 import { makeProject } from './support/project.ts';
@@ -35,4 +35,30 @@ test('the skills and the registry in the docs load and run', async () => {
   expect((await bot.ask('please restart the API in live')).text).toContain(
     'POST https://deploy.example.com/prod/api/restart',
   );
+});
+
+test('every link between the pages leads to a file, and to a heading that it has', () => {
+  const pages = [
+    'README.md',
+    'CHANGELOG.md',
+    ...readdirSync(new URL('../docs', import.meta.url)).map((name) => `docs/${name}`),
+  ];
+  const anchorsOf = (url) =>
+    [...readFileSync(url, 'utf8').matchAll(/^#+ (.*)/gm)].map(
+      ([, title]) =>
+        `#${title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-')}`,
+    );
+  const links = pages
+    .filter((page) => page.endsWith('.md'))
+    .map((page) => new URL(`../${page}`, import.meta.url))
+    .flatMap((page) =>
+      [...readFileSync(page, 'utf8').matchAll(/\]\((?!https:)(.*?)\)/g)].map(([, link]) => new URL(link, page)),
+    );
+  expect(links.length).toBeGreaterThan(50);
+  expect(
+    links.filter((url) => !existsSync(url) || (url.hash && !anchorsOf(url).includes(url.hash))).map(String),
+  ).toEqual([]);
 });

@@ -11,7 +11,8 @@ import { hotel, hotelSkills } from '../support/team.ts';
 import { quantile, startLoad } from './load.ts';
 import { print } from './setup.ts';
 
-const MESSAGES = 1000;
+/** The cards stay open, so with few people most messages would be refused at their limit. */
+const [MESSAGES, PEOPLE] = [1000, 100];
 const registry = { roles: { admin: ['slack:ULEAD'] } };
 /** Each is said once, so that no cache helps. */
 const sentences = hotel.conversations.plain.map(({ say }) => say);
@@ -47,7 +48,7 @@ test('the processor time and memory of plain words, beside an explicit call', as
   await sleep(5000);
   const cost = async (text) => {
     const before = await usageOf(bot.child.pid);
-    await load.run({ ...bot, text }, MESSAGES, 10);
+    await load.run({ ...bot, text }, MESSAGES, PEOPLE);
     const { cpuMs, mb } = await usageOf(bot.child.pid);
     return { ms: (cpuMs - before.cpuMs) / MESSAGES, mb };
   };
