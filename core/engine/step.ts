@@ -129,6 +129,13 @@ export abstract class DurableStep<R extends Durable, Event, Kind extends string>
     return this.turn.save(edit);
   }
 
+  /** For what is stored just before acting outside. A process that has stalled meanwhile finds out here if it was replaced. */
+  async saveBeforeActing<T>(edit: Edit<R, Event, T>): Promise<T> {
+    const result = await this.save(edit);
+    if ((this.request.lease?.until ?? 0) <= this.now()) await this.save(() => {});
+    return result;
+  }
+
   /** Stores a fact that must not be lost: through an outage of the store, and after this turn has ended. */
   async saveWithRetry(edit: Edit<R, Event>): Promise<void> {
     try {

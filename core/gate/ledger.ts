@@ -70,7 +70,7 @@ export async function attempt(step: GateStep, cleared: Cleared): Promise<void> {
   const { deps, path } = step;
   const { skill, frozen } = cleared;
   const deadline = step.now() + skill.timeoutMs;
-  const index = await step.save((draft, audit) => {
+  const index = await step.saveBeforeActing((draft, audit) => {
     const attempts = draft.steps[path]?.attempts;
     if (!attempts) throw new Error(`Step ${path} has no record`);
     // A late result may have come in since the ledger was consulted.

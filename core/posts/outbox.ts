@@ -162,7 +162,7 @@ export class Outbox {
     const earlier = step.request.deliveries[id];
     const tried = earlier ?? { digest: page.digest, triedAt: step.now() };
     // The state and the attempt are stored before anything is sent.
-    await step.save(({ deliveries }) => void Object.assign(deliveries, { [id]: tried }));
+    await step.saveBeforeActing(({ deliveries }) => void Object.assign(deliveries, { [id]: tried }));
     const note = (delivery: Delivery) =>
       step.stageRequest(({ deliveries }) => void Object.assign(deliveries, { [id]: delivery }));
     try {

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { createSkillbot, defineSkill, z } from 'skillbot';
 import { expect, onTestFinished, test } from 'vitest';
+import { openSqlite } from '../../core/storage/sqlite.ts';
 import { tempFolder } from '../support/project.ts';
 
 async function mount({ home = tempFolder(), run, ...options } = {}) {
@@ -153,4 +155,23 @@ test('the queue’s limit holds for messages that arrive together', async () => 
   await Promise.all(ids.map((id) => bot.receive({ ...origin(id), text: '!restart api' })));
   const stored = await Promise.all(ids.map((id) => bot.observe.record(id)));
   expect(stored.filter(({ overload }) => !overload)).toHaveLength(10);
+});
+
+test('a process that stalls while it stores "started", and is replaced, does not act afterwards', async () => {
+  const home = tempFolder();
+  const store = openSqlite(join(home, 'store.db'));
+  const clock = { ahead: 0 };
+  const now = () => Date.now() + clock.ahead;
+  const other = await mount({ home, now, store: openSqlite(join(home, 'store.db')) });
+  async function commit(writes) {
+    const isApplied = await store.commit(writes);
+    if (clock.ahead === 0 && writes.some(({ value }) => value?.includes('"event":"started"'))) {
+      clock.ahead = 10_000;
+      expect((await other.call()).status).toBe('unknown');
+    }
+    return isApplied;
+  }
+  const stalling = await mount({ home, now, store: { ...store, commit } });
+  await stalling.approve(await stalling.call());
+  expect([(await stalling.call()).status, stalling.effects, other.effects]).toEqual(['unknown', [], []]);
 });
