@@ -84,12 +84,19 @@ export class TerminalChat {
     const offers = ({ question }: Report) =>
       question?.kind !== 'form' &&
       question?.options.includes(word === 'edit' && value.includes('=') ? 'approve' : word);
-    const target = [...this.#waiting.values()].findLast(offers);
+    const target = (await this.#stillAsked()).findLast(offers);
     if (!target?.question) return this.#send(text);
     if (target.request_id !== this.#focus)
       return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');
     const verdict = await this.#core.answer(target.question.id, { user: this.#user, value });
     return verdict.kind === 'accepted' ? this.#follow(target.request_id) : this.#say(verdict.notice);
+  }
+
+  /** Piped lines come before `#refresh` has seen that a correction withdrew a card. */
+  async #stillAsked(): Promise<Report[]> {
+    const shown = [...this.#waiting.values()];
+    const now = await Promise.all(shown.map(({ request_id }) => this.#core.statusOf({ request: request_id })));
+    return shown.filter(({ request_id }, at) => request_id === this.#focus || now[at]?.question);
   }
 
   /** A number, "yes" and "no" stand for the options of the question in view, where that leaves no doubt. */

@@ -18,6 +18,8 @@ export async function answerInWords(
   const [, reason, pairs] = /^(?:deny[:,]? (.+)|(?:edit )?(\w+=.*))$/s.exec(text) ?? [];
   if (!form || !(reason ?? pairs)) return answer(deps, target, { user, value: text });
 
+  if (!reason && Object.keys(form.args).length === 0)
+    return { kind: 'invalid', notice: 'This card cannot be edited. Deny it, and ask again with the change.' };
   const schema = (await deps.config.catalog.skills.get(form.skill)?.input())?.schema ?? {};
   const given = Object.entries(reason ? { reason } : parseArguments(pairs ?? '', schema, []));
   const stranger = given.find(([name]) => !reason && !propertiesOf(schema).has(name));

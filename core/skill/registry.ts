@@ -214,8 +214,10 @@ export function checkRoles(source: YamlFile, roles: Roles, { rule, path }: { rul
   ];
   for (const [keys, names] of lists) {
     const stranger = names?.find((name) => !roles.knows(name));
-    if (stranger !== undefined)
-      throw source.error([...path, ...keys], unknown('role', stranger, [...roles.names, ...roles.programs]));
+    if (stranger !== undefined) {
+      const problem = unknown('role', stranger, [...roles.names, ...roles.programs]);
+      throw source.error([...path, ...keys], problem.endsWith('?') ? problem : `${problem}, or define it under roles`);
+    }
     if (keys[0] === 'approval' && names?.some(isProgram))
       throw source.error([...path, ...keys], 'a hook or a client can never approve. Name people');
   }

@@ -42,3 +42,12 @@ test.for([
   const bot = await startBot(makeProject({ skills: { http_request: { settings: { hosts: [target.host] } } } }));
   expect((await bot.ask(`fetch ${target.url}`)).data.body).toBe('€5 “a”');
 });
+
+test.for(['{"ok":true}', '{"name": "Ann B", "tags": [{"n": 2}]}'])(
+  'JSON in a sentence is the whole body: %s',
+  async (body) => {
+    const { bot, target } = await setUp();
+    await bot.answer(await bot.ask(`post ${body} to ${target.url}/hook`), 'approve');
+    expect(target.requests).toMatchObject([{ method: 'POST', path: '/hook', body }]);
+  },
+);

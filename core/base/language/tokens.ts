@@ -19,6 +19,8 @@ const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const LETTER = `[[\\p{L}\\p{M}\\p{N}]--[${UNSPACED}]]`;
 const QUOTED =
   /```(?:[\w+#-]*\n)?(.+?)\n?```|`([^`]+)`|"([^"]+)"|“([^“”]+)”|„([^„“”]+)[“”]|「([^「」]+)」|(?<!\S)['‘]([^'‘’]+)['’](?!\w)/;
+/** JSON stays whole, with the quotes inside it. */
+const JSON_VALUE = /(?<!\S)(\{\s*".*\}|\[\s*(?:\{|").*\])(?![^\s.,?!])/;
 /** The flag for this would have every class of letters folded, which takes a tenth of a command's time. */
 const anyCase = (letters: string) => letters.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
 const ADDRESS = `${anyCase('https?')}://[^\\s<>"“”，。${UNSPACED}]*[^\\s<>"“”，。${UNSPACED}.,;:!?'’\\)]`;
@@ -28,7 +30,7 @@ const WORD = `(?:(?<!\\S)(?:[.~]{0,2}/|[.\\-](?=${LETTER}))|[@#])?${LETTER}+(?:(
 const EMOJI =
   ':(?=\\d{0,9}[a-zA-Z+_])[\\w+\\-]{1,60}:|\\p{Extended_Pictographic}[\\ufe0f\\u200d\\p{Emoji_Modifier}]*|[:;]-?[\\)dD](?!\\w)';
 const PIECE = new RegExp(
-  `${QUOTED.source.replace('#-', '#\\-')}|(?<word>${ADDRESS}|${WORD}|${CLITIC}|[${UNSPACED}])|(?<emoji>${EMOJI})|->|[\\S\\n]`,
+  `${JSON_VALUE.source}|${QUOTED.source.replace('#-', '#\\-')}|(?<word>${ADDRESS}|${WORD}|${CLITIC}|[${UNSPACED}])|(?<emoji>${EMOJI})|->|[\\S\\n]`,
   'gsv',
 );
 const CODE_OR_EMPHASIS =

@@ -74,7 +74,12 @@ export class PersonSchedules {
     const [found, another] = all.filter(isMeant);
     if (found && !another) return found;
     const known = (found ? all.filter(isMeant) : all).map(({ id, what }) => `${id} (${what})`).join(', ');
-    throw new SkillError('invalid', known ? `Say which, by its id: ${known}.` : 'Nothing like that is scheduled here.');
+    throw new SkillError(
+      'invalid',
+      known
+        ? `${found || !which ? '' : `Nothing matches “${which}”. `}Say which, by its id: ${known}.`
+        : 'Nothing like that is scheduled here.',
+    );
   }
 
   cancel(id: string): Promise<ScheduleSummary> {

@@ -4,6 +4,7 @@ when: someone asks what is kept about them, or for a note that they left
 examples:
   - what do you remember about me?
   - { text: what did I tell you about the staging host, args: { about: staging host } }
+  - { text: "what do you remember about the backups?", args: { about: the backups } }
   - list my saved notes
   - show everything you have stored on me
   - { text: do you recall which team I am in, args: { about: team } }
