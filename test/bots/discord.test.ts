@@ -3,7 +3,7 @@ import { startDiscord } from '../stand-ins/discord.ts';
 import { hasSpec, specViolations } from '../stand-ins/discord-limits.ts';
 import { startSlack } from '../stand-ins/slack.ts';
 import { runJson } from '../support/bot.ts';
-import { connect, postWith } from '../support/chat.ts';
+import { answersIn, connect, postWith } from '../support/chat.ts';
 import { makeProject, noteSkill, yamlSkill } from '../support/project.ts';
 
 test('answers its managed role and replies to it, but no other role, bot or chatter', async () => {
@@ -206,7 +206,7 @@ test('with Message Content, a follow-up or a reply with its ping off needs no me
   chat.reply('dev', await postWith(chat, 'Noted milk'), 'what is 3 + 3', { ping: false });
   await postWith(chat, '= 6');
   await bot.idle('discord');
-  expect([project.lines('effects.txt'), chat.posts.length]).toEqual([['milk'], 3]);
+  expect([project.lines('effects.txt'), answersIn(chat).length]).toEqual([['milk'], 3]);
 });
 
 test('asking for Message Content while the portal has it off names the switch', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { startDiscord } from '../stand-ins/discord.ts';
 import { serve } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
-import { cardNumber, connect, postWith } from '../support/chat.ts';
+import { answersIn, cardNumber, connect, postWith } from '../support/chat.ts';
 import { noteSkill, restartSkill } from '../support/project.ts';
 
 async function setUp(transport = 'http', manifest = { allow: ['everyone'] }) {
@@ -153,7 +153,7 @@ test('in a thread, a follow-up or an answer needs no mention, and other talk is 
   await chat.say('ops', 'what is 1 + 1', { thread });
   await postWith(chat, '= 2');
   await reply('dev', 'try again');
-  expect(chat.posts).toHaveLength(4);
+  expect(answersIn(chat)).toHaveLength(4);
 });
 
 test('the token is never sent for a file that lives elsewhere, and a shared one is looked up', async () => {

@@ -57,3 +57,7 @@ export async function cardNumber(chat, count) {
 /** The posts without the status that a busy machine shows before a card. */
 export const withoutStatus = (chat) =>
   chat.posts.filter(({ text }) => !/^(This needs a decision|Working on it)/.test(text));
+
+/** Without what the status of slow work turns into, so that a count does not depend on the machine. */
+export const answersIn = (chat) =>
+  chat.posts.filter(({ text }) => !['Got it.', 'This needs a decision.'].includes(text));
