@@ -22,11 +22,12 @@ export async function startFleet(project, env, { roles, redis, leaseMs = DEFAULT
           false,
         );
         const { code, stderr } = await member.command.ended;
+        const { signalCode } = member.command.child;
         const wasMeant =
           code === 0 ||
-          member.command.child.signalCode === 'SIGKILL' ||
+          ['SIGKILL', 'SIGTERM'].includes(signalCode) ||
           /Cannot use Redis|Stream isn't writeable|Connection is closed/.test(stderr.slice(-300));
-        if (!wasMeant && member.command.child.signalCode !== 'SIGTERM') fleet.crashes.push(stderr.slice(-2000));
+        if (!wasMeant) fleet.crashes.push({ code, signalCode, stderr: stderr.slice(-2000) });
       }
     })();
   }

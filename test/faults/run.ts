@@ -277,7 +277,7 @@ export async function runFaults({
       races: those(({ kind, decision }) => kind !== 'write' && decision === 'Race').length,
       meddledWith: those(({ meddledWith }) => meddledWith).length,
       doubts: those(({ doubted }) => doubted).length,
-      answeredTwice: those(({ words }) => words?.().length > 1).length,
+      answeredTwice: requests.flatMap(({ words }) => (words?.().length > 1 ? [words().map(({ text }) => text)] : [])),
       faults,
     },
   };
