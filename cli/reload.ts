@@ -6,6 +6,7 @@ import { reasonOf } from '../core/base/errors.ts';
 import { digest } from '../core/base/json.ts';
 import { pauses } from '../core/base/pauses.ts';
 import { ENV_FILE } from '../core/policy/files.ts';
+import { hookCallFaults } from '../core/skill/door-faults.ts';
 import { learnedFile } from '../core/skill/learned.ts';
 import { isGenerated } from '../core/skill/skill.ts';
 import type { Skillbot } from '../core/skillbot.ts';
@@ -38,14 +39,20 @@ export async function watchProject(project: CliProject, core: Skillbot, onReload
     return digest([toolChanges, stamps]);
   }
 
-  let reported = project.catalog.problems;
+  const hookFaults = await hookCallFaults(core.registry, core.catalog);
+  for (const fault of hookFaults) log.error(fault);
+  let reported = [...core.catalog.problems, ...hookFaults];
   async function reload(): Promise<void> {
     let problems: string[];
     try {
       project.rereadSecrets();
       await core.reload();
       onReloaded();
-      problems = [...core.catalog.problems, ...(await project.project.brokenCode(core.catalog))];
+      problems = [
+        ...core.catalog.problems,
+        ...(await hookCallFaults(core.registry, core.catalog)),
+        ...(await project.project.brokenCode(core.catalog)),
+      ];
       log.info(`Reloaded: ${core.catalog.skills.size} skills are on offer`);
     } catch (error) {
       problems = [`${error instanceof Error ? error.message : error} The last good registry stays in use.`];

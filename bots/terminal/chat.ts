@@ -84,7 +84,10 @@ export class TerminalChat {
     const offers = ({ question }: Report) =>
       question?.kind !== 'form' &&
       question?.options.includes(word === 'edit' && value.includes('=') ? 'approve' : word);
-    const target = (await this.#stillAsked()).findLast(offers);
+    const asked = await this.#stillAsked();
+    if (asked.length === 0 && this.#core.intentOf(text)?.kind === 'decide')
+      return this.#say('There is no open card to answer.');
+    const target = asked.findLast(offers);
     if (!target?.question) return this.#send(text);
     if (target.request_id !== this.#focus)
       return this.#show(target, 'That would answer this earlier question. Say it again if you mean it.');

@@ -1,4 +1,5 @@
 import { within } from '../../core/policy/files.ts';
+import { hookCallFaults } from '../../core/skill/door-faults.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
 
@@ -8,7 +9,11 @@ export async function check(options: GlobalOptions & { strict?: boolean }): Prom
   const { lint } = await import('../../core/routing/lint.ts');
   const remarks = await lint(catalog, registry);
   const isOwn = ({ folder }: { folder: string }) => folder !== '' && within(registry.paths, folder);
-  const problems = [...catalog.problems, ...remarks.filter(({ fatal }) => fatal).map(({ message }) => message)];
+  const problems = [
+    ...catalog.problems,
+    ...(await hookCallFaults(registry, catalog)),
+    ...remarks.filter(({ fatal }) => fatal).map(({ message }) => message),
+  ];
   const warnings = remarks.filter(({ fatal, skills }) => !fatal && skills.some(isOwn)).map(({ message }) => message);
   const ready = [...catalog.skills.values()]
     .filter((skill) => !remarks.some(({ fatal, skills }) => fatal && skills[0] === skill))

@@ -3,6 +3,7 @@ import { type Finding, failed, ok, skipped, warning } from '../../bots/finding.t
 import { slackManifest } from '../../bots/slack/manifest.ts';
 import { reasonOf } from '../../core/base/errors.ts';
 import type { Confiners } from '../../core/policy/sandbox.ts';
+import { hookCallFaults } from '../../core/skill/door-faults.ts';
 import { discordSettings, slackSettings } from '../environment.ts';
 import { openGuarded } from '../guard.ts';
 import { EXIT, type GlobalOptions, type Output } from '../output.ts';
@@ -44,11 +45,11 @@ function explain(error: unknown): Finding[] {
   return [failed(detail, fix)];
 }
 
-async function skills({ catalog, project }: CliProject): Promise<Finding[]> {
+async function skills({ registry, catalog, project }: CliProject): Promise<Finding[]> {
   return [
     sandboxFinding(project.confiners()),
     ok(`${catalog.skills.size} are on offer`),
-    ...catalog.problems.flatMap(explain),
+    ...[...catalog.problems, ...(await hookCallFaults(registry, catalog))].flatMap(explain),
     ...[...catalog.withheld].map(([name, reason]) => skipped(`${name} is not offered: ${reason}`)),
   ];
 }

@@ -44,9 +44,14 @@ export function parseJson(text: string, numbers?: 'as written'): Json | undefine
   }
 }
 
-/** A copy with every string value passed through `change`. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(value, (_, item) => (typeof item === 'string' ? change(item) : item)));
+/** A copy of plain data with every string value passed through `change`. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T;
+export function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(entries.map(([key, item]) => [key, mapStrings(item, change)]));
 }
 
 /** SHA-256 in hex, whatever the order of keys. */

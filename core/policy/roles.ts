@@ -40,11 +40,11 @@ export class Roles {
   }
 
   async includes(names: string[], user: string, belongs: Surface['belongs']): Promise<boolean> {
-    const principals = this.#principals(names, surfaceOf(user));
-    if (principals.includes(user)) return true;
-    for (const group of principals.filter(isGroup)) {
-      if (await belongs(user, group)) return true;
-    }
+    const lists = names.map((name) => this.#roles.get(name) ?? [name]);
+    if (lists.some((principals) => principals.includes(user))) return true;
+    for (const principals of lists)
+      for (const each of principals)
+        if (isGroup(each) && surfaceOf(each) === surfaceOf(user) && (await belongs(user, each))) return true;
     return false;
   }
 

@@ -3,7 +3,7 @@ import { toJson } from '../base/json.ts';
 import { pauses } from '../base/pauses.ts';
 import { unknown } from '../base/yaml-file.ts';
 import { findFolders, readFolders } from './discover.ts';
-import { doorFaults } from './door-faults.ts';
+import { doorKeyFaults } from './door-faults.ts';
 import { type Loaders, openSkill, type SkillFolder } from './folder.ts';
 import type { Imported } from './import/import.ts';
 import { chainFault, linkFault } from './links.ts';
@@ -128,7 +128,7 @@ export async function loadCatalog(sources: CatalogSources): Promise<Catalog> {
   withholdUnmet(catalog, sources);
   for (const skill of catalog.skills.values())
     skill.parts = skill.callees.flatMap((name) => catalog.skills.get(name) ?? []);
-  catalog.problems.push(...(await doorFaults(registry, catalog, sources.secrets)));
+  catalog.problems.push(...doorKeyFaults(registry, sources.secrets));
   return catalog;
 }
 

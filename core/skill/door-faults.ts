@@ -7,9 +7,10 @@ import { audienceOf } from './permission.ts';
 import type { Registry } from './registry.ts';
 import type { Offer } from './skill.ts';
 
-/** What would keep a hook or a client from working. None stops the start, so that the others still get in. */
-export async function doorFaults(registry: Registry, { skills, withheld }: Offer, secrets: Secrets): Promise<string[]> {
-  const { source, hooks, clients, roles } = registry;
+// What would keep a hook or a client from working. None stops the start, so that the others still get in.
+
+/** Secrets that are missing or shared. All are masked from now on. */
+export function doorKeyFaults({ source, hooks, clients }: Registry, secrets: Secrets): string[] {
   const faults: Error[] = [];
   const keys = [
     ...Object.entries(hooks).map(([name, { secret }]) => ({ path: ['hooks', name, 'secret'], reference: secret })),
@@ -22,14 +23,20 @@ export async function doorFaults(registry: Registry, { skills, withheld }: Offer
         source.error(path, 'another client or hook has the same, so this one is not let in. Give it its own'),
       );
   }
+  return faults.map(({ message }) => message);
+}
 
+/** Calls that a hook cannot make. This loads their skills' code, so brief commands do not ask. */
+export async function hookCallFaults(registry: Registry, { skills, withheld }: Offer): Promise<string[]> {
+  const { source, hooks, roles } = registry;
+  const faults: Error[] = [];
   for (const [name, hook] of Object.entries(hooks)) {
     for (const { path, args, ...call } of callsOf(name, hook)) {
       const fault = (key: string, problem: string) => faults.push(source.error([...path, key], problem));
       const skill = skills.get(call.skill);
       const [origin = ''] = call.skill.split('_');
       const isAway =
-        origin in { ...registry.mcp, ...registry.openapi } &&
+        Object.hasOwn({ ...registry.mcp, ...registry.openapi }, origin) &&
         ![...skills.keys()].some((each) => each.startsWith(`${origin}_`));
       // That has been reported already.
       if (!skill && isAway) continue;

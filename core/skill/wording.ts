@@ -7,11 +7,13 @@ import type { Body } from './bodies/body.ts';
 import { outline, showData } from './show-data.ts';
 import type { Skill } from './skill.ts';
 
+const Parts = z.array(Part);
+
 /** A result in words, by the skill's template or else its `reply` function. Undefined if it has neither. */
 export function wordResult(skill: Skill, body: Body, args: Json, data: Json): Part[] | undefined {
   const template = skill.manifest.reply;
   if (template !== undefined) return fillIn(template, { input: args, output: data, settings: skill.settings });
-  return body.reply && z.array(Part).parse([body.reply(data, args)].flat());
+  return body.reply && Parts.parse([body.reply(data, args)].flat());
 }
 
 const MARK = /\ue000(\d+)\ue001/g;

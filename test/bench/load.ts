@@ -10,6 +10,8 @@ import { SLACK_OVER_HTTP, signed } from '../stand-ins/slack.ts';
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
+const STATUS = /^(Working on it|Waiting for its turn)/;
+
 /** A Slack that checks and keeps nothing, so that as little as possible of the machine goes to it. */
 export async function startLoad() {
   const waiting = new Map();
@@ -52,7 +54,7 @@ export async function startLoad() {
     const envelope = { type: 'event_callback', team_id: 'T1', event_id: ts, is_ext_shared_channel: false, event };
     const body = JSON.stringify(envelope);
     const replied = new Promise((resolve) =>
-      waiting.set(ts, (words) => (text ? !words.startsWith('Working on it') : words === 'pong') && resolve()),
+      waiting.set(ts, (words) => (text ? !STATUS.test(words) : words === 'pong') && resolve()),
     );
     const sentAt = performance.now();
     const headers = { 'content-type': 'application/json', ...signed(body) };

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runCommand, runJson, SHORT_LEASE, spawnCommand } from '../support/bot.ts';
-import { makeProject, moduleSkill, noteSkill, tempFolder } from '../support/project.ts';
+import { makeProject, moduleSkill, noteSkill, restartSkill, tempFolder } from '../support/project.ts';
 import { onBothStores } from '../support/stores.ts';
 
 onBothStores('ask, answer and cancel', (storeEnv) => {
@@ -79,6 +79,14 @@ test('after init, the chat does a sum, an approval, and a second person’s appr
   expect(stdout).toMatch(
     /144.*Needs approval.*load average.*someone else.*You are terminal:lead.*Filesystem.*Welcome/s,
   );
+});
+
+test('a card that a correction withdrew is not offered again, and "approve" says when there is no card', async () => {
+  const project = makeProject({}, restartSkill());
+  const lines = ['restart api in prod', 'no, staging', 'approve', 'approve'];
+  const { stdout } = await runCommand(project, ['start'], {}, lines.join('\n'));
+  expect(stdout).toMatch(/Restarted api in staging\nThere is no open card to answer\.\n$/);
+  expect(project.lines('effects.txt')).toEqual(['api staging']);
 });
 
 test('a card survives the chat, and a bare "approve" never lands on a card that is out of sight', async () => {

@@ -6,7 +6,7 @@ import { parse, stringify } from 'yaml';
 import { startDiscord } from '../stand-ins/discord.ts';
 import { freePort } from '../stand-ins/loopback.ts';
 import { startSlack } from '../stand-ins/slack.ts';
-import { openProjectWith, runJson, SHORT_LEASE, spawnBot } from '../support/bot.ts';
+import { openProjectWith, runCommand, runJson, SHORT_LEASE, spawnBot } from '../support/bot.ts';
 import { cardNumber, connect, postWith } from '../support/chat.ts';
 import { recipeIn } from '../support/docs.ts';
 import { makeProject } from '../support/project.ts';
@@ -143,9 +143,7 @@ test('a button gives no rights, and can be pressed again after a denial', async 
 
 test('a hook has only the rights that it is given, and its risky call waits for a person even if it is an admin', async () => {
   const stranger = await setUp({ registry: { skills: {} } });
-  expect(stranger.bot.core.catalog.problems).toEqual([
-    expect.stringContaining('Add hook:alerts to skills.service_logs.allow'),
-  ]);
+  expect(stranger.bot.logs.join()).toContain('Add hook:alerts to skills.service_logs.allow');
   await stranger.send(firing());
   await postWith(stranger.chat, 'You may not do that');
 
@@ -327,6 +325,15 @@ test.each([
   [{}, { skills: { service_restart: { approval: { by: ['hook:alerts'] } } } }, /can never approve/],
 ])('a hook that could not work stops the start: %j %j', async (hook, more, message) => {
   await expect(openProjectWith(project(hook, more), {})).rejects.toThrow(message);
+});
+
+test('a brief command loads no skill for the sake of a hook', async () => {
+  const own = project({ run: { skill: 'loud' } });
+  own.write('skills/team/loud/skill.yaml', { name: 'loud', description: 'Says that it is loaded' });
+  own.write('skills/team/loud/index.ts', "console.error('LOADED'); export default { run() {} };");
+  const printed = async (...args) => (await runCommand(own, args, { ALERTS_TOKEN: TOKEN })).stderr;
+  expect(await printed('ask', '!calculator 1+1')).toBe('');
+  expect(await printed('check')).toContain('LOADED');
 });
 
 test('check and doctor name what is missing', async () => {

@@ -232,6 +232,8 @@ describe.each([
     expect([lines.length, lines[1]]).toEqual([5, expect.stringMatching(/Services.*“deploy it”/)]);
     await chat.say('dev', 'help with deploys');
     expect((await postWith(chat, '!deploy')).text.split('\n')).toHaveLength(1);
+    await chat.say('dev', 'help with beekeeping');
+    await postWith(chat, 'I found no skill for “beekeeping”');
   });
 });
 

@@ -55,4 +55,13 @@ test('work that outlasts the time-out is given up', async () => {
   // Nested arrows take the formatter ever longer, and these many times the limit even on a fast machine.
   const slow = `${'f(x => '.repeat(220)}1${')'.repeat(220)};`.repeat(6);
   expect((await bot.ask(`format this js: ${slow}`)).text).toContain('did not finish within 1 s');
+  expect((await bot.ask('format this js: a=1')).text).toBe('a = 1;');
+});
+
+test('calls at once and in a row each get their own code back', async () => {
+  const bot = await startBot(makeProject());
+  const formatted = async (n) => (await bot.ask(`format this js: a=${n}`)).text;
+  expect(await formatted(0)).toBe('a = 0;');
+  expect(await Promise.all([1, 2, 3].map(formatted))).toEqual(['a = 1;', 'a = 2;', 'a = 3;']);
+  expect(await formatted(4)).toBe('a = 4;');
 });

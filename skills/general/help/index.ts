@@ -24,20 +24,23 @@ export default defineSkill({
     skills: z.array(Entry),
     unavailable: z.array(z.object({ name: z.string(), reason: z.string() })),
     is_narrowed: z.boolean(),
+    is_unknown: z.boolean().describe('whether nothing is about the topic'),
   }),
   async run({ topic = '' }, context) {
     const [all, withheld] = [await context.skills(), await context.unavailable()];
     const found = EVERYTHING.test(topic) ? all : await context.skills(topic);
     const missing = withheld.filter(({ name }) => topic && name.includes(topic.toLowerCase()));
-    const isNarrowed = found.length < all.length && found.length + missing.length > 0;
+    const isUnknown = topic !== '' && found.length + missing.length === 0;
+    const isNarrowed = found.length < all.length && !isUnknown;
     const teamFirst = all.toSorted((a, b) => Number(a.isBuiltIn) - Number(b.isBuiltIn));
     return {
       skills: (isNarrowed ? found : teamFirst).map(entryOf),
       unavailable: isNarrowed ? missing : withheld,
       is_narrowed: isNarrowed,
+      is_unknown: isUnknown,
     };
   },
-  reply({ skills, unavailable, is_narrowed }, { topic = '' }) {
+  reply({ skills, unavailable, is_narrowed, is_unknown }, { topic = '' }) {
     const reasons = unavailable.map(({ name, reason }) => `• ${name} is not set up: ${reason}`);
     if (EVERYTHING.test(topic)) return [...[...byGroup(skills)].flatMap(describeGroup), ...reasons];
     if (is_narrowed) {
@@ -47,7 +50,7 @@ export default defineSkill({
     }
     const names = unavailable.map(({ name }) => name).join(', ');
     return [
-      'Ask me in plain words. For example:',
+      `${is_unknown ? `I found no skill for “${topic}”. ` : ''}Ask me in plain words. For example:`,
       ...overview(skills),
       { note: [`Say "help with" and a topic for more, or "help all".${names && ` Not set up: ${names}.`}`] },
     ];

@@ -1,9 +1,7 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { type SkillContext, SkillError, z } from 'skillbot';
+import { inThread } from './thread.ts';
 
-const MAX_HEAP_MB = 512;
 const MAX_FAULT_LENGTH = 200;
 
 const Answer = z.union([
@@ -14,14 +12,8 @@ const OutOfMemory = z.object({ code: z.literal('ERR_WORKER_OUT_OF_MEMORY') });
 
 /** In a thread of its own: Prettier does not yield, and some inputs keep it busy for minutes. */
 export async function format(code: string, parser: string, { folder, signal }: SkillContext): Promise<string> {
-  const worker = new Worker(join(folder, 'worker.js'), {
-    workerData: { code, parser },
-    execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
-  });
   try {
-    const [message] = await once(worker, 'message', { signal });
-    const answer = Answer.parse(message);
+    const answer = Answer.parse(await inThread(join(folder, 'worker.js'), { code, parser }, signal));
     if ('formatted' in answer) return answer.formatted;
     // Prettier follows the cause with its position and an excerpt.
     const cause = answer.fault
@@ -34,7 +26,5 @@ export async function format(code: string, parser: string, { folder, signal }: S
     throw OutOfMemory.safeParse(error).success
       ? new SkillError('invalid', 'That code is too complex to format.')
       : error;
-  } finally {
-    await worker.terminate();
   }
 }

@@ -356,9 +356,10 @@ describe('answers', () => {
     expect((await ask('Ada broke it.\n'.repeat(9000), 'Ada is.')).text).toContain('of which it saw only a part');
   });
 
-  test('give way to the result if they claim an action', async () => {
-    expect((await ask('Ada broke it.', 'I have fixed it.')).text).toBe('Ada broke it.');
-  });
+  test.each(['I have fixed it.', 'Ich habe den Dienst neu gestartet.', '我已重启服务。'])(
+    'give way to the result if they claim an action: %s',
+    async (claim) => expect((await ask('Ada broke it.', claim)).text).toBe('Ada broke it.'),
+  );
 });
 
 test('with no model, clauses that are each spelt out make a plan, which policy can refuse before any card', async () => {

@@ -73,6 +73,15 @@ test('old turns fold into a summary, so that the prompt does not grow with the t
   expect(prompts.at(-1).length).toBe(prompts[40].length);
 });
 
+test('with content: shape, no summary outlives the words', async () => {
+  const model = await startModelFor({ prose: 'Quite.' });
+  const bot = await startBot(makeProject({ trace: { content: 'shape' } }), model.env);
+  for (let turn = 10; turn < 22; turn++)
+    expect((await bot.ask(`zebra ${turn}?`, { thread: 't' })).text).toContain('Quite.');
+  await bot.stop();
+  expect(model.calls.filter(({ prompt }) => prompt.startsWith('Summarise'))).toEqual([]);
+});
+
 test('notes and reminders from a Discord thread, which may be private, stay out of its channel', async () => {
   const chat = await startDiscord();
   const { bot } = await connect(chat);

@@ -33,6 +33,19 @@ test('after the substitute comes a marked guess, for a skill without effects onl
   expect(await bot.answer(question, 'again')).toMatchObject({ status: 'done', text: 'Up' });
 });
 
+test('trying again goes by the card as it was edited', async () => {
+  const andThen = "throw new SkillError('unavailable', 'It is down.');";
+  const files = {
+    ...noteSkill({ fallback: { unavailable: 'spare' } }, { andThen }),
+    ...down('spare', { effect: 'pure' }),
+  };
+  const project = makeProject({}, files);
+  const bot = await startBot(project);
+  let report = await bot.ask('!note milk');
+  for (const value of ['edit text=tea', 'approve', 'again', 'approve']) report = await bot.answer(report, value);
+  expect(project.lines('effects.txt')).toEqual(['tea', 'tea']);
+});
+
 test('a result with a confidence under a half leads to a question', async () => {
   const bot = await startBot(
     makeProject(

@@ -86,6 +86,13 @@ test('the operator can set the thresholds, also for one pair', async () => {
   await expect(status({ pairs: [{ skills: ['rota', 'oncal'], gap: 0.9 }] })).rejects.toThrow('Did you mean "oncall"');
 });
 
+test('with content: shape, no pick is kept', async () => {
+  const wipe = skill('wipe', { effect: 'write', keywords: ['wipe'] });
+  const bot = await startBot(makeProject({ trace: { content: 'shape' } }, wipe));
+  expect((await bot.answer(await bot.ask('wipe'), 'wipe')).text).toBe('ran wipe');
+  expect(await listPicks(bot.core.store)).toEqual([]);
+});
+
 test('a request is corrected only once, says what already ran, and takes its pick back', async () => {
   const bot = await startBot(makeProject({}, skill('wipe', { effect: 'write', keywords: ['wipe'] })));
   const ran = await bot.answer(await bot.ask('wipe', { thread: 't' }), 'wipe');
