@@ -1,8 +1,11 @@
 /** How long a place is kept for a request that was called back. It may have gone to another process. */
 const KEEP_PLACE_MS = 2000;
 
-/** A burst of quick steps clears within this, and giving up the worker would cost each of them two writes. */
-const BURST_MS = 100;
+/**
+ * A burst of quick steps clears within this, and giving up the worker would cost each of them two writes and a post.
+ * It is counted in ticks, since a busy process takes far longer than a tick to read the answers that they wait for.
+ */
+const BURST = { ticks: 10, tickMs: 10 };
 
 export interface Ticket {
   /** The request's key, and the path of its step. */
@@ -76,12 +79,13 @@ export class Throttle {
 
     return new Promise((resolve) => {
       waiter.resolve = resolve;
-      const leave = () => {
+      const leaveAfter = (ticks: number) => {
         if (!isFarBack() || waiter.resolve !== resolve) return;
+        if (ticks > 0) return void setTimeout(leaveAfter, BURST.tickMs, ticks - 1);
         waiter.resolve = undefined;
         resolve(false);
       };
-      if (isFarBack()) setTimeout(leave, BURST_MS);
+      leaveAfter(BURST.ticks);
       // A cancelled request skips the queue, since it will only stop.
       if (cancelled.aborted) this.#remove(lane, waiter, true);
       cancelled.addEventListener('abort', () => waiter.resolve === resolve && this.#remove(lane, waiter, true));
