@@ -1,10 +1,12 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
-let nextPort = 0;
+// A port is free while its process restarts, so two runs at once must not begin at the same one.
+let nextPort = randomInt(1000);
 
 /** From a range of this test worker's own, below those that the system hands out, so that nothing takes it meanwhile. */
 export async function freePort() {
